@@ -1,0 +1,48 @@
+# `make` builds build/vocabc and installs nothing. `make help` lists the other targets.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= -O2 -g
+VENV ?= build/venv
+PYTHON ?= $(VENV)/bin/python
+
+# WERROR=1 makes warnings errors. SANITIZE=... instruments a build; give it a BUILD of its own.
+WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+INCLUDES := -D_GNU_SOURCE -iquote libvocab -iquote libvocab/include -iquote .
+ALL_CFLAGS = -std=c11 $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(WARNINGS) -Wmissing-prototypes $(SANITIZERS) -pthread
+ALL_CXXFLAGS = -std=c++17 $(INCLUDES) $(CPPFLAGS) $(CXXFLAGS) $(WARNINGS) $(SANITIZERS) -pthread
+LIBS := -lsimdjson -lutf8proc -lzstd -lxxhash -lonig -ldl -lm
+LINK = $(CXX) $(LDFLAGS) $(SANITIZERS) -pthread
+
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
+LIB_OBJECTS := $(call objects,$(sort $(shell find libvocab -name '*.c' -o -name '*.cc')))
+CMD_OBJECTS := $(call objects,$(wildcard cmd/*.c))
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/vocabc ## build the program
+
+-include kernels/kernels.mk
+
+$(BUILD)/vocabc: $(CMD_OBJECTS) $(BUILD)/libvocab.a
+	$(LINK) -o $@ $^ $(LIBS)
+
+$(BUILD)/libvocab.a: $(LIB_OBJECTS)
+	@rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/obj/%.c.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/%.cc.o: %.cc
+	@mkdir -p $(@D)
+	$(CXX) $(ALL_CXXFLAGS) -MMD -MP -c -o $@ $<
+
+clean: ## remove all that was built
+	rm -rf build
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

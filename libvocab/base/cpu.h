@@ -1,0 +1,22 @@
+/* What the processor offers. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#if defined(__x86_64__)
+#define VOCAB_X86 1
+#define VOCAB_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#else
+#define VOCAB_X86 0
+#endif
+
+/* Whether VOCAB_AVX2 functions may run. VOCABC_NO_SIMD=1 in the environment says no, to test the portable path. */
+bool vocab_cpu_has_avx2(void);
+
+/* The CPUs granted to this process by its affinity mask and its cgroup's quota. */
+size_t vocab_cpu_count(void);
+
+/* Zeroed memory on huge pages where the system has them, for tables that are probed at random. NULL on failure. */
+void *vocab_pages_new(size_t n_bytes);
+void vocab_pages_free(void *pages, size_t n_bytes);

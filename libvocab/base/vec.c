@@ -1,0 +1,28 @@
+/* The one place where vectors grow. */
+#include "base/vec.h"
+
+void *vocab_vec_grow(void *items, size_t *capacity, bool *failed, size_t n_wanted, size_t item_size) {
+    size_t n_items = VOCAB_MAX(n_wanted + 1, *capacity + *capacity / 2 + 8);
+    bool possible = !*failed && n_wanted < SIZE_MAX / 4 / item_size;
+    char *grown = possible ? realloc(items, n_items * item_size + VOCAB_PADDING) : NULL;
+    if (!grown) {
+        *failed = true;
+        return items;
+    }
+    *capacity = n_items;
+    return grown;
+}
+
+void vocab_strings_take(vocab_strings *strings, char *string) {
+    if (string && VOCAB_RESERVE(strings, 1)) {
+        strings->at[strings->n++] = string;
+    } else {
+        strings->failed = true;
+        free(string);
+    }
+}
+
+void vocab_strings_free(vocab_strings *strings) {
+    for (size_t i = 0; i < strings->n; i++) free(strings->at[i]);
+    VOCAB_RELEASE(strings);
+}

@@ -1,0 +1,47 @@
+/* Histograms of ids, on the CPU or a GPU, with identical results. */
+#pragma once
+
+#include "vocab.h"
+
+typedef enum { VOCAB_DEVICE_AUTO, VOCAB_DEVICE_CUDA, VOCAB_DEVICE_CPU } vocab_device_choice;
+typedef enum { VOCAB_U16, VOCAB_U32, VOCAB_I32, VOCAB_I64 } vocab_id_type;
+
+/* Where one run counts. */
+typedef struct vocab_device vocab_device;
+
+/* CUDA fails here unless a GPU is ready. AUTO never waits for one: it counts on the CPU until a context has started,
+ * and starts none for a small input. n_input_bytes is 0 when unknown. */
+vocab_status vocab_device_open(vocab_device_choice choice, uint64_t n_input_bytes, vocab_device **out,
+                               vocab_error *err);
+void vocab_device_free(vocab_device *device); /* after its counters */
+
+/* "cuda" if a GPU was demanded or has counted any id, else "cpu". */
+const char *vocab_device_name(const vocab_device *device);
+
+/* The table that ids index. */
+typedef struct {
+    uint32_t n_rows; /* 1 to VOCAB_MAX_ROWS */
+    bool has_ignore; /* whether `ignore` is a legal id that indexes nothing; it wins over a row of the same number */
+    int64_t ignore;
+} vocab_bins;
+
+/* All that the bins do not say. */
+typedef struct {
+    uint64_t n_ids, n_ignored, n_offenders;
+    uint64_t first_offender; /* the smallest position of one, or UINT64_MAX */
+} vocab_tally;
+
+/* One field's histogram. Threads may add at once, each through its own lane. */
+typedef struct vocab_counter vocab_counter;
+
+vocab_status vocab_counter_open(vocab_device *device, vocab_bins bins, size_t n_lanes, vocab_counter **out,
+                                vocab_error *err);
+void vocab_counter_free(vocab_counter *counter);
+
+/* ids[i] has the position first_position + i. Calls may come in any order, and ids may be reused on return. */
+vocab_status vocab_counter_add(vocab_counter *counter, size_t lane, const void *ids, vocab_id_type type, size_t n_ids,
+                               uint64_t first_position, vocab_error *err);
+
+/* Adds all that was counted since the last drain to counts[n_rows], sets *tally for the same ids, and starts afresh.
+ * Fails unless bins + ignored + offenders = ids. No add may be under way. */
+vocab_status vocab_counter_drain(vocab_counter *counter, uint64_t *counts, vocab_tally *tally, vocab_error *err);
