@@ -12,13 +12,18 @@
 
 enum { HUGE_PAGE = 2 << 20 };
 
-bool vocab_cpu_has_avx2(void) {
+static bool has_avx2;
+
 #if VOCAB_X86
+__attribute__((constructor)) static void probe_cpu(void) {
     const char *off = getenv("VOCABC_NO_SIMD");
-    return !(off && *off == '1') && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
-#else
-    return false;
+    __builtin_cpu_init();
+    has_avx2 = !(off && *off == '1') && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+}
 #endif
+
+bool vocab_cpu_has_avx2(void) {
+    return has_avx2;
 }
 
 /* A container may see every CPU of its host and be allowed the time of only a few. */

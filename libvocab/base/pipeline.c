@@ -1,0 +1,160 @@
+/* Each thread takes, under one lock, the stage that is furthest along, and runs it without the lock. */
+#include "base/pipeline.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <time.h>
+
+#include "base/error.h"
+#include "base/vec.h"
+
+enum { TICK_NS = 100 * 1000 * 1000, SECOND_NS = 1000 * 1000 * 1000 };
+
+typedef enum { FREE, BUSY, WORKED } slot_state;
+
+typedef struct {
+    const vocab_pipeline *stages;
+    pthread_mutex_t lock;
+    pthread_cond_t changed, lane_left;
+    slot_state *slots;
+    size_t n_slots, n_lanes_started, n_lanes_running;
+    uint64_t n_claimed, n_committed, n_finishing, n_finished;
+    bool claiming, committing, checkpoint_due, exhausted;
+    uint64_t failed_unit;
+    vocab_error failure;
+} pool;
+
+/* The functions from here to run_lane are entered and left with the lock held. */
+
+static void record(pool *p, uint64_t unit, vocab_status rc, const vocab_error *err) {
+    if (rc && (!p->failure.code || unit < p->failed_unit)) {
+        p->failure = *err;
+        p->failed_unit = unit;
+        *p->stages->stopping = true;
+    }
+    pthread_cond_broadcast(&p->changed);
+}
+
+#define RUN_UNLOCKED(p, unit, stage, ...)                                                                              \
+    do {                                                                                                               \
+        pthread_mutex_unlock(&(p)->lock);                                                                              \
+        vocab_status stage_status = (p)->stages->stage((p)->stages->context, __VA_ARGS__);                             \
+        pthread_mutex_lock(&(p)->lock);                                                                                \
+        record(p, unit, stage_status, err);                                                                            \
+    } while (0)
+
+static bool try_checkpoint(pool *p, vocab_error *err) {
+    if (!p->checkpoint_due || p->committing || p->n_finished < p->n_committed) return false;
+    p->committing = true;
+    RUN_UNLOCKED(p, p->n_committed - 1, checkpoint, err);
+    p->committing = p->checkpoint_due = false;
+    return true;
+}
+
+static bool try_commit(pool *p, vocab_error *err) {
+    size_t slot = p->n_committed % p->n_slots;
+    if (p->committing || p->checkpoint_due || p->slots[slot] != WORKED) return false;
+    bool wants_checkpoint = false;
+    p->committing = true;
+    p->slots[slot] = BUSY;
+    RUN_UNLOCKED(p, p->n_committed, commit, slot, &wants_checkpoint, err);
+    p->committing = false;
+    p->checkpoint_due = wants_checkpoint;
+    p->n_committed++;
+    return true;
+}
+
+static bool try_finish(pool *p, size_t lane, vocab_error *err) {
+    if (p->n_finishing == p->n_committed) return false;
+    uint64_t unit = p->n_finishing++;
+    RUN_UNLOCKED(p, unit, finish, lane, unit % p->n_slots, err);
+    p->slots[unit % p->n_slots] = FREE;
+    p->n_finished++;
+    return true;
+}
+
+static bool try_claim_and_work(pool *p, size_t lane, vocab_error *err) {
+    uint64_t unit = p->n_claimed;
+    size_t slot = unit % p->n_slots;
+    if (p->claiming || p->exhausted || p->slots[slot] != FREE) return false;
+    bool found = false;
+    p->claiming = true;
+    RUN_UNLOCKED(p, unit, claim, slot, &found, err);
+    p->claiming = false;
+    p->exhausted = !found;
+    if (!found || p->failure.code) return true;
+    p->n_claimed++;
+    p->slots[slot] = BUSY;
+    RUN_UNLOCKED(p, unit, work, lane, slot, err);
+    p->slots[slot] = WORKED;
+    return true;
+}
+
+static bool is_over(const pool *p) {
+    return p->failure.code || (p->exhausted && p->n_finished == p->n_claimed && !p->checkpoint_due);
+}
+
+static void *run_lane(void *argument) {
+    pool *p = argument;
+    vocab_error err;
+    pthread_mutex_lock(&p->lock);
+    size_t lane = p->n_lanes_started++;
+    while (!is_over(p)) {
+        if (try_checkpoint(p, &err) || try_commit(p, &err) || try_finish(p, lane, &err)) continue;
+        if (!try_claim_and_work(p, lane, &err)) pthread_cond_wait(&p->changed, &p->lock);
+    }
+    p->n_lanes_running--;
+    pthread_cond_signal(&p->lane_left);
+    pthread_mutex_unlock(&p->lock);
+    return NULL;
+}
+
+static struct timespec next_tick(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    long ns = now.tv_nsec + TICK_NS;
+    return (struct timespec){now.tv_sec + ns / SECOND_NS, ns % SECOND_NS};
+}
+
+static void tick_until_over(pool *p, vocab_error *err) {
+    while (p->n_lanes_running) {
+        struct timespec due = next_tick();
+        if (pthread_cond_timedwait(&p->lane_left, &p->lock, &due) != ETIMEDOUT) continue;
+        pthread_mutex_unlock(&p->lock);
+        bool go_on = p->stages->tick(p->stages->context);
+        pthread_mutex_lock(&p->lock);
+        if (!go_on) record(p, 0, vocab_fail(err, VOCAB_ERR_STOPPED, "stopped"), err);
+    }
+}
+
+static void run_threads(pool *p, pthread_t *threads, vocab_error *err) {
+    size_t n_threads = 0;
+    pthread_mutex_lock(&p->lock);
+    while (n_threads < p->stages->n_lanes && !(errno = pthread_create(&threads[n_threads], NULL, run_lane, p)))
+        n_threads++;
+    if (n_threads < p->stages->n_lanes) record(p, 0, vocab_fail_os(err, "cannot start a thread; lower --threads"), err);
+    p->n_lanes_running = n_threads;
+    tick_until_over(p, err);
+    pthread_mutex_unlock(&p->lock);
+    for (size_t i = 0; i < n_threads; i++) pthread_join(threads[i], NULL);
+}
+
+vocab_status vocab_pipeline_run(const vocab_pipeline *pipeline, vocab_error *err) {
+    pool p = {.stages = pipeline, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&p.lane_left, &monotonic);
+    p.n_slots = vocab_pipeline_slots(pipeline->n_lanes);
+    p.slots = calloc(p.n_slots, sizeof *p.slots);
+    pthread_t *threads = calloc(pipeline->n_lanes, sizeof *threads);
+    if (p.slots && threads)
+        run_threads(&p, threads, err);
+    else
+        (void)vocab_fail_memory(&p.failure);
+    free(threads);
+    free(p.slots);
+    pthread_cond_destroy(&p.lane_left);
+    if (p.failure.code) *err = p.failure;
+    return p.failure.code;
+}
