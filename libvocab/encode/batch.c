@@ -1,0 +1,128 @@
+/* The gate. A record whose largest id fits costs one vectorized pass; only the others are looked at id by id. */
+#include "encode/batch.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/cpu.h"
+
+#if VOCAB_X86
+#include <immintrin.h>
+#endif
+
+void vocab_batch_reset(vocab_batch *batch, const vocab_field *fields, size_t n_fields) {
+    batch->fields = fields;
+    batch->n_fields = n_fields;
+    batch->faults.n = 0;
+    for (size_t i = 0; i < n_fields; i++) {
+        batch->columns[i].values.n = batch->columns[i].lengths.n = 0;
+        batch->stats[i] = VOCAB_NO_STATS;
+    }
+}
+
+void vocab_batch_free(vocab_batch *batch) {
+    for (size_t i = 0; i < batch->n_fields; i++) {
+        free(batch->columns[i].values.at);
+        free(batch->columns[i].lengths.at);
+    }
+    free(batch->faults.at);
+}
+
+bool vocab_batch_failed(const vocab_batch *batch) {
+    for (size_t i = 0; i < batch->n_fields; i++)
+        if (batch->columns[i].values.failed || batch->columns[i].lengths.failed) return true;
+    return batch->faults.failed;
+}
+
+vocab_id_bounds vocab_id_bounds_scalar(const uint32_t *ids, size_t n_ids) {
+    vocab_id_bounds bounds = {UINT32_MAX, 0};
+    for (size_t i = 0; i < n_ids; i++) {
+        bounds.min = VOCAB_MIN(bounds.min, ids[i]);
+        bounds.max = VOCAB_MAX(bounds.max, ids[i]);
+    }
+    return bounds;
+}
+
+#if VOCAB_X86
+VOCAB_AVX2 static vocab_id_bounds id_bounds_avx2(const uint32_t *ids, size_t n_ids) {
+    /* Starting from the last eight covers the tail: a repeat changes no bound. */
+    __m256i low = _mm256_loadu_si256((const void *)(ids + n_ids - 8)), high = low;
+    for (size_t i = 0; i + 8 <= n_ids; i += 8) {
+        __m256i eight = _mm256_loadu_si256((const void *)(ids + i));
+        low = _mm256_min_epu32(low, eight);
+        high = _mm256_max_epu32(high, eight);
+    }
+    uint32_t lanes[16];
+    _mm256_storeu_si256((void *)lanes, low);
+    _mm256_storeu_si256((void *)(lanes + 8), high);
+    return vocab_id_bounds_scalar(lanes, 16);
+}
+#endif
+
+vocab_id_bounds vocab_id_bounds_fast(const uint32_t *ids, size_t n_ids) {
+#if VOCAB_X86
+    if (n_ids > 32 && vocab_cpu_has_avx2()) return id_bounds_avx2(ids, n_ids);
+#endif
+    return vocab_id_bounds_scalar(ids, n_ids);
+}
+
+static void report_offender(vocab_batch *batch, size_t field, size_t position, int64_t id, vocab_str spelling) {
+    vocab_field_stats *stats = &batch->stats[field];
+    if (!stats->n_offenders++) stats->first_offender = stats->n_ids;
+    vocab_example *example = vocab_faults_count(&batch->faults, VOCAB_ID_RANGE, field, batch->place);
+    if (!example) return;
+    example->place.position = position;
+    if (id != INT64_MAX && id != INT64_MIN)
+        snprintf(example->id, sizeof example->id, "%" PRId64, id);
+    else if (spelling.n < sizeof example->id)
+        memcpy(example->id, spelling.at, spelling.n);
+    else
+        snprintf(example->detail, sizeof example->detail, "%.*s...", VOCAB_SHOWN(spelling));
+}
+
+static bool test_id(vocab_batch *batch, size_t field, size_t position, int64_t id, vocab_str spelling) {
+    vocab_field_stats *stats = &batch->stats[field];
+    bool fits = id >= 0 && id < batch->fields[field].table.n_rows;
+    if (!fits) report_offender(batch, field, position, id, spelling);
+    stats->min = VOCAB_MIN(stats->min, id);
+    stats->max = VOCAB_MAX(stats->max, id);
+    stats->n_ids++;
+    return fits;
+}
+
+static void count_ignored(vocab_field_stats *stats) {
+    stats->n_ignored++;
+    stats->n_ids++;
+}
+
+void vocab_gate_record(vocab_batch *batch, size_t field, size_t n_values) {
+    const vocab_field *about = &batch->fields[field];
+    vocab_field_stats *stats = &batch->stats[field];
+    stats->longest = VOCAB_MAX(stats->longest, n_values);
+    if (!n_values || about->type == VOCAB_VALUES_FLOATS) {
+        stats->n_ids += n_values;
+        return;
+    }
+    const uint32_t *ids = batch->columns[field].values.at + stats->n_ids;
+    vocab_id_bounds bounds = vocab_id_bounds_fast(ids, n_values);
+    if (bounds.max < about->table.n_rows) {
+        vocab_stats_extend(stats, &(vocab_field_stats){.n_ids = n_values, .min = bounds.min, .max = bounds.max});
+        return;
+    }
+    for (size_t i = 0; i < n_values; i++) {
+        if (about->role == VOCAB_ROLE_LABEL && (int32_t)ids[i] == VOCAB_IGNORE)
+            count_ignored(stats);
+        else
+            test_id(batch, field, i, (int32_t)ids[i], vocab_str_of(""));
+    }
+}
+
+void vocab_gate_label(vocab_batch *batch, size_t field, size_t position, int64_t id, vocab_str spelling) {
+    /* An offender is held as -1, so that it is one still for the histogram, which must agree with this test. */
+    VOCAB_PUSH(&batch->columns[field].values, test_id(batch, field, position, id, spelling) ? id : -1);
+}
+
+void vocab_gate_ignored(vocab_batch *batch, size_t field) {
+    count_ignored(&batch->stats[field]);
+    VOCAB_PUSH(&batch->columns[field].values, (uint32_t)VOCAB_IGNORE);
+}

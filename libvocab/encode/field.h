@@ -1,0 +1,56 @@
+/* A field is one array per record, and the table that its ids index. */
+#pragma once
+
+#include "tokenizer/tokenizer.h"
+
+enum { VOCAB_IGNORE = -100 }; /* how "no label" is always held and stored */
+
+typedef enum { VOCAB_ROLE_INPUT, VOCAB_ROLE_LABEL } vocab_role;
+typedef enum { VOCAB_VALUES_IDS, VOCAB_VALUES_FLOATS } vocab_value_type;
+
+typedef struct {
+    uint32_t n_rows;
+    char name[32];       /* "embedding", "head" or "segment table" */
+    char size_from[256]; /* empty if no size is known, and n_rows is only what the encoder can give */
+} vocab_table;
+
+typedef struct {
+    char name[64];
+    vocab_role role;
+    vocab_value_type type;
+    vocab_table table;
+    const vocab_tokens *tokens; /* NULL if its ids are no tokens */
+} vocab_field;
+
+/* Set in a record's length if the source held one bare value, and not a list. */
+#define VOCAB_SCALAR 0x80000000u
+
+static inline uint32_t vocab_length(uint32_t marked_length) {
+    return marked_length & ~VOCAB_SCALAR;
+}
+
+/* What is known of a field's ids. min and max leave out ignored labels, and are unset while there are no others. */
+typedef struct {
+    uint64_t n_ids, n_ignored, longest;
+    int64_t min, max;
+    uint64_t n_offenders, first_offender; /* the latter is an index among all of the field's ids */
+} vocab_field_stats;
+
+#define VOCAB_NO_STATS ((vocab_field_stats){.min = INT64_MAX, .max = INT64_MIN, .first_offender = UINT64_MAX})
+
+/* Adds the stats of the ids that come next. */
+static inline void vocab_stats_extend(vocab_field_stats *stats, const vocab_field_stats *next) {
+    if (!stats->n_offenders && next->n_offenders) stats->first_offender = stats->n_ids + next->first_offender;
+    stats->n_ids += next->n_ids;
+    stats->n_ignored += next->n_ignored;
+    stats->n_offenders += next->n_offenders;
+    stats->longest = VOCAB_MAX(stats->longest, next->longest);
+    stats->min = VOCAB_MIN(stats->min, next->min);
+    stats->max = VOCAB_MAX(stats->max, next->max);
+}
+
+/* A field's values for a run of records. */
+typedef struct {
+    vocab_u32s values;  /* the bits of an int32 or a float32 each */
+    vocab_u32s lengths; /* one for each record */
+} vocab_column;

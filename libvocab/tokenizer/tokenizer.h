@@ -1,0 +1,55 @@
+/* Text to ids, exactly as the vocab's own library gives them. */
+#pragma once
+
+#include "tokenizer/tokens.h"
+
+typedef struct {
+    bool no_special_tokens; /* leave out what the post-processor adds */
+    bool specials_as_text;  /* do not recognize special tokens in the text */
+    bool lowercase;         /* for a vocab.txt */
+    bool append_eos;
+    bool pairs;            /* every record has two texts */
+    const char *eos_token; /* NULL: the declared one */
+    const char *pattern;   /* for a .tiktoken file or a vocab.json */
+} vocab_tokenizer_options;
+
+typedef struct vocab_tokenizer vocab_tokenizer; /* never changes once loaded, so threads may share it */
+
+/* path is a vocab file of any supported kind, or a folder that holds one. */
+vocab_status vocab_tokenizer_load(const char *path, const vocab_tokenizer_options *options, vocab_tokenizer **out,
+                                  vocab_error *err);
+void vocab_tokenizer_free(vocab_tokenizer *tokenizer);
+
+const vocab_tokens *vocab_tokenizer_tokens(const vocab_tokenizer *tokenizer);
+
+/* A sentence for each point on which the vocab's files contradict each other. */
+const vocab_strings *vocab_tokenizer_conflicts(const vocab_tokenizer *tokenizer);
+
+/* The highest segment id that it can give, plus one. */
+uint32_t vocab_tokenizer_segments(const vocab_tokenizer *tokenizer);
+
+/* What a text's ids do not show. */
+typedef enum {
+    VOCAB_TEXT_UNKNOWN_SYMBOL, /* the reference raises an error: no token fits, and none stands for the unknown */
+    VOCAB_TEXT_SKIPPED_SYMBOL, /* the reference leaves a character out, and so does this */
+    VOCAB_TEXT_UNICODE_SKEW,   /* a pattern met a character on which the linked Oniguruma may disagree */
+    VOCAB_TEXT_PATTERN_FAILED, /* Oniguruma gave up */
+    VOCAB_TEXT_N_REMARKS,
+} vocab_text_remark;
+
+typedef struct {
+    bool made[VOCAB_TEXT_N_REMARKS];
+    uint32_t character[VOCAB_TEXT_N_REMARKS]; /* the first that each is about */
+} vocab_text_remarks;
+
+/* One thread's buffers and word cache. */
+typedef struct vocab_tokenizer_lane vocab_tokenizer_lane;
+
+/* With n_cache_bytes 0 there is no cache, and every fast path gives way to its plain reference. NULL on failure. */
+vocab_tokenizer_lane *vocab_tokenizer_lane_new(const vocab_tokenizer *tokenizer, size_t n_cache_bytes);
+void vocab_tokenizer_lane_free(vocab_tokenizer_lane *lane);
+
+/* Appends the ids of one text, or of two if loaded for pairs, and their segment ids unless `segments` is NULL. A text
+ * is valid UTF-8, followed by VOCAB_PADDING readable bytes. Returns false when out of memory. */
+bool vocab_tokenize(vocab_tokenizer_lane *lane, const vocab_str texts[], vocab_u32s *ids, vocab_u32s *segments,
+                    vocab_text_remarks *remarks);

@@ -1,0 +1,50 @@
+/* The table from id to token. */
+#include "tokenizer/tokens.h"
+
+#include "base/limits.h"
+
+bool vocab_tokens_set(vocab_tokens *tokens, uint32_t id, vocab_str text, uint32_t flags) {
+    while (tokens->by_id.n <= id && !tokens->by_id.failed) VOCAB_PUSH(&tokens->by_id, (vocab_token){0});
+    if (tokens->by_id.failed) return false;
+    tokens->by_id.at[id] = (vocab_token){tokens->bytes.n, text.n, flags | VOCAB_TOKEN_DEFINED};
+    vocab_buf_add_str(&tokens->bytes, text);
+    return !tokens->bytes.failed;
+}
+
+bool vocab_tokens_get(const vocab_tokens *tokens, int64_t id, vocab_str *text) {
+    *text = vocab_str_of("");
+    if (!tokens || (uint64_t)id >= tokens->by_id.n || !tokens->by_id.at[id].flags) return false;
+    *text = (vocab_str){tokens->bytes.at + tokens->by_id.at[id].offset, tokens->by_id.at[id].n_bytes};
+    return true;
+}
+
+void vocab_tokens_store(const vocab_tokens *tokens, vocab_buf *out) {
+    size_t n_ids = tokens->by_id.n;
+    vocab_buf_add_u32(out, n_ids);
+    for (size_t id = 0; id < n_ids; id++) VOCAB_PUSH(out, (char)tokens->by_id.at[id].flags);
+    for (size_t id = 0; id < n_ids; id++) vocab_buf_add_u32(out, tokens->by_id.at[id].n_bytes);
+    for (size_t id = 0; id < n_ids; id++) {
+        vocab_str text;
+        if (vocab_tokens_get(tokens, id, &text)) vocab_buf_add_str(out, text);
+    }
+}
+
+vocab_status vocab_tokens_restore(vocab_str stored, vocab_tokens *out, vocab_error *err) {
+    size_t n_ids = stored.n < 4 ? SIZE_MAX : vocab_load_u32(stored.at);
+    if (n_ids > VOCAB_MAX_ROWS || stored.n - 4 < 5 * n_ids)
+        return vocab_fail(err, VOCAB_ERR_DAMAGED, "the token table is cut short");
+    const char *flags = stored.at + 4, *lengths = flags + n_ids;
+    vocab_str rest = vocab_str_from(stored, 4 + 5 * n_ids);
+    for (size_t id = 0; id < n_ids; id++) {
+        vocab_str text = {rest.at, vocab_load_u32(lengths + 4 * id)};
+        if (text.n > rest.n) return vocab_fail(err, VOCAB_ERR_DAMAGED, "the token table is cut short");
+        if (flags[id] && !vocab_tokens_set(out, id, text, (uint8_t)flags[id])) return vocab_fail_memory(err);
+        rest = vocab_str_from(rest, text.n);
+    }
+    return VOCAB_OK;
+}
+
+void vocab_tokens_free(vocab_tokens *tokens) {
+    VOCAB_RELEASE(&tokens->by_id);
+    VOCAB_RELEASE(&tokens->bytes);
+}
