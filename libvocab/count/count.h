@@ -42,6 +42,11 @@ void vocab_counter_free(vocab_counter *counter);
 vocab_status vocab_counter_add(vocab_counter *counter, size_t lane, const void *ids, vocab_id_type type, size_t n_ids,
                                uint64_t first_position, vocab_error *err);
 
+/* The same for ids that lie in the GPU's memory, aligned to their type, with no write to them still queued. The device
+ * must have been opened with VOCAB_DEVICE_CUDA. Returns when they have been read. */
+vocab_status vocab_counter_add_resident(vocab_counter *counter, uint64_t address, vocab_id_type type, size_t n_ids,
+                                        uint64_t first_position, vocab_error *err);
+
 /* Adds all that was counted since the last drain to counts[n_rows], sets *tally for the same ids, and starts afresh.
  * Fails unless bins + ignored + offenders = ids. No add may be under way. */
 vocab_status vocab_counter_drain(vocab_counter *counter, uint64_t *counts, vocab_tally *tally, vocab_error *err);

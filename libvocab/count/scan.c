@@ -1,4 +1,4 @@
-/* Counting ids one at a time, and eight at a time with AVX2. */
+/* Counting ids one at a time, and a block at a time with AVX2. */
 #include "count/scan.h"
 
 #include <string.h>
@@ -60,6 +60,10 @@ void vocab_scan_scalar(vocab_sums *sums, vocab_bins bins, const void *ids, vocab
 #if VOCAB_X86
 #include <immintrin.h>
 
+#define UNROLLED _Pragma("GCC unroll 8")
+
+enum { BLOCK_IDS = 32, PREFETCH_IDS = 512 };
+
 /* Eight ids at full width, in any order. */
 typedef struct {
     __m256i low, high;
@@ -75,60 +79,91 @@ VOCAB_AVX2 ALWAYS_INLINE id_halves load_eight(const void *ids, vocab_id_type typ
                        _mm256_castps_si256(_mm256_shuffle_ps(front, back, _MM_SHUFFLE(3, 1, 3, 1)))};
 }
 
-VOCAB_AVX2 ALWAYS_INLINE int lanes_set(__m256i mask) {
-    return _mm256_movemask_ps(_mm256_castsi256_ps(mask));
+VOCAB_AVX2 ALWAYS_INLINE bool all_zero(__m256i bits) {
+    return _mm256_testz_si256(bits, bits);
 }
 
 VOCAB_AVX2 ALWAYS_INLINE __m256i both_equal(id_halves ids, __m256i low, __m256i high) {
     return _mm256_and_si256(_mm256_cmpeq_epi32(ids.low, low), _mm256_cmpeq_epi32(ids.high, high));
 }
 
-VOCAB_AVX2 ALWAYS_INLINE void count_eight(uint32_t *counts, __m256i rows) {
-    uint64_t pairs[4];
-    memcpy(pairs, &rows, sizeof pairs);
-    /* In a run of one id each increment would wait for the one before. */
-    if (lanes_set(_mm256_cmpeq_epi32(rows, _mm256_broadcastd_epi32(_mm256_castsi256_si128(rows)))) == 0xff) {
-        counts[(uint32_t)pairs[0]] += 8;
-        return;
-    }
-#pragma GCC unroll 4
-    for (int i = 0; i < 4; i++) {
-        counts[(uint32_t)pairs[i]]++;
-        counts[pairs[i] >> 32]++;
-    }
+/* Addresses come first and stay in registers: that lets the increments overlap. */
+ALWAYS_INLINE void count_eight(uint32_t *counts, const void *rows, vocab_id_type type) {
+    size_t row[8];
+    UNROLLED for (int i = 0; i < 8; i++) row[i] = (uint32_t)id_at(rows, type, i);
+    UNROLLED for (int i = 0; i < 8; i++) counts[row[i]]++;
 }
 
-VOCAB_AVX2 ALWAYS_INLINE void scan_eights(vocab_sums *sums, vocab_bins bins, const void *ids, vocab_id_type type,
-                                          size_t n_ids, uint64_t first_position) {
-    const __m256i zero = _mm256_setzero_si256(), last_row = _mm256_set1_epi32(bins.n_rows - 1),
-                  ignore_low = _mm256_set1_epi32((int32_t)bins.ignore),
-                  ignore_high = _mm256_set1_epi32((int32_t)(bins.ignore >> 32)),
-                  spare_rows = _mm256_add_epi32(last_row, _mm256_setr_epi32(1, 2, 3, 4, 5, 6, 7, VOCAB_SPARE_BINS));
-    uint32_t *counts = sums->counts;
-    __m256i top = zero;
-    size_t i = 0, n_ignored = 0;
-    for (; i + 8 <= n_ids; i += 8) {
-        id_halves eight = load_eight(vocab_ids_from(ids, type, i), type);
-        __m256i fit = both_equal(eight, _mm256_min_epu32(eight.low, last_row), zero);
-        __m256i ignored = bins.has_ignore ? both_equal(eight, ignore_low, ignore_high) : zero;
-        if (__builtin_expect(lanes_set(_mm256_or_si256(fit, ignored)) != 0xff, 0)) {
-            scan_ones(sums, bins, vocab_ids_from(ids, type, i), type, 8, first_position + i);
-            continue;
-        }
-        n_ignored += __builtin_popcount(lanes_set(ignored));
-        top = _mm256_max_epu32(top, _mm256_andnot_si256(ignored, eight.low));
-        /* Ignored ids go to scratch, each to a bin of its own, which costs neither a branch nor a wait. */
-        count_eight(counts, _mm256_blendv_epi8(eight.low, spare_rows, ignored));
+/* What a scan compares with, in every lane, and what it has found. */
+typedef struct {
+    __m256i last_row, ignore_low, ignore_high, spare_rows, top;
+    bool has_ignore;
+    uint64_t n_ignored;
+} block_scan;
+
+/* Counts BLOCK_IDS ids; or none of them, if one is an offender. */
+VOCAB_AVX2 ALWAYS_INLINE bool count_block(block_scan *scan, uint32_t *counts, const void *ids, vocab_id_type type) {
+    const __m256i zero = _mm256_setzero_si256(), first = _mm256_set1_epi32((int32_t)id_at(ids, type, 0));
+    __m256i rows[BLOCK_IDS / 8], top = zero, high = zero, unlike_first = zero;
+    size_t n_ignored = 0;
+    UNROLLED for (int i = 0; i < BLOCK_IDS / 8; i++) {
+        id_halves eight = load_eight(vocab_ids_from(ids, type, 8 * i), type);
+        __m256i ignored = scan->has_ignore ? both_equal(eight, scan->ignore_low, scan->ignore_high) : zero;
+        if (scan->has_ignore) n_ignored += __builtin_popcount(_mm256_movemask_ps(_mm256_castsi256_ps(ignored)));
+        top = _mm256_max_epu32(top, ~ignored & eight.low);
+        high |= ~ignored & eight.high;
+        unlike_first |= eight.low ^ first;
+        /* Ignored ids go to scratch, each lane to a bin of its own, which costs neither a branch nor a wait. */
+        rows[i] = (~ignored & eight.low) | (ignored & scan->spare_rows);
     }
+    if (!all_zero(high | (_mm256_max_epu32(top, scan->last_row) ^ scan->last_row))) return false;
+    scan->top = _mm256_max_epu32(scan->top, top);
+    scan->n_ignored += n_ignored;
+    if (n_ignored == BLOCK_IDS) return true;
+    if (n_ignored) {
+        for (int i = 0; i < BLOCK_IDS / 8; i++) count_eight(counts, &rows[i], VOCAB_U32);
+    } else if (all_zero(unlike_first)) {
+        counts[id_at(ids, type, 0)] += BLOCK_IDS; /* in a run, each increment would wait for the one before */
+    } else {
+        UNROLLED for (int i = 0; i < BLOCK_IDS; i += 8) count_eight(counts, vocab_ids_from(ids, type, i), type);
+    }
+    return true;
+}
+
+VOCAB_AVX2 ALWAYS_INLINE void scan_blocks(vocab_sums *sums, vocab_bins bins, const void *ids, vocab_id_type type,
+                                          size_t n_ids, uint64_t first_position) {
+    block_scan scan = {
+        .last_row = _mm256_set1_epi32(bins.n_rows - 1),
+        .ignore_low = _mm256_set1_epi32((int32_t)bins.ignore),
+        .ignore_high = _mm256_set1_epi32((int32_t)(bins.ignore >> 32)),
+        .spare_rows = _mm256_add_epi32(_mm256_set1_epi32(bins.n_rows), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)),
+        .has_ignore = bins.has_ignore,
+    };
+    size_t i = 0;
+    for (; i + BLOCK_IDS <= n_ids; i += BLOCK_IDS) {
+        const void *block = vocab_ids_from(ids, type, i);
+        for (size_t at = 0; i + PREFETCH_IDS + BLOCK_IDS <= n_ids && at < BLOCK_IDS; at += 64 / vocab_id_bytes(type))
+            __builtin_prefetch(vocab_ids_from(block, type, PREFETCH_IDS + at));
+        if (!count_block(&scan, sums->counts, block, type))
+            vocab_scan_scalar(sums, bins, block, type, BLOCK_IDS, first_position + i);
+    }
+    vocab_scan_scalar(sums, bins, vocab_ids_from(ids, type, i), type, n_ids - i, first_position + i);
     uint32_t tops[8];
-    memcpy(tops, &top, sizeof tops);
+    memcpy(tops, &scan.top, sizeof tops);
     for (int lane = 0; lane < 8; lane++) sums->top_row = VOCAB_MAX(sums->top_row, tops[lane]);
-    sums->tally.n_ignored += n_ignored;
-    scan_ones(sums, bins, vocab_ids_from(ids, type, i), type, n_ids - i, first_position + i);
+    sums->tally.n_ignored += scan.n_ignored;
 }
 
 VOCAB_AVX2 void vocab_scan_avx2(vocab_sums *sums, vocab_bins bins, const void *ids, vocab_id_type type, size_t n_ids,
-                                uint64_t first_position){SCAN_BY_TYPE(scan_eights)}
+                                uint64_t first_position) {
+    if (bins.has_ignore) {
+        SCAN_BY_TYPE(scan_blocks)
+    } else {
+        /* Inlined apart, without the tests for an ignored id. */
+        bins = (vocab_bins){.n_rows = bins.n_rows};
+        SCAN_BY_TYPE(scan_blocks)
+    }
+}
 #endif
 
 vocab_scan_fn *vocab_scan_best(void) {

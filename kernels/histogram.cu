@@ -1,0 +1,133 @@
+// Counts ids and finds offenders. The tests also compile this file for the CPU: see standin/device.h.
+#include "count/launch.h"
+
+extern __shared__ uint32_t block_memory[];
+
+namespace {
+
+constexpr uint32_t VECTOR_BYTES = 16;
+constexpr uint32_t LOADS_IN_FLIGHT = 4; // one load for each thread is too few to fill the memory bus
+constexpr uint32_t NO_INDEX = UINT32_MAX;
+
+template <typename Id> struct alignas(VECTOR_BYTES) Vector {
+    static constexpr uint32_t N_IDS = VECTOR_BYTES / sizeof(Id);
+    Id ids[N_IDS];
+};
+
+// One thread's part in its block's slice. Wide is unsigned and at least as wide as Id, so a negative id is a huge one.
+template <typename Id, typename Wide> class SliceCounter {
+  public:
+    __device__ explicit SliceCounter(const vocab_launch &arguments)
+        : launch(arguments), first_row(blockIdx.x % launch.n_slices * launch.slice_rows),
+          n_shared_rows(min(launch.n_rows, launch.n_slices * launch.slice_rows)),
+          n_plain_rows(launch.has_ignore && uint64_t(launch.ignore) < n_shared_rows ? launch.ignore : n_shared_rows) {}
+
+    __device__ void run() {
+        clear();
+        __syncthreads(); // before any thread counts
+        count_all();
+        pool_tally();
+        __syncthreads(); // before any thread flushes
+        flush();
+    }
+
+  private:
+    const vocab_launch &launch;
+    const uint32_t first_row, n_shared_rows;
+    const uint32_t n_plain_rows; // an id below this is no offender, is not ignored, and has a slice
+    uint32_t n_ignored = 0, n_offenders = 0, first_offender = NO_INDEX;
+
+    __device__ static uint32_t *slice() {
+        return block_memory + VOCAB_N_TOTALS;
+    }
+
+    __device__ void clear() const {
+        for (uint32_t i = threadIdx.x; i < VOCAB_N_TOTALS + launch.slice_rows; i += blockDim.x)
+            block_memory[i] = i == VOCAB_TOTAL_FIRST_OFFENDER ? NO_INDEX : 0;
+    }
+
+    __device__ void count_if_in_slice(uint32_t row) const {
+        if (row - first_row < launch.slice_rows) atomicAdd(&slice()[row - first_row], 1u);
+    }
+
+    __device__ void count_one(Id id, uint32_t index) {
+        const bool ignored = launch.has_ignore && int64_t(id) == launch.ignore;
+        if (!ignored && Wide(id) < n_shared_rows) return count_if_in_slice(id);
+        if (first_row != 0) return; // the whole team sees this id, and its first block answers for it
+        if (ignored) {
+            n_ignored++;
+        } else if (Wide(id) < launch.n_rows) {
+            atomicAdd(&launch.totals[VOCAB_N_TOTALS + id], 1ull);
+        } else {
+            n_offenders++;
+            first_offender = min(first_offender, index);
+        }
+    }
+
+    __device__ void count_vector(const Vector<Id> &vector, uint32_t index) {
+        Wide top = 0;
+        for (Id id : vector.ids) top = max(top, Wide(id));
+        if (top < n_plain_rows) {
+            for (Id id : vector.ids) count_if_in_slice(id);
+        } else {
+#pragma unroll
+            for (Id id : vector.ids) count_one(id, index++);
+        }
+    }
+
+    // A scalar head up to the first aligned vector, the vectors, and a scalar tail.
+    __device__ void count_all() {
+        constexpr uint32_t N_IDS = Vector<Id>::N_IDS;
+        const Id *ids = static_cast<const Id *>(launch.ids);
+        const uint32_t thread = blockIdx.x / launch.n_slices * blockDim.x + threadIdx.x;
+        const uint32_t stride = gridDim.x / launch.n_slices * blockDim.x;
+        const uint32_t n_head = min(launch.n_ids, uint32_t(-uintptr_t(ids) % VECTOR_BYTES / sizeof(Id)));
+        const uint32_t n_vectors = (launch.n_ids - n_head) / N_IDS;
+        const Vector<Id> *vectors = reinterpret_cast<const Vector<Id> *>(ids + n_head);
+
+        for (uint32_t i = thread; i < n_head; i += stride) count_one(ids[i], i);
+        for (uint32_t start = thread; start < n_vectors; start += LOADS_IN_FLIGHT * stride) {
+            Vector<Id> loaded[LOADS_IN_FLIGHT] = {};
+#pragma unroll
+            for (uint32_t k = 0, i = start; k < LOADS_IN_FLIGHT; k++, i += stride)
+                if (i < n_vectors) loaded[k] = vectors[i];
+#pragma unroll
+            for (uint32_t k = 0, i = start; k < LOADS_IN_FLIGHT; k++, i += stride)
+                if (i < n_vectors) count_vector(loaded[k], n_head + i * N_IDS);
+        }
+        for (uint32_t i = n_head + n_vectors * N_IDS + thread; i < launch.n_ids; i += stride) count_one(ids[i], i);
+    }
+
+    // Pooled in the block first, or every thread of the grid would queue at the same three addresses.
+    __device__ void pool_tally() const {
+        if (n_ignored) atomicAdd(&block_memory[VOCAB_TOTAL_IGNORED], n_ignored);
+        if (n_offenders) atomicAdd(&block_memory[VOCAB_TOTAL_OFFENDERS], n_offenders);
+        if (n_offenders) atomicMin(&block_memory[VOCAB_TOTAL_FIRST_OFFENDER], first_offender);
+    }
+
+    __device__ void add_to_total(uint32_t total, unsigned long long count) const {
+        if (count) atomicAdd(&launch.totals[total], count);
+    }
+
+    __device__ void flush() const {
+        for (uint32_t i = threadIdx.x; i < launch.slice_rows; i += blockDim.x)
+            add_to_total(VOCAB_N_TOTALS + first_row + i, slice()[i]);
+        if (threadIdx.x != 0) return;
+        add_to_total(VOCAB_TOTAL_IGNORED, block_memory[VOCAB_TOTAL_IGNORED]);
+        add_to_total(VOCAB_TOTAL_OFFENDERS, block_memory[VOCAB_TOTAL_OFFENDERS]);
+        const uint32_t first = block_memory[VOCAB_TOTAL_FIRST_OFFENDER];
+        if (first != NO_INDEX) atomicMin(&launch.totals[VOCAB_TOTAL_FIRST_OFFENDER], launch.first_position + first);
+    }
+};
+
+} // namespace
+
+#define KERNEL(name, Id, Wide)                                                                                         \
+    extern "C" __global__ void __launch_bounds__(VOCAB_BLOCK_THREADS, 1) name(const vocab_launch launch) {             \
+        SliceCounter<Id, Wide>(launch).run();                                                                          \
+    }
+
+KERNEL(vocab_count_u16, uint16_t, uint32_t)
+KERNEL(vocab_count_u32, uint32_t, uint32_t)
+KERNEL(vocab_count_i32, int32_t, uint32_t)
+KERNEL(vocab_count_i64, int64_t, uint64_t)

@@ -1,0 +1,48 @@
+/* The first visible GPU: its context, the kernels, and the streams that all counters share. */
+#pragma once
+
+#include <pthread.h>
+
+#include "count/count.h"
+#include "count/driver.h"
+
+enum { VOCAB_N_CHANNELS = 3, VOCAB_CHANNEL_BYTES = 2 << 20 };
+
+/* A stream with a buffer at each end. While one channel's kernel runs, a second copies and a third is filled. */
+typedef struct {
+    pthread_mutex_t lock;
+    cu_stream stream;
+    void *pinned;
+    cu_address buffer;
+} vocab_channel;
+
+typedef struct {
+    vocab_driver driver;
+    int device;
+    cu_context context;
+    cu_module module;
+    cu_function kernels[VOCAB_I64 + 1]; /* by id type */
+    uint32_t n_multiprocessors, n_block_threads, max_slice_rows;
+    uint32_t max_slices, max_launch_ids; /* tests and benchmarks may lower these two */
+    vocab_channel channels[VOCAB_N_CHANNELS];
+    _Atomic unsigned n_turns;
+    _Atomic cu_result failure; /* once a call has failed, no count is trusted */
+} vocab_gpu;
+
+vocab_status vocab_gpu_open(vocab_gpu **out, vocab_error *err); /* takes about half a second */
+void vocab_gpu_free(vocab_gpu *gpu);
+
+/* Sets how many times at most a launch reads its ids: once for each slice of the rows. */
+void vocab_gpu_limit_slices(vocab_gpu *gpu, uint32_t max_slices);
+
+/* Turns a driver call's result into a status, and remembers a failure. */
+vocab_status vocab_gpu_check(vocab_gpu *gpu, cu_result result, const char *call, vocab_error *err);
+#define VOCAB_CUDA(gpu, err, call, ...) vocab_gpu_check(gpu, (gpu)->driver.call(__VA_ARGS__), #call, err)
+
+typedef vocab_status vocab_channel_fn(const vocab_channel *channel, void *context, vocab_error *err);
+
+/* Calls `work` with the GPU's context current and the next channel to itself, idle. It may leave work queued there. */
+vocab_status vocab_gpu_with_channel(vocab_gpu *gpu, vocab_channel_fn *work, void *context, vocab_error *err);
+
+/* Waits for all that is queued. Fails if any call has ever failed. */
+vocab_status vocab_gpu_finish(vocab_gpu *gpu, vocab_error *err);
