@@ -12,7 +12,7 @@ NVCC_TARGETS = $(foreach sm,$(NVCC_FAMILIES),-gencode arch=$(sm:sm_%=compute_%),
     -gencode arch=compute_75,code=compute_75
 RUN_NVCC = $(NVCC_PATH) $(NVCCFLAGS) -I libvocab -I libvocab/include $(if $(WERROR),-Werror all-warnings)
 
-.PHONY: test-kernels test-kernels-plain bench-count gpu-kit nvcc-may-have-changed
+.PHONY: test-kernels test-kernels-plain bench-count gpu-kit rehearse-gpu-kit nvcc-may-have-changed
 
 # ---- The kernels in the library ----
 
@@ -39,7 +39,8 @@ $(KERNELS)/check_driver.o: kernels/check_driver.c libvocab/count/driver.h $(KERN
 # ---- The stand-in driver ----
 
 STANDIN_OBJECTS := $(call objects,kernels/histogram.cu $(wildcard kernels/standin/*.cc))
-$(STANDIN_OBJECTS): private ALL_CXXFLAGS += -fPIC
+# LeakSanitizer may crash on a library's thread-local data if that is allocated on first use.
+$(STANDIN_OBJECTS): private ALL_CXXFLAGS += -fPIC -ftls-model=initial-exec
 
 $(BUILD)/obj/%.cu.o: %.cu
 	@mkdir -p $(@D)
@@ -58,7 +59,7 @@ $(KERNELS)/no-driver/libcuda.so.1:
 
 COUNT_SOURCES := $(filter-out %/image.c,$(wildcard libvocab/count/*.c)) \
     $(addprefix libvocab/base/,error.c escape.c cpu.c)
-COUNT_LIBS := -lutf8proc -ldl
+COUNT_LIBS := -lutf8proc -ldl -lm
 KERNEL_TEST_OBJECTS := $(call objects,$(COUNT_SOURCES) \
     $(addprefix tests/kernels/,main.c support.c any_device.c test_cpu.c test_gpu.c test_device.c))
 TESTED_IMAGE := $(if $(NVCC_PATH),$(IMAGE_OBJECT),$(call objects,tests/kernels/placeholder_image.c))
@@ -71,7 +72,7 @@ $(KERNELS)/test_count_cpu_only: $(KERNEL_TEST_OBJECTS) libvocab/count/image.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(COUNT_LIBS)
 
-with_driver = LD_LIBRARY_PATH=$(1)$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}
+with_driver = LD_LIBRARY_PATH=$(abspath $(1))$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}
 
 test-kernels-plain: $(KERNELS)/test_count $(KERNELS)/test_count_cpu_only $(STANDIN)/libcuda.so.1 \
     $(KERNELS)/no-driver/libcuda.so.1
@@ -80,13 +81,60 @@ test-kernels-plain: $(KERNELS)/test_count $(KERNELS)/test_count_cpu_only $(STAND
 	$(call with_driver,$(STANDIN)) $<_cpu_only cpu-only
 
 test-kernels: test-kernels-plain ## test the histogram: the CPU, and the kernels on a stand-in driver
-	python3 tests/kernels/plant_faults.py
+	python3 tests/kernels/sanitized.py $(KERNELS)/sanitized
+	python3 tests/kernels/plant_faults.py $(KERNELS)/sanitized
 	$(if $(NVCC_PATH),,@echo 'NOT RUN, for want of nvcc: compiling the kernels for a GPU; the check against cuda.h.')
 	@echo 'NOT RUN: anything on a real GPU. See `make gpu-kit`.'
 
-$(KERNELS)/bench_cpu: $(call objects,tests/kernels/bench_cpu.c libvocab/count/scan.c libvocab/base/cpu.c)
-	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ -lm
+# ---- Benchmarks, and the kit for a real GPU ----
+
+bench_objects = $(call objects,$(addprefix tests/kernels/bench/,support.c $(1)) $(COUNT_SOURCES)) $(IMAGE_OBJECT)
+
+$(KERNELS)/bench_cpu: $(call bench_objects,cpu.c)
+	$(LINK) -o $@ $^ $(COUNT_LIBS)
 
 bench-count: $(KERNELS)/bench_cpu ## time the CPU histogram against its plain reference
 	$<
+
+ifeq ($(NVCC_PATH),)
+gpu-kit:
+	@echo 'The GPU kit needs nvcc.' >&2; exit 1
+else
+KIT_PROGRAMS := $(addprefix $(GPU_KIT)/bin/,vocabc test_count bandwidth bench_gpu)
+KIT_FILES := $(wildcard tests/kernels/kit/*) tests/kernels/bench/bincount.py testdata/tokenizer.json \
+    testdata/reviews.jsonl
+GLIBC := '/lib(c|m|dl|rt|pthread)\.so'
+
+# Unlike LD_LIBRARY_PATH, this keeps the kit's libraries from the machine's own programs. The old kind of tag also
+# serves the libraries' libraries.
+KIT_LINKER_FLAGS := -Xlinker --disable-new-dtags -Xlinker -rpath -Xlinker '$$ORIGIN/../lib'
+
+$(KERNELS)/cub_histogram.o: tests/kernels/bench/cub_histogram.cu tests/kernels/bench/cub_histogram.h $(KERNELS)/nvcc.txt
+	$(RUN_NVCC) -I . -std=c++17 -O2 $(NVCC_TARGETS) -c -o $@ $<
+
+# Where nvcc itself would look for the CUDA runtime.
+CUDA_RUNTIME = $(shell $(NVCC_PATH) --dryrun any.o 2>&1 | sed -n 's/^.. LIBRARIES=//p') -lcudart_static -lrt
+
+$(GPU_KIT)/bin/vocabc: $(CMD_OBJECTS) $(BUILD)/libvocab.a
+$(GPU_KIT)/bin/vocabc: private KIT_LIBS = $(LIBS)
+$(GPU_KIT)/bin/test_count: $(KERNEL_TEST_OBJECTS) $(IMAGE_OBJECT)
+$(GPU_KIT)/bin/test_count: private KIT_LIBS = -lcmocka
+$(GPU_KIT)/bin/bandwidth: $(call bench_objects,bandwidth.c)
+$(GPU_KIT)/bin/bench_gpu: $(call bench_objects,gpu.c) $(KERNELS)/cub_histogram.o
+$(GPU_KIT)/bin/bench_gpu: private KIT_LIBS = $(CUDA_RUNTIME)
+
+$(KIT_PROGRAMS):
+	@mkdir -p $(@D)
+	$(CXX) $(KIT_LINKER_FLAGS) $(LDFLAGS) -pthread -o $@ $^ $(KIT_LIBS) $(COUNT_LIBS)
+
+gpu-kit: $(KIT_PROGRAMS) ## prepare a folder that tests and times the kernels on a real GPU
+	rm -rf $(GPU_KIT)/lib
+	mkdir $(GPU_KIT)/lib
+	cp $$(ldd $^ | sed -n 's/.* => \(\/.*\) (.*/\1/p' | grep -Ev $(GLIBC) | sort -u) $(GPU_KIT)/lib
+	cp $(KIT_FILES) $(GPU_KIT)
+	@echo "Copy $(GPU_KIT) ($$(du -sm $(GPU_KIT) | cut -f1) MB) to a machine with a GPU, and start its script 'run'."
+endif
+
+# The script's status 2 says that nothing failed and something was not run.
+rehearse-gpu-kit: gpu-kit $(STANDIN)/libcuda.so.1 ## run the GPU kit on the stand-in driver
+	$(call with_driver,$(STANDIN)) $(GPU_KIT)/run $(KERNELS)/rehearsal || test $$? = 2

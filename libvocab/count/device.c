@@ -80,9 +80,10 @@ vocab_gpu *vocab_device_demanded_gpu(const vocab_device *device) {
 
 vocab_gpu *vocab_device_route(vocab_device *device, size_t n_bytes) {
     if (device->choice != VOCAB_DEVICE_AUTO) return device->gpu;
-    if (device->undecided && (device->n_bytes_seen += n_bytes) >= device->min_input_bytes &&
-        atomic_exchange(&device->undecided, false))
-        start_gpu_aside(device);
+    if (device->undecided) {
+        uint64_t n_seen = atomic_fetch_add(&device->n_bytes_seen, n_bytes) + n_bytes;
+        if (n_seen >= device->min_input_bytes && atomic_exchange(&device->undecided, false)) start_gpu_aside(device);
+    }
     vocab_gpu *gpu = n_bytes >= MIN_BATCH_BYTES ? device->gpu : NULL;
     if (gpu) device->gpu_has_counted = true;
     return gpu;

@@ -26,10 +26,6 @@ vocab_status vocab_gpu_check(vocab_gpu *gpu, cu_result result, const char *call,
     return vocab_fail(err, VOCAB_ERR_CUDA, "CUDA error %u in %s: %s", result, call, meaning ? meaning : "unknown");
 }
 
-void vocab_gpu_limit_slices(vocab_gpu *gpu, uint32_t max_slices) {
-    gpu->max_slices = max_slices;
-}
-
 /* The context is pushed and popped, since the calling thread may have one of its own, such as PyTorch's. */
 static vocab_status enter(vocab_gpu *gpu, vocab_error *err) {
     return VOCAB_CUDA(gpu, err, cuCtxPushCurrent, gpu->context);

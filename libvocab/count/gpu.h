@@ -32,9 +32,6 @@ typedef struct {
 vocab_status vocab_gpu_open(vocab_gpu **out, vocab_error *err); /* takes about half a second */
 void vocab_gpu_free(vocab_gpu *gpu);
 
-/* Sets how many times at most a launch reads its ids: once for each slice of the rows. */
-void vocab_gpu_limit_slices(vocab_gpu *gpu, uint32_t max_slices);
-
 /* Turns a driver call's result into a status, and remembers a failure. */
 vocab_status vocab_gpu_check(vocab_gpu *gpu, cu_result result, const char *call, vocab_error *err);
 #define VOCAB_CUDA(gpu, err, call, ...) vocab_gpu_check(gpu, (gpu)->driver.call(__VA_ARGS__), #call, err)

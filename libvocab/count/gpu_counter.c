@@ -39,6 +39,10 @@ static size_t total_bytes(const vocab_gpu_counter *counter) {
     return (VOCAB_N_TOTALS + counter->bins.n_rows) * sizeof(uint64_t);
 }
 
+static vocab_status wait_for(vocab_gpu *gpu, cu_stream stream, vocab_error *err) {
+    return VOCAB_CUDA(gpu, err, cuStreamSynchronize, stream);
+}
+
 static vocab_status launch(batch ids, cu_stream stream, vocab_error *err) {
     vocab_gpu *gpu = ids.counter->gpu;
     vocab_bins bins = ids.counter->bins;
@@ -73,29 +77,35 @@ static vocab_status queue_launches(batch all, cu_stream stream, vocab_error *err
     return VOCAB_OK;
 }
 
+static vocab_status send(batch ids, const vocab_channel *channel, vocab_error *err) {
+    size_t n_bytes = ids.n_ids * vocab_id_bytes(ids.type);
+    return VOCAB_CUDA(ids.counter->gpu, err, cuMemcpyHtoDAsync, ids.on_gpu, channel->pinned, n_bytes, channel->stream);
+}
+
 static vocab_status count_from_host(const vocab_channel *channel, void *context, vocab_error *err) {
     batch ids = *(const batch *)context;
     size_t n_bytes = ids.n_ids * vocab_id_bytes(ids.type);
     ids.on_gpu = channel->buffer;
     memcpy(channel->pinned, ids.on_host, n_bytes);
-    VOCAB_TRY(
-        VOCAB_CUDA(ids.counter->gpu, err, cuMemcpyHtoDAsync, ids.on_gpu, channel->pinned, n_bytes, channel->stream));
+    VOCAB_TRY(send(ids, channel, err));
     return queue_launches(ids, channel->stream, err);
 }
 
 static vocab_status count_resident(const vocab_channel *channel, void *context, vocab_error *err) {
     const batch *ids = context;
     VOCAB_TRY(queue_launches(*ids, channel->stream, err));
-    return VOCAB_CUDA(ids->counter->gpu, err, cuStreamSynchronize,
-                      channel->stream); /* the ids are the caller's again */
+    return wait_for(ids->counter->gpu, channel->stream, err); /* the ids are the caller's again */
 }
 
 vocab_status vocab_gpu_counter_add(vocab_gpu_counter *counter, const void *ids, vocab_id_type type, size_t n_ids,
                                    uint64_t first_position, vocab_error *err) {
     size_t max_ids = VOCAB_CHANNEL_BYTES / vocab_id_bytes(type);
     for (size_t done = 0; done < n_ids; done += max_ids) {
-        batch part = {counter, vocab_ids_from(ids, type, done),  0,
-                      type,    VOCAB_MIN(n_ids - done, max_ids), first_position + done};
+        batch part = {.counter = counter,
+                      .on_host = vocab_ids_from(ids, type, done),
+                      .type = type,
+                      .n_ids = VOCAB_MIN(n_ids - done, max_ids),
+                      .first_position = first_position + done};
         VOCAB_TRY(vocab_gpu_with_channel(counter->gpu, count_from_host, &part, err));
     }
     return VOCAB_OK;
@@ -103,7 +113,7 @@ vocab_status vocab_gpu_counter_add(vocab_gpu_counter *counter, const void *ids, 
 
 vocab_status vocab_gpu_counter_add_resident(vocab_gpu_counter *counter, cu_address ids, vocab_id_type type,
                                             size_t n_ids, uint64_t first_position, vocab_error *err) {
-    batch all = {counter, NULL, ids, type, n_ids, first_position};
+    batch all = {.counter = counter, .on_gpu = ids, .type = type, .n_ids = n_ids, .first_position = first_position};
     return vocab_gpu_with_channel(counter->gpu, count_resident, &all, err);
 }
 
@@ -112,15 +122,17 @@ static vocab_status clear(const vocab_gpu_counter *counter, cu_stream stream, vo
     cu_address first_offender = counter->totals + VOCAB_TOTAL_FIRST_OFFENDER * sizeof(uint64_t);
     VOCAB_TRY(VOCAB_CUDA(gpu, err, cuMemsetD8Async, counter->totals, 0, total_bytes(counter), stream));
     VOCAB_TRY(VOCAB_CUDA(gpu, err, cuMemsetD8Async, first_offender, 0xff, sizeof(uint64_t), stream));
-    return VOCAB_CUDA(gpu, err, cuStreamSynchronize, stream); /* the next launch may be on another stream */
+    return wait_for(gpu, stream, err); /* the next launch may be on another stream */
 }
 
 /* Copies n_words totals, starting at the first'th, to the channel's pinned buffer. */
 static vocab_status fetch(const vocab_gpu_counter *counter, const vocab_channel *channel, size_t first, size_t n_words,
                           vocab_error *err) {
-    VOCAB_TRY(VOCAB_CUDA(counter->gpu, err, cuMemcpyDtoHAsync, channel->pinned,
-                         counter->totals + first * sizeof(uint64_t), n_words * sizeof(uint64_t), channel->stream));
-    return VOCAB_CUDA(counter->gpu, err, cuStreamSynchronize, channel->stream); /* the buffer is read next */
+    vocab_gpu *gpu = counter->gpu;
+    cu_address from = counter->totals + first * sizeof(uint64_t);
+    size_t n_bytes = n_words * sizeof(uint64_t);
+    VOCAB_TRY(VOCAB_CUDA(gpu, err, cuMemcpyDtoHAsync, channel->pinned, from, n_bytes, channel->stream));
+    return wait_for(gpu, channel->stream, err); /* the buffer is read next */
 }
 
 typedef struct {

@@ -16,13 +16,21 @@ static const struct {
     const char *name;
     int (*run)(const char *name);
 } groups[] = {
-    {"cpu", test_cpu},           {"cpu-long", test_cpu_long},   {"gpu", test_gpu},
-    {"gpu-long", test_gpu_long}, {"lazy", test_standin},        {"eager", test_standin},
-    {"driver", test_driver},     {"no-driver", test_no_driver}, {"cpu-only", test_cpu_only},
+    {"cpu", test_cpu},
+    {"cpu-long", test_cpu_long},
+    {"gpu", test_gpu},
+    {"gpu-short", test_gpu_short},
+    {"gpu-long", test_gpu_long},
+    {"lazy", test_standin},
+    {"eager", test_standin},
+    {"driver", test_driver},
+    {"no-driver", test_no_driver},
+    {"cpu-only", test_cpu_only},
 };
 
 static int run_group(const char *name) {
     printf("group %s\n", name);
+    fflush(stdout); /* sanitized.py tells by this line that the program has started */
     for (size_t i = 0; i < VOCAB_COUNT(groups); i++)
         if (!strcmp(name, groups[i].name)) return groups[i].run(name);
     fprintf(stderr, "there is no such group\n");

@@ -15,7 +15,7 @@
 
 /* Each runs a group of tests, and returns how many failed. */
 int test_cpu(const char *name), test_cpu_long(const char *name);
-int test_gpu(const char *name), test_gpu_long(const char *name);
+int test_gpu(const char *name), test_gpu_short(const char *name), test_gpu_long(const char *name);
 int test_driver(const char *name), test_no_driver(const char *name), test_cpu_only(const char *name);
 
 /* Tests of any device, which they take from their state. */

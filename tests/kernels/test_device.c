@@ -167,16 +167,16 @@ static void auto_starts_a_gpu_only_for_a_large_input(void **state) {
     (void)state;
     static const struct {
         const char *name;
-        vocab_device_choice choice;
         uint64_t n_input_bytes;
         size_t n_ids;
+        vocab_device_choice choice;
         bool starts;
     } cases[] = {
-        {"small", VOCAB_DEVICE_AUTO, 3999, 5000, false},
-        {"large", VOCAB_DEVICE_AUTO, 4000, 1, true},
-        {"unknown, and small so far", VOCAB_DEVICE_AUTO, 0, 999, false},
-        {"unknown, and large by now", VOCAB_DEVICE_AUTO, 0, 1000, true},
-        {"large, on the CPU", VOCAB_DEVICE_CPU, 4000, 5000, false},
+        {"small", 3999, 5000, VOCAB_DEVICE_AUTO, false},
+        {"large", 4000, 1, VOCAB_DEVICE_AUTO, true},
+        {"unknown, and small so far", 0, 999, VOCAB_DEVICE_AUTO, false},
+        {"unknown, and large by now", 0, 1000, VOCAB_DEVICE_AUTO, true},
+        {"large, on the CPU", 4000, 5000, VOCAB_DEVICE_CPU, false},
     };
     set_number("VOCABC_GPU_MIN_BYTES", 4000);
     for (size_t i = 0; i < VOCAB_COUNT(cases); i++) {

@@ -82,13 +82,13 @@ static void every_row_of_every_slice_is_counted(void **state) {
 static void blocks_share_the_rows_past_the_last_slice(void **state) {
     vocab_gpu *gpu = vocab_device_demanded_gpu(*state);
     uint32_t max_slices = gpu->max_slices;
-    vocab_gpu_limit_slices(gpu, 1);
+    gpu->max_slices = 1;
     uint64_t seed = 5;
     for (vocab_id_type type = VOCAB_U16; type <= VOCAB_I64; type++) {
         vocab_bins bins = random_bins(&seed, 2 * gpu->max_slice_rows);
         check_sample(*state, random_sample(&seed, bins, type, 10 * bins.n_rows));
     }
-    vocab_gpu_limit_slices(gpu, max_slices);
+    gpu->max_slices = max_slices;
 }
 
 static void ids_that_overflow_the_channels_are_sent_in_parts(void **state) {
@@ -128,6 +128,15 @@ int test_gpu(const char *name) {
         cmocka_unit_test(ids_that_overflow_the_channels_are_sent_in_parts),
         cmocka_unit_test(resident_ids_that_overflow_a_launch_are_counted_in_parts),
         cmocka_unit_test(misaligned_resident_ids_are_refused),
+    };
+    return cmocka_run_group_tests_name(name, tests, open_gpu, free_device);
+}
+
+/* For tools that slow a kernel down a hundredfold. */
+int test_gpu_short(const char *name) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(named_cases_have_their_known_answers),
+        cmocka_unit_test(random_ids_match_the_reference),
     };
     return cmocka_run_group_tests_name(name, tests, open_gpu, free_device);
 }
