@@ -1,0 +1,92 @@
+/* tokenizer.json, as `tokenizers` 0.23 reads it. Stored padding and truncation, and the decoder, change no id. */
+#include "tokenizer/load/json.h"
+
+#include "tokenizer/load/side_files.h"
+
+vocab_status vocab_json_need(const vocab_json *spec, const char *key, vocab_json_type type, const vocab_json **out,
+                             vocab_error *err) {
+    *out = vocab_json_get(spec, key);
+    if (*out && ((*out)->type == type || (type == VOCAB_JSON_TRUE && (*out)->type == VOCAB_JSON_FALSE)))
+        return VOCAB_OK;
+    vocab_str owner = vocab_json_string(vocab_json_get(spec, "type"));
+    const char *wanted = type == VOCAB_JSON_TRUE ? "true or false" : vocab_json_describe(&(vocab_json){.type = type});
+    return vocab_fail(err, VOCAB_ERR_FORMAT, "\"%s\"%s%.*s is %s, where %s is needed", key, owner.n ? " of " : "",
+                      VOCAB_SHOWN(owner), vocab_json_describe(*out), wanted);
+}
+
+vocab_status vocab_json_refuse(const vocab_json *spec, const char *part, vocab_error *err) {
+    vocab_str type = vocab_json_string(vocab_json_get(spec, "type"));
+    if (!type.n) return vocab_fail(err, VOCAB_ERR_FORMAT, "a %s has no \"type\"", part);
+    return vocab_fail(err, VOCAB_ERR_UNSUPPORTED, "the %s \"%.*s\" is not supported", part, VOCAB_SHOWN(type));
+}
+
+static vocab_status read_added_tokens(vocab_draft *draft, const vocab_json *root, vocab_error *err) {
+    const vocab_json *list = vocab_json_get(root, "added_tokens"), *member;
+    if (vocab_json_is_set(list)) VOCAB_TRY(vocab_json_need(root, "added_tokens", VOCAB_JSON_ARRAY, &list, err));
+    VOCAB_TRY(vocab_draft_reserve_added(draft, vocab_json_is_set(list) ? list->n : 0, err));
+    draft->takes_added_tokens = true;
+    if (!vocab_json_is_set(list)) return VOCAB_OK;
+    VOCAB_JSON_ITEMS(item, list) {
+        VOCAB_TRY(vocab_json_need(item, "content", VOCAB_JSON_STRING, &member, err));
+        VOCAB_TRY(vocab_json_need(item, "id", VOCAB_JSON_NUMBER, &member, err));
+        VOCAB_TRY(vocab_draft_add(draft, vocab_added_token_from(item), member, err));
+    }
+    return VOCAB_OK;
+}
+
+/* The first component of a type, at any depth of sequences. */
+static const vocab_json *find_component(const vocab_json *spec, const char *type) {
+    for (const vocab_json *value = spec; spec && value < vocab_json_next(spec); value++)
+        if (vocab_json_has_type(value, type)) return value;
+    return NULL;
+}
+
+static bool has_slot(const vocab_draft *draft, const vocab_layout *layout, size_t index, const char *key) {
+    return index < layout->n && layout->at[index].holds == VOCAB_SLOT_ID &&
+           layout->at[index].id == vocab_draft_id(draft, vocab_side_token(&draft->side, key, ""));
+}
+
+static vocab_status compare_with_config(vocab_draft *draft, const vocab_json *root, vocab_error *err) {
+    const vocab_json *normalizer = vocab_json_get(root, "normalizer");
+    const vocab_json *bytes = find_component(vocab_json_get(root, "pre_tokenizer"), "ByteLevel");
+    vocab_side_compare(draft, "do_lower_case",
+                       find_component(normalizer, "Lowercase") ||
+                           vocab_json_flag(find_component(normalizer, "BertNormalizer"), "lowercase", false));
+    if (bytes) vocab_side_compare(draft, "add_prefix_space", vocab_json_flag(bytes, "add_prefix_space", false));
+    vocab_layout single = {0};
+    VOCAB_PUSH(&single, (vocab_slot){.holds = VOCAB_SLOT_FIRST_TEXT});
+    vocab_status rc = vocab_json_post_processor(&single, vocab_json_get(root, "post_processor"), true, err);
+    if (!rc && vocab_side_token(&draft->side, "bos_token", "").n)
+        vocab_side_compare(draft, "add_bos_token", has_slot(draft, &single, 0, "bos_token"));
+    if (!rc && vocab_side_token(&draft->side, "eos_token", "").n)
+        vocab_side_compare(draft, "add_eos_token", has_slot(draft, &single, single.n - 1, "eos_token"));
+    free(single.at);
+    return rc;
+}
+
+static vocab_status load_tokenizer_json(vocab_draft *draft, const vocab_json *root, vocab_error *err) {
+    vocab_tokenizer *t = draft->tokenizer;
+    const vocab_json *version = vocab_json_get(root, "version");
+    VOCAB_TRY(vocab_draft_refuse_flags(draft, "a tokenizer.json", false, false, err));
+    if (version && !vocab_str_is(vocab_json_string(version), "1.0"))
+        return vocab_fail(err, VOCAB_ERR_UNSUPPORTED, "only version \"1.0\" of tokenizer.json is supported");
+    VOCAB_TRY(vocab_json_normalizer(draft, vocab_json_get(root, "normalizer"), err));
+    draft->n_normalizers = t->steps.n;
+    VOCAB_TRY(vocab_json_pre_tokenizer(draft, vocab_json_get(root, "pre_tokenizer"), err));
+    VOCAB_TRY(vocab_json_model(draft, vocab_json_get(root, "model"), err));
+    VOCAB_TRY(read_added_tokens(draft, root, err));
+    VOCAB_TRY(vocab_json_post_processor(&t->layout, vocab_json_get(root, "post_processor"),
+                                        !draft->options->no_special_tokens, err));
+    return compare_with_config(draft, root, err);
+}
+
+vocab_status vocab_load_json(vocab_draft *draft, vocab_error *err) {
+    VOCAB_TRY(vocab_json_file_parse(&draft->file, err));
+    const vocab_json *root = draft->file.root;
+    if (vocab_json_is(vocab_json_get(root, "model"), VOCAB_JSON_OBJECT)) return load_tokenizer_json(draft, root, err);
+    bool maps_to_numbers = root->type == VOCAB_JSON_OBJECT && root->n && root->n_inside == 2 * root->n;
+    for (size_t i = 1; maps_to_numbers && i <= root->n; i++) maps_to_numbers = root[2 * i].type == VOCAB_JSON_NUMBER;
+    if (maps_to_numbers) return vocab_load_vocab_json(draft, err);
+    return vocab_fail(err, VOCAB_ERR_FORMAT,
+                      "this is no tokenizer.json, which has a \"model\", and no vocab.json, which maps tokens to ids");
+}

@@ -1,0 +1,35 @@
+/* The parts of a tokenizer.json, each read in a file of its own. */
+#pragma once
+
+#include "tokenizer/load/draft.h"
+#include "tokenizer/model/models.h"
+
+/* Each takes NULL or null for none. */
+vocab_status vocab_json_normalizer(vocab_draft *draft, const vocab_json *spec, vocab_error *err);
+vocab_status vocab_json_pre_tokenizer(vocab_draft *draft, const vocab_json *spec, vocab_error *err);
+vocab_status vocab_json_post_processor(vocab_layout *layout, const vocab_json *spec, bool adds_ids, vocab_error *err);
+
+vocab_status vocab_json_model(vocab_draft *draft, const vocab_json *spec, vocab_error *err);
+
+/* A map from token to id, into the dictionary. */
+vocab_status vocab_json_vocab(vocab_draft *draft, const vocab_json *map, vocab_error *err);
+
+/* The next merge, from "left right". A "#version" line is none. */
+vocab_status vocab_json_merge_line(vocab_bpe *bpe, vocab_str line, size_t number, vocab_buf *scratch, vocab_error *err);
+
+/* For a vocab.json, which is parsed already. */
+vocab_status vocab_load_vocab_json(vocab_draft *draft, vocab_error *err);
+
+/* A member that must be there, and of a type; VOCAB_JSON_TRUE stands for false too. */
+vocab_status vocab_json_need(const vocab_json *spec, const char *key, vocab_json_type type, const vocab_json **out,
+                             vocab_error *err);
+
+static inline bool vocab_json_has_type(const vocab_json *spec, const char *type) {
+    return vocab_str_is(vocab_json_string(vocab_json_get(spec, "type")), type);
+}
+
+/* Names a component that is not implemented. */
+vocab_status vocab_json_refuse(const vocab_json *spec, const char *part, vocab_error *err);
+
+/* Decodes base64 onto the end of a buffer. Returns false if the text is none. */
+bool vocab_base64_decode(vocab_str text, vocab_buf *out);

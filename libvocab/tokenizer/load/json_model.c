@@ -1,0 +1,187 @@
+/* The model of a tokenizer.json. */
+#include <math.h>
+
+#include "base/limits.h"
+#include "base/unicode.h"
+#include "tokenizer/load/json.h"
+#include "tokenizer/model/unigram.h"
+
+enum { UNKNOWN_PENALTY = 10 };
+
+vocab_status vocab_json_vocab(vocab_draft *draft, const vocab_json *map, vocab_error *err) {
+    vocab_dictionary *dictionary = &draft->tokenizer->dictionary;
+    VOCAB_TRY(vocab_dictionary_reserve(dictionary, map->n, err));
+    VOCAB_JSON_KEYS(key, map) {
+        vocab_str token = {key->text, key->n}, written = {key[1].text, key[1].type == VOCAB_JSON_NUMBER ? key[1].n : 0};
+        uint64_t id;
+        if (key->type != VOCAB_JSON_STRING)
+            return vocab_fail(err, VOCAB_ERR_FORMAT, "the token \"%.*s\" holds a lone surrogate", VOCAB_SHOWN(token));
+        if (!vocab_json_u64(key + 1, VOCAB_MAX_ROWS - 1, &id))
+            return vocab_fail(err, VOCAB_ERR_FORMAT,
+                              "the id %.*s%sof the token \"%.*s\" is not a number from 0 to the limit of %d",
+                              VOCAB_SHOWN(written), written.n ? " " : "", VOCAB_SHOWN(token), VOCAB_MAX_ROWS - 1);
+        VOCAB_TRY(vocab_dictionary_add(dictionary, token, id, err));
+    }
+    draft->n_model_tokens = dictionary->n_spellings;
+    return VOCAB_OK;
+}
+
+static vocab_status add_merge(vocab_bpe *bpe, vocab_str left, vocab_str right, size_t number, vocab_buf *joined,
+                              vocab_error *err) {
+    joined->n = 0;
+    vocab_buf_add_str(joined, left);
+    vocab_buf_add_str(joined, vocab_str_from(right, VOCAB_MIN(bpe->prefix.n, right.n)));
+    if (joined->failed) return vocab_fail_memory(err);
+    vocab_str tokens[] = {left, right, vocab_buf_str(joined)};
+    uint32_t ids[3];
+    for (size_t i = 0; i < 3; i++)
+        if ((ids[i] = vocab_dictionary_find(bpe->dictionary, tokens[i])) == VOCAB_NO_ID)
+            return vocab_fail(err, VOCAB_ERR_FORMAT,
+                              "merge %zu, of \"%.*s\" and \"%.*s\", needs the unknown token \"%.*s\"", number,
+                              VOCAB_SHOWN(left), VOCAB_SHOWN(right), VOCAB_SHOWN(tokens[i]));
+    vocab_merges_add(&bpe->merges, (vocab_merge){ids[0], ids[1], number, ids[2]});
+    return VOCAB_OK;
+}
+
+vocab_status vocab_json_merge_line(vocab_bpe *bpe, vocab_str line, size_t number, vocab_buf *scratch,
+                                   vocab_error *err) {
+    if (vocab_str_starts(line, vocab_str_of("#version"))) return VOCAB_OK;
+    const char *space = memchr(line.at, ' ', line.n);
+    vocab_str right = vocab_str_from(line, space ? space + 1 - line.at : 0);
+    if (!space || memchr(right.at, ' ', right.n))
+        return vocab_fail(err, VOCAB_ERR_FORMAT, "merge %zu, \"%.*s\", is not two tokens", number, VOCAB_SHOWN(line));
+    return add_merge(bpe, vocab_str_slice(line, 0, space - line.at), right, number, scratch, err);
+}
+
+static vocab_status read_merges(vocab_bpe *bpe, const vocab_json *list, vocab_error *err) {
+    vocab_buf scratch = {0};
+    size_t number = 1;
+    vocab_status rc = vocab_merges_reserve(&bpe->merges, list->n, err);
+    for (const vocab_json *item = list + 1; !rc && number <= list->n; item = vocab_json_next(item), number++) {
+        if (item->type == VOCAB_JSON_STRING)
+            rc = vocab_json_merge_line(bpe, vocab_json_string(item), number, &scratch, err);
+        else if (item->type == VOCAB_JSON_ARRAY && item->n == 2 && item[1].type == VOCAB_JSON_STRING &&
+                 item[2].type == VOCAB_JSON_STRING)
+            rc = add_merge(bpe, vocab_json_string(item + 1), vocab_json_string(item + 2), number, &scratch, err);
+        else
+            rc = vocab_fail(err, VOCAB_ERR_FORMAT, "merge %zu is not two tokens", number);
+    }
+    free(scratch.at);
+    return rc;
+}
+
+static vocab_status read_bpe(vocab_draft *draft, const vocab_json *spec, vocab_error *err) {
+    const vocab_json *dropout = vocab_json_get(spec, "dropout"), *unknown = vocab_json_get(spec, "unk_token"), *merges;
+    if (vocab_json_is_set(dropout) && (dropout->type != VOCAB_JSON_NUMBER || vocab_json_double(dropout) != 0))
+        return vocab_fail(err, VOCAB_ERR_UNSUPPORTED,
+                          "BPE dropout is not supported, as its ids are random; set it to null");
+    VOCAB_TRY(vocab_json_need(spec, "merges", VOCAB_JSON_ARRAY, &merges, err));
+    const vocab_dictionary *dictionary = &draft->tokenizer->dictionary;
+    vocab_bpe *bpe = vocab_add_bpe(&draft->tokenizer->steps, dictionary);
+    if (!bpe) return vocab_fail_memory(err);
+    vocab_buf_add_str(&bpe->prefix, vocab_json_string(vocab_json_get(spec, "continuing_subword_prefix")));
+    vocab_buf_add_str(&bpe->suffix, vocab_json_string(vocab_json_get(spec, "end_of_word_suffix")));
+    if (bpe->prefix.failed || bpe->suffix.failed) return vocab_fail_memory(err);
+    bpe->has_unknown = vocab_json_is(unknown, VOCAB_JSON_STRING);
+    if (bpe->has_unknown)
+        draft->unknown_id = bpe->unknown_id = vocab_dictionary_find(dictionary, vocab_json_string(unknown));
+    bpe->fuses_unknown = vocab_json_flag(spec, "fuse_unk", false);
+    bpe->falls_back_to_bytes = vocab_json_flag(spec, "byte_fallback", false);
+    bpe->prefers_whole_words = vocab_json_flag(spec, "ignore_merges", false);
+    /* A skipped character would make neighbours of others, and a waiting unknown one is overtaken by bytes. */
+    bool keeps_order =
+        bpe->falls_back_to_bytes ? vocab_dictionary_bytes(dictionary, bpe->byte_ids) : bpe->unknown_id != VOCAB_NO_ID;
+    draft->is_local = keeps_order && !bpe->prefix.n && !bpe->suffix.n && !bpe->prefers_whole_words;
+    return read_merges(bpe, merges, err);
+}
+
+static vocab_status read_word_model(vocab_draft *draft, const vocab_json *spec, bool has_pieces, vocab_error *err) {
+    vocab_tokenizer *t = draft->tokenizer;
+    const vocab_json *unknown, *prefix;
+    uint64_t most_characters;
+    VOCAB_TRY(vocab_json_need(spec, "unk_token", VOCAB_JSON_STRING, &unknown, err));
+    if (!has_pieces) {
+        vocab_add_word_level(&t->steps, &t->dictionary, vocab_json_string(unknown));
+        return VOCAB_OK;
+    }
+    VOCAB_TRY(vocab_json_need(spec, "continuing_subword_prefix", VOCAB_JSON_STRING, &prefix, err));
+    if (!vocab_json_u64(vocab_json_get(spec, "max_input_chars_per_word"), UINT64_MAX, &most_characters))
+        return vocab_fail(err, VOCAB_ERR_FORMAT, "\"max_input_chars_per_word\" of WordPiece is not a whole number");
+    return vocab_add_wordpiece(&t->steps, &t->dictionary, vocab_json_string(unknown), vocab_json_string(prefix),
+                               most_characters, err);
+}
+
+/* The reference does not round a number correctly: it scales its leading digits by a power of ten. The last bit of a
+ * score can decide a tie. */
+static double score_as_read(const vocab_json *number) {
+    const char *at = number->text + (number->text[0] == '-'), *end = number->text + number->n;
+    uint64_t digits = 0;
+    long exponent = 0;
+    for (bool in_fraction = false, is_full = false; at < end && ((*at >= '0' && *at <= '9') || *at == '.'); at++) {
+        in_fraction |= *at == '.';
+        if (*at == '.') continue;
+        is_full |= digits > (UINT64_MAX - (*at - '0')) / 10;
+        if (!is_full) digits = digits * 10 + (*at - '0');
+        exponent += is_full - in_fraction;
+    }
+    if (at < end && *at != 'e' && *at != 'E') return NAN;
+    double power = (double)exponent + (at < end ? (double)strtol(at + 1, NULL, 10) : 0);
+    double size = power < 0 ? (double)digits / pow(10, -power) : (double)digits * pow(10, power);
+    return number->text[0] == '-' ? -size : size;
+}
+
+static vocab_status read_unigram_vocab(vocab_dictionary *dictionary, const vocab_json *list, vocab_error *err) {
+    size_t id = 0;
+    VOCAB_TRY(vocab_dictionary_reserve(dictionary, list->n, err));
+    VOCAB_JSON_ITEMS(item, list) {
+        if (item->type != VOCAB_JSON_ARRAY || item->n != 2 || item[1].type != VOCAB_JSON_STRING ||
+            item[2].type != VOCAB_JSON_NUMBER || !isfinite(score_as_read(item + 2)))
+            return vocab_fail(err, VOCAB_ERR_FORMAT, "entry %zu of the Unigram vocab is not a token and a finite score",
+                              id);
+        VOCAB_TRY(vocab_dictionary_add(dictionary, vocab_json_string(item + 1), id++, err));
+    }
+    return VOCAB_OK;
+}
+
+static vocab_status read_unigram(vocab_draft *draft, const vocab_json *spec, vocab_error *err) {
+    vocab_dictionary *dictionary = &draft->tokenizer->dictionary;
+    const vocab_json *list, *unknown = vocab_json_get(spec, "unk_id");
+    uint64_t unknown_id = VOCAB_NO_ID;
+    VOCAB_TRY(vocab_json_need(spec, "vocab", VOCAB_JSON_ARRAY, &list, err));
+    VOCAB_TRY(read_unigram_vocab(dictionary, list, err));
+    if (vocab_json_is_set(unknown) && (!list->n || !vocab_json_u64(unknown, list->n - 1, &unknown_id)))
+        return vocab_fail(err, VOCAB_ERR_FORMAT, "\"unk_id\" of Unigram is not the id of one of its %u tokens",
+                          list->n);
+    vocab_unigram *model = vocab_add_unigram(&draft->tokenizer->steps, dictionary);
+    if (!model || !VOCAB_RESERVE(&model->scores, list->n)) return vocab_fail_memory(err);
+    VOCAB_TRY(vocab_trie_reserve(&model->trie, dictionary->tokens.bytes.n, err));
+    double lowest = INFINITY;
+    VOCAB_JSON_ITEMS(item, list) {
+        vocab_trie_put(&model->trie, vocab_json_string(item + 1), model->scores.n);
+        lowest = fmin(lowest, model->scores.at[model->scores.n++] = score_as_read(item + 2));
+    }
+    model->unknown_score = lowest - UNKNOWN_PENALTY;
+    draft->unknown_id = model->unknown_id = unknown_id;
+    model->falls_back_to_bytes = vocab_json_flag(spec, "byte_fallback", false);
+    draft->n_model_tokens = list->n;
+    draft->is_local = true;
+    return VOCAB_OK;
+}
+
+/* Older files name no type. */
+static vocab_str type_by_shape(const vocab_json *spec) {
+    if (vocab_json_is(vocab_json_get(spec, "vocab"), VOCAB_JSON_ARRAY)) return vocab_str_of("Unigram");
+    if (vocab_json_get(spec, "merges")) return vocab_str_of("BPE");
+    return vocab_str_of(vocab_json_get(spec, "max_input_chars_per_word") ? "WordPiece" : "WordLevel");
+}
+
+vocab_status vocab_json_model(vocab_draft *draft, const vocab_json *spec, vocab_error *err) {
+    const vocab_json *named = vocab_json_get(spec, "type"), *map;
+    vocab_str type = named ? vocab_json_string(named) : type_by_shape(spec);
+    bool is_bpe = vocab_str_is(type, "BPE"), has_pieces = vocab_str_is(type, "WordPiece");
+    if (vocab_str_is(type, "Unigram")) return read_unigram(draft, spec, err);
+    if (!is_bpe && !has_pieces && !vocab_str_is(type, "WordLevel")) return vocab_json_refuse(spec, "model", err);
+    VOCAB_TRY(vocab_json_need(spec, "vocab", VOCAB_JSON_OBJECT, &map, err));
+    VOCAB_TRY(vocab_json_vocab(draft, map, err));
+    return is_bpe ? read_bpe(draft, spec, err) : read_word_model(draft, spec, has_pieces, err);
+}

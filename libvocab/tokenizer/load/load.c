@@ -1,0 +1,167 @@
+/* Finds a vocab's file, picks its loader by its content, and finishes what the loader drafts. */
+#include <ctype.h>
+#include <stdio.h>
+
+#include "base/limits.h"
+#include "base/unicode.h"
+#include "tokenizer/load/side_files.h"
+#include "tokenizer/normalize/normalizers.h"
+
+/* In order of precedence. A name that starts with a dot is a suffix. */
+static const char *const usual_names[] = {"tokenizer.json", ".model", ".tiktoken", "vocab.txt", "vocab.json"};
+
+static bool has_name(const char *file, const char *usual) {
+    return usual[0] == '.' ? file[0] != '.' && vocab_path_has_suffix(file, usual) : !strcmp(file, usual);
+}
+
+static vocab_status pick_file(const char *dir, const vocab_strings *names, vocab_path *out, vocab_error *err) {
+    for (size_t kind = 0; kind < VOCAB_COUNT(usual_names); kind++) {
+        const char *found = NULL;
+        for (size_t i = 0; i < names->n; i++) {
+            if (!has_name(names->at[i], usual_names[kind])) continue;
+            if (found)
+                return vocab_fail(err, VOCAB_ERR_USAGE, "%s holds both %s and %s; name one", dir, found, names->at[i]);
+            found = names->at[i];
+        }
+        if (found) return vocab_path_join(out, dir, found, err);
+    }
+    return vocab_fail(err, VOCAB_ERR_USAGE, "%s holds no tokenizer.json, .model, .tiktoken, vocab.txt or vocab.json",
+                      dir);
+}
+
+static vocab_status find_file(const char *path, vocab_path *out, vocab_error *err) {
+    if (!vocab_path_is_folder(path)) {
+        if (snprintf(out->text, sizeof out->text, "%s", path) < (int)sizeof out->text) return VOCAB_OK;
+        return vocab_fail(err, VOCAB_ERR_LIMIT, "the path %.200s... is too long", path);
+    }
+    vocab_strings names = {0};
+    vocab_status rc = vocab_folder_list(path, &names, err);
+    if (!rc) rc = pick_file(path, &names, out, err);
+    vocab_strings_free(&names);
+    return rc;
+}
+
+/* A file with a name of its user's choosing may share a folder with another vocab's side files. */
+static vocab_status read_side_files(vocab_draft *draft, vocab_error *err) {
+    const char *name = vocab_path_name(draft->path);
+    for (size_t i = 0; i < VOCAB_COUNT(usual_names); i++) {
+        if (!has_name(name, usual_names[i])) continue;
+        vocab_path dir;
+        snprintf(dir.text, sizeof dir.text, "%.*s", (int)(name - draft->path), draft->path);
+        return vocab_side_files_read(&draft->side, *dir.text ? dir.text : ".", err);
+    }
+    return VOCAB_OK;
+}
+
+/* "IQ== 0" */
+static bool is_rank_line(vocab_str line) {
+    size_t n_encoded = strspn(line.at, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=");
+    return n_encoded && n_encoded % 4 == 0 && line.at[n_encoded] == ' ' &&
+           isdigit((unsigned char)line.at[n_encoded + 1]);
+}
+
+static vocab_status run_loader(vocab_draft *draft, vocab_error *err) {
+    vocab_str text = vocab_str_without_bom(vocab_buf_str(&draft->file.text));
+    bool is_txt = vocab_path_has_suffix(draft->path, ".txt");
+    if (!text.n) return vocab_fail(err, VOCAB_ERR_FORMAT, "the file is empty");
+    if (vocab_str_starts(text, vocab_str_of("version https://git-lfs")))
+        return vocab_fail(err, VOCAB_ERR_FORMAT, "this is a Git LFS pointer, not the vocab; run `git lfs pull`");
+    if (vocab_str_starts(text, vocab_str_of("\xFF\xFE")) || vocab_str_starts(text, vocab_str_of("\xFE\xFF")))
+        return vocab_fail(err, VOCAB_ERR_FORMAT, "the file is UTF-16; save it as UTF-8");
+    if (is_rank_line(text) || vocab_path_has_suffix(draft->path, ".tiktoken")) return vocab_load_tiktoken(draft, err);
+    if (is_txt) return vocab_load_vocab_txt(draft, err);
+    if (vocab_path_has_suffix(draft->path, ".json") || (text.at[0] == '{')) return vocab_load_json(draft, err);
+    if (vocab_path_has_suffix(draft->path, ".model") || text.at[0] == '\n') return vocab_load_sentencepiece(draft, err);
+    return vocab_fail(err, VOCAB_ERR_UNSUPPORTED,
+                      "this is no tokenizer.json, .model, .tiktoken, vocab.txt or vocab.json");
+}
+
+static vocab_status insert_added_tokens(vocab_draft *draft, bool normalized, vocab_error *err) {
+    vocab_steps *steps = &draft->tokenizer->steps;
+    size_t n_before = steps->n;
+    VOCAB_TRY(vocab_add_added_tokens(steps, draft->added.at, draft->added.n, normalized, draft->n_normalizers,
+                                     draft->options->specials_as_text, err));
+    if (steps->n > n_before) vocab_steps_move_last(steps, normalized ? draft->n_normalizers : 0);
+    return VOCAB_OK;
+}
+
+static vocab_status list_tokens(vocab_draft *draft, vocab_error *err) {
+    vocab_tokenizer *t = draft->tokenizer;
+    const vocab_tokens *spelled = &t->dictionary.tokens;
+    bool spells_bytes = false, ok = VOCAB_RESERVE(&t->tokens.by_id, spelled->by_id.n + draft->added.n);
+    for (size_t i = 0; i < t->steps.n; i++) spells_bytes |= t->steps.at[i].traits.spells_bytes;
+    vocab_buf bytes = {0};
+    for (size_t id = 0; ok && id < spelled->by_id.n; id++, bytes.n = 0) {
+        vocab_str text;
+        if (!vocab_tokens_get(spelled, id, &text)) continue;
+        if (spells_bytes) vocab_byte_level_decode(text, &bytes);
+        ok = vocab_tokens_set(&t->tokens, id, spells_bytes ? vocab_buf_str(&bytes) : text, spelled->by_id.at[id].flags);
+    }
+    for (const vocab_added_token *a = draft->added.at; ok && a < draft->added.at + draft->added.n; a++)
+        ok = vocab_tokens_set(&t->tokens, a->id, a->content,
+                              VOCAB_TOKEN_ADDED | (a->is_special ? VOCAB_TOKEN_SPECIAL : 0));
+    free(bytes.at);
+    return ok && !bytes.failed ? VOCAB_OK : vocab_fail_memory(err);
+}
+
+/* As the file spells it, or else as the text does. */
+static uint32_t id_of_token(const vocab_draft *draft, vocab_str content) {
+    const vocab_tokens *tokens = &draft->tokenizer->tokens;
+    uint32_t found = vocab_draft_id(draft, content);
+    vocab_str text;
+    for (size_t id = 0; found == VOCAB_NO_ID && id < tokens->by_id.n; id++)
+        if (vocab_tokens_get(tokens, id, &text) && vocab_str_equal(text, content)) found = id;
+    return found;
+}
+
+static vocab_status append_end_token(vocab_draft *draft, vocab_error *err) {
+    const char *given = draft->options->eos_token;
+    vocab_str named = given ? vocab_str_of(given) : vocab_side_token(&draft->side, "eos_token", "");
+    uint64_t id = named.n || given ? id_of_token(draft, named) : draft->end_id;
+    if (id == VOCAB_NO_ID && (named.n || given))
+        return vocab_fail(err, VOCAB_ERR_USAGE, "--append-eos: the vocab has no token \"%.*s\"", VOCAB_SHOWN(named));
+    if (id == VOCAB_NO_ID &&
+        !vocab_json_u64(vocab_json_get(draft->side.model_config.root, "eos_token_id"), VOCAB_MAX_ROWS - 1, &id))
+        return vocab_fail(err, VOCAB_ERR_USAGE, "the vocab declares no end token; name one with --append-eos=TOKEN");
+    vocab_layout *layout = &draft->tokenizer->layout;
+    vocab_slot slot = {VOCAB_SLOT_ID, id, .segment = layout->n ? layout->at[layout->n - 1].segment : 0};
+    VOCAB_PUSH(layout, slot);
+    return VOCAB_OK;
+}
+
+static vocab_status build(vocab_draft *draft, vocab_error *err) {
+    vocab_tokenizer *t = draft->tokenizer;
+    VOCAB_PUSH(&t->layout, (vocab_slot){.holds = VOCAB_SLOT_FIRST_TEXT});
+    if (draft->options->pairs) VOCAB_PUSH(&t->layout, (vocab_slot){VOCAB_SLOT_SECOND_TEXT, .segment = 1, .group = 1});
+    if (t->layout.failed) return vocab_fail_memory(err);
+    VOCAB_TRY(run_loader(draft, err));
+    if (t->steps.failed) return vocab_fail_memory(err);
+    VOCAB_TRY(vocab_side_files_apply(draft, err));
+    VOCAB_TRY(insert_added_tokens(draft, true, err));
+    VOCAB_TRY(insert_added_tokens(draft, false, err));
+    vocab_place_cache(draft);
+    VOCAB_TRY(list_tokens(draft, err));
+    if (draft->options->append_eos) VOCAB_TRY(append_end_token(draft, err));
+    return t->steps.failed || t->layout.failed || t->conflicts.failed ? vocab_fail_memory(err) : VOCAB_OK;
+}
+
+vocab_status vocab_tokenizer_load(const char *path, const vocab_tokenizer_options *options, vocab_tokenizer **out,
+                                  vocab_error *err) {
+    vocab_path file;
+    *out = NULL;
+    VOCAB_TRY(find_file(path, &file, err));
+    vocab_unicode_init();
+    vocab_draft draft = {calloc(1, sizeof **out), options, file.text, .end_id = VOCAB_NO_ID, .unknown_id = VOCAB_NO_ID};
+    vocab_status rc = draft.tokenizer ? vocab_file_read(file.text, &draft.file.text, err) : vocab_fail_memory(err);
+    if (!rc) rc = read_side_files(&draft, err);
+    if (!rc && (rc = build(&draft, err))) vocab_error_prefix(err, file.text);
+    vocab_json_file_free(&draft.file);
+    vocab_side_files_free(&draft.side);
+    vocab_dictionary_free(&draft.added_by_content);
+    free(draft.added.at);
+    if (rc)
+        vocab_tokenizer_free(draft.tokenizer);
+    else
+        *out = draft.tokenizer;
+    return rc;
+}

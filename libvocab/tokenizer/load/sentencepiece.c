@@ -1,0 +1,178 @@
+/* A SentencePiece .model file. The numbers below are those of sentencepiece_model.proto. */
+#include <float.h>
+#include <math.h>
+
+#include "tokenizer/load/draft.h"
+#include "tokenizer/load/protobuf.h"
+#include "tokenizer/model/models.h"
+#include "tokenizer/model/unigram.h"
+#include "tokenizer/normalize/normalizers.h"
+
+enum { MODEL_PIECE = 1, MODEL_TRAINER = 2, MODEL_NORMALIZER = 3 };
+enum { PIECE_TEXT = 1, PIECE_SCORE = 2, PIECE_TYPE = 3 };
+enum { TRAINER_TYPE = 3, TRAINER_SPACE_GOES_LAST = 24, TRAINER_BYTE_FALLBACK = 35, TRAINER_END_PIECE = 47 };
+enum { NORMALIZER_RULES = 2, NORMALIZER_ADDS_SPACE = 3, NORMALIZER_REMOVES_SPACES = 4, NORMALIZER_MARKS_SPACES = 5 };
+enum { UNIGRAM = 1, BPE = 2, WORD = 3, CHARACTER = 4 };
+enum { NORMAL = 1, UNKNOWN = 2, CONTROL = 3, USER_DEFINED = 4, UNUSED = 5, BYTE = 6 };
+enum { UNKNOWN_PENALTY = 10 };
+
+typedef struct {
+    vocab_str text;
+    float score;
+    uint32_t type, id;
+} piece;
+
+typedef struct {
+    VOCAB_VEC(piece) pieces;
+    uint64_t type;
+    bool falls_back_to_bytes, has_trainer, has_normalizer;
+    vocab_str end_piece;
+    vocab_sentencepiece_options normalizer;
+} model_file;
+
+/* Each of these says whether its message was whole. */
+
+static bool parse_piece(model_file *file, vocab_str rest) {
+    piece p = {.text = {"", 0}, .type = NORMAL, .id = file->pieces.n};
+    for (vocab_proto_field field; vocab_proto_next(&rest, &field);) {
+        if (field.number == PIECE_TEXT) p.text = field.bytes;
+        if (field.number == PIECE_SCORE) memcpy(&p.score, &field.value, sizeof p.score);
+        if (field.number == PIECE_TYPE) p.type = VOCAB_MIN(field.value, UINT32_MAX);
+    }
+    VOCAB_PUSH(&file->pieces, p);
+    return !rest.n;
+}
+
+static bool parse_trainer(model_file *file, vocab_str rest) {
+    for (vocab_proto_field field; vocab_proto_next(&rest, &field);) {
+        if (field.number == TRAINER_TYPE) file->type = field.value;
+        if (field.number == TRAINER_SPACE_GOES_LAST) file->normalizer.space_goes_last = field.value;
+        if (field.number == TRAINER_BYTE_FALLBACK) file->falls_back_to_bytes = field.value;
+        if (field.number == TRAINER_END_PIECE && field.bytes.n) file->end_piece = field.bytes;
+    }
+    return file->has_trainer = !rest.n;
+}
+
+static bool parse_normalizer(model_file *file, vocab_str rest) {
+    for (vocab_proto_field field; vocab_proto_next(&rest, &field);) {
+        if (field.number == NORMALIZER_RULES) file->normalizer.rules = field.bytes;
+        if (field.number == NORMALIZER_ADDS_SPACE) file->normalizer.adds_space = field.value;
+        if (field.number == NORMALIZER_REMOVES_SPACES) file->normalizer.removes_extra_spaces = field.value;
+        if (field.number == NORMALIZER_MARKS_SPACES) file->normalizer.marks_spaces = field.value;
+    }
+    return file->has_normalizer = !rest.n;
+}
+
+static vocab_status parse(model_file *file, vocab_str rest, vocab_error *err) {
+    bool is_whole = true;
+    for (vocab_proto_field field; is_whole && vocab_proto_next(&rest, &field);) {
+        if (field.number == MODEL_PIECE) is_whole = parse_piece(file, field.bytes);
+        if (field.number == MODEL_TRAINER) is_whole = parse_trainer(file, field.bytes);
+        if (field.number == MODEL_NORMALIZER) is_whole = parse_normalizer(file, field.bytes);
+    }
+    if (file->pieces.failed) return vocab_fail_memory(err);
+    if (!file->pieces.n) return vocab_fail(err, VOCAB_ERR_FORMAT, "this is no SentencePiece model");
+    /* The settings come last, so a file that was cut between two pieces lacks them. */
+    if (!is_whole || rest.n || !file->has_trainer || !file->has_normalizer)
+        return vocab_fail(err, VOCAB_ERR_FORMAT, "the SentencePiece model is cut short or damaged");
+    return VOCAB_OK;
+}
+
+static const char *flaw_of(const vocab_draft *draft, const model_file *file, const piece *p) {
+    if (!p->text.n || !vocab_utf8_valid(p->text.at, p->text.n)) return "is empty, or is not UTF-8";
+    if (p->type < NORMAL || p->type > BYTE) return "has an unknown type";
+    if (!isfinite(p->score)) return "has no finite score";
+    if (vocab_dictionary_find(&draft->tokenizer->dictionary, p->text) != VOCAB_NO_ID) return "is repeated";
+    if (p->type == UNKNOWN && draft->unknown_id != VOCAB_NO_ID) return "is a second unknown piece";
+    if (p->type == UNUSED && file->type == BPE) return "is marked UNUSED, which is not supported in BPE";
+    return p->type == BYTE && !file->falls_back_to_bytes ? "is a byte, but byte_fallback is off" : NULL;
+}
+
+static vocab_status list_pieces(vocab_draft *draft, const model_file *file, vocab_error *err) {
+    vocab_tokenizer *t = draft->tokenizer;
+    size_t n_user_bytes = 0;
+    VOCAB_TRY(vocab_dictionary_reserve(&t->dictionary, file->pieces.n, err));
+    for (const piece *p = file->pieces.at; p < file->pieces.at + file->pieces.n; p++) {
+        const char *flaw = flaw_of(draft, file, p);
+        if (flaw) return vocab_fail(err, VOCAB_ERR_FORMAT, "piece %u, \"%.*s\", %s", p->id, VOCAB_SHOWN(p->text), flaw);
+        VOCAB_TRY(vocab_dictionary_add(&t->dictionary, p->text, p->id, err));
+        if (p->type == UNKNOWN) draft->unknown_id = p->id;
+        if (p->type == CONTROL && vocab_str_equal(p->text, file->end_piece)) draft->end_id = p->id;
+        if (p->type == UNKNOWN || p->type == CONTROL || (p->type == UNUSED && file->type == UNIGRAM))
+            t->dictionary.tokens.by_id.at[p->id].flags |= VOCAB_TOKEN_SPECIAL;
+        n_user_bytes += p->type == USER_DEFINED ? p->text.n : 0;
+    }
+    if (draft->unknown_id == VOCAB_NO_ID) return vocab_fail(err, VOCAB_ERR_FORMAT, "the model has no unknown piece");
+    if (file->falls_back_to_bytes && !vocab_dictionary_bytes(&t->dictionary, (uint32_t[256]){0}))
+        return vocab_fail(err, VOCAB_ERR_FORMAT, "byte_fallback is on, but not every byte has a piece");
+    if (n_user_bytes) VOCAB_TRY(vocab_trie_reserve(&t->user_symbols, n_user_bytes, err));
+    for (const piece *p = file->pieces.at; p < file->pieces.at + file->pieces.n; p++)
+        if (p->type == USER_DEFINED) vocab_trie_put(&t->user_symbols, p->text, p->id);
+    return VOCAB_OK;
+}
+
+static vocab_status add_unigram(vocab_draft *draft, const model_file *file, vocab_error *err) {
+    const piece *pieces = file->pieces.at, *end = pieces + file->pieces.n;
+    vocab_unigram *model = vocab_add_unigram(&draft->tokenizer->steps, &draft->tokenizer->dictionary);
+    if (!model) return vocab_fail_memory(err);
+    VOCAB_TRY(vocab_trie_reserve(&model->trie, draft->tokenizer->dictionary.tokens.bytes.n, err));
+    float lowest = FLT_MAX, highest = FLT_MIN; /* the least positive float, as in the reference */
+    for (const piece *p = pieces; p < end; p++) {
+        if (p->type == NORMAL) lowest = fminf(lowest, p->score), highest = fmaxf(highest, p->score);
+        if (p->type == NORMAL || p->type == USER_DEFINED) vocab_trie_put(&model->trie, p->text, p->id);
+    }
+    for (const piece *p = pieces; p < end; p++)
+        VOCAB_PUSH(&model->scores, p->type == USER_DEFINED ? (float)p->text.n * highest - 0.1 : p->score);
+    model->unknown_score = lowest - UNKNOWN_PENALTY;
+    model->unknown_id = draft->unknown_id;
+    model->falls_back_to_bytes = file->falls_back_to_bytes;
+    model->is_sentencepiece = true;
+    return model->scores.failed ? vocab_fail_memory(err) : VOCAB_OK;
+}
+
+static int by_falling_score(const void *a, const void *b) {
+    return (((const piece *)a)->score < ((const piece *)b)->score) -
+           (((const piece *)a)->score > ((const piece *)b)->score);
+}
+
+/* Sorts the pieces. Equal scores share a rank, so that the leftmost merge wins. */
+static vocab_status add_bpe(vocab_draft *draft, model_file *file, vocab_error *err) {
+    vocab_piece_bpe *bpe = vocab_add_piece_bpe(&draft->tokenizer->steps, &draft->tokenizer->dictionary);
+    if (!bpe || !VOCAB_RESERVE(&bpe->ranks, file->pieces.n)) return vocab_fail_memory(err);
+    bpe->whole = &draft->tokenizer->user_symbols;
+    bpe->unknown_id = draft->unknown_id;
+    bpe->falls_back_to_bytes = file->falls_back_to_bytes;
+    if (file->type == CHARACTER) return VOCAB_OK;
+    piece *pieces = file->pieces.at;
+    qsort(pieces, file->pieces.n, sizeof *pieces, by_falling_score);
+    for (size_t i = 0, rank = 0; i < file->pieces.n; i++) {
+        rank += i && pieces[i].score < pieces[i - 1].score;
+        bpe->ranks.at[pieces[i].id] = pieces[i].type == NORMAL || pieces[i].type == USER_DEFINED ? rank : VOCAB_NO_ID;
+    }
+    bpe->ranks.n = file->pieces.n;
+    bpe->merges.ranks = bpe->ranks.at;
+    return VOCAB_OK;
+}
+
+static vocab_status build(vocab_draft *draft, model_file *file, vocab_error *err) {
+    VOCAB_TRY(vocab_draft_refuse_flags(draft, "a SentencePiece model", false, false, err));
+    VOCAB_TRY(parse(file, vocab_buf_str(&draft->file.text), err));
+    if (file->type != UNIGRAM && file->type != BPE && file->type != CHARACTER)
+        return vocab_fail(err, VOCAB_ERR_UNSUPPORTED, "the SentencePiece model type \"%s\" is not supported",
+                          file->type == WORD ? "word" : "unknown");
+    VOCAB_TRY(list_pieces(draft, file, err));
+    VOCAB_TRY(vocab_add_sentencepiece_normalizer(&draft->tokenizer->steps, file->normalizer, err));
+    draft->is_local = true;
+    return file->type == UNIGRAM ? add_unigram(draft, file, err) : add_bpe(draft, file, err);
+}
+
+vocab_status vocab_load_sentencepiece(vocab_draft *draft, vocab_error *err) {
+    model_file file = {.type = UNIGRAM, .end_piece = vocab_str_of("</s>")};
+    file.normalizer = (vocab_sentencepiece_options){.kept = &draft->tokenizer->user_symbols,
+                                                    .adds_space = true,
+                                                    .removes_extra_spaces = true,
+                                                    .marks_spaces = true};
+    vocab_status rc = build(draft, &file, err);
+    free(file.pieces.at);
+    return rc;
+}

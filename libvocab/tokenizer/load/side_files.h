@@ -1,0 +1,16 @@
+/* tokenizer_config.json and the other files that Hugging Face saves beside a vocab. */
+#pragma once
+
+#include "tokenizer/load/draft.h"
+
+vocab_status vocab_side_files_read(vocab_side_files *side, const char *dir, vocab_error *err);
+void vocab_side_files_free(vocab_side_files *side);
+
+/* What they give as "eos_token", "cls_token" or the like; else `usual`. */
+vocab_str vocab_side_token(const vocab_side_files *side, const char *key, const char *usual);
+
+/* Adds the tokens that they add and the vocab lacks, and notes where they contradict it. */
+vocab_status vocab_side_files_apply(vocab_draft *draft, vocab_error *err);
+
+/* Notes a conflict if tokenizer_config.json has this switch, and the vocab does otherwise. */
+void vocab_side_compare(vocab_draft *draft, const char *key, bool in_vocab);

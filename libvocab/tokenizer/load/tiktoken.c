@@ -1,0 +1,93 @@
+/* A .tiktoken file: a token in base64 and its rank on each line. It names no pattern and no special token, so OpenAI's
+ * encodings are recognized by their tokens. */
+#include <ctype.h>
+#include <xxhash.h>
+
+#include "tokenizer/load/json.h"
+
+typedef struct {
+    const char *content;
+    uint32_t id;
+} special;
+
+typedef struct {
+    uint64_t fingerprint;
+    const char *pattern;
+    special specials[6]; /* the end token first */
+} encoding;
+
+static const encoding encodings[] = {
+    /* r50k_base, p50k_base, cl100k_base, o200k_base */
+    {0x2050188AB75C2F81, "gpt2", {{"<|endoftext|>", 50256}}},
+    {0x34DB5FD43F316CAF, "gpt2", {{"<|endoftext|>", 50256}}},
+    {0x235E11C8236ADE48,
+     "cl100k",
+     {{"<|endoftext|>", 100257},
+      {"<|fim_prefix|>", 100258},
+      {"<|fim_middle|>", 100259},
+      {"<|fim_suffix|>", 100260},
+      {"<|endofprompt|>", 100276}}},
+    {0x1CBFC6DFEF59CD9F, "o200k", {{"<|endoftext|>", 199999}, {"<|endofprompt|>", 200018}}},
+};
+
+/* The sum of each token's XXH3, seeded with its id: the order and the endings of the lines do not matter. */
+static const encoding *recognize(const vocab_tokens *tokens) {
+    uint64_t fingerprint = 0;
+    vocab_str token;
+    for (size_t id = 0; id < tokens->by_id.n; id++)
+        if (vocab_tokens_get(tokens, id, &token)) fingerprint += XXH3_64bits_withSeed(token.at, token.n, id);
+    for (size_t i = 0; i < VOCAB_COUNT(encodings); i++)
+        if (encodings[i].fingerprint == fingerprint) return &encodings[i];
+    return NULL;
+}
+
+static vocab_str take_field(vocab_str *rest) {
+    size_t start = 0, end;
+    while (start < rest->n && isspace((unsigned char)rest->at[start])) start++;
+    for (end = start; end < rest->n && !isspace((unsigned char)rest->at[end]);) end++;
+    vocab_str field = vocab_str_slice(*rest, start, end);
+    *rest = vocab_str_from(*rest, end);
+    return field;
+}
+
+static vocab_status read_line(vocab_dictionary *dictionary, vocab_str line, size_t number, vocab_buf *token,
+                              vocab_error *err) {
+    vocab_str encoded = take_field(&line), digits = take_field(&line);
+    vocab_json rank = {.text = digits.at, .n = digits.n, .type = VOCAB_JSON_NUMBER};
+    uint64_t id;
+    token->n = 0;
+    if (!encoded.n) return VOCAB_OK;
+    if (!digits.n || take_field(&line).n || !vocab_base64_decode(encoded, token) ||
+        !vocab_json_u64(&rank, UINT64_MAX, &id))
+        return vocab_fail(err, VOCAB_ERR_FORMAT, "line %zu is not a token in base64 and its rank%s", number,
+                          digits.n ? "" : ", as if cut short");
+    return token->failed ? vocab_fail_memory(err) : vocab_dictionary_add(dictionary, vocab_buf_str(token), id, err);
+}
+
+static vocab_status read_lines(vocab_dictionary *dictionary, vocab_str rest, vocab_error *err) {
+    size_t n_lines = 1;
+    vocab_buf token = {0};
+    for (size_t i = 0; i < rest.n; i++) n_lines += rest.at[i] == '\n';
+    vocab_status rc = vocab_dictionary_reserve(dictionary, n_lines, err);
+    for (size_t number = 1; !rc && rest.n; number++)
+        rc = read_line(dictionary, vocab_str_take_line(&rest), number, &token, err);
+    free(token.at);
+    return rc;
+}
+
+vocab_status vocab_load_tiktoken(vocab_draft *draft, vocab_error *err) {
+    vocab_tokenizer *t = draft->tokenizer;
+    VOCAB_TRY(vocab_draft_refuse_flags(draft, "a tiktoken file", false, true, err));
+    VOCAB_TRY(read_lines(&t->dictionary, vocab_str_without_bom(vocab_buf_str(&draft->file.text)), err));
+    const encoding *known = recognize(&t->dictionary.tokens);
+    VOCAB_TRY(vocab_draft_split(draft, known ? known->pattern : NULL, true, err));
+    VOCAB_TRY(vocab_add_tiktoken_bpe(&t->steps, &t->dictionary, err));
+    if (!known) return VOCAB_OK;
+    draft->end_id = known->specials[0].id;
+    /* They get names, for --append-eos and for reports, but no text is ever matched against them. */
+    for (const special *s = known->specials; s->content; s++)
+        if (!vocab_tokens_set(&t->dictionary.tokens, s->id, vocab_str_of(s->content),
+                              VOCAB_TOKEN_ADDED | VOCAB_TOKEN_SPECIAL))
+            return vocab_fail_memory(err);
+    return VOCAB_OK;
+}

@@ -1,0 +1,70 @@
+/* vocab.json with merges.txt: GPT-2's byte-level BPE, which is what Hugging Face makes of the pair. */
+#include <stdio.h>
+
+#include "base/unicode.h"
+#include "tokenizer/load/json.h"
+#include "tokenizer/normalize/normalizers.h"
+
+/* Saving with a prefix gives NAME-vocab.json and NAME-merges.txt; OpenAI's own names are encoder.json and vocab.bpe. */
+static vocab_status find_merges(const char *path, vocab_path *out, vocab_error *err) {
+    const char *name = vocab_path_name(path);
+    size_t n_kept =
+        vocab_path_has_suffix(name, "vocab.json") ? strlen(path) - strlen("vocab.json") : (size_t)(name - path);
+    snprintf(out->text, sizeof out->text, "%.*s%s", (int)n_kept, path,
+             strcmp(name, "encoder.json") ? "merges.txt" : "vocab.bpe");
+    if (vocab_path_exists(out->text)) return VOCAB_OK;
+    return vocab_fail(err, VOCAB_ERR_USAGE, "a map from tokens to ids needs its merges beside it, but %s is missing",
+                      out->text);
+}
+
+/* Other kinds of BPE are saved under the same names, and would get wrong ids here. */
+static bool is_byte_level(vocab_str merge) {
+    for (size_t at = 0; at < merge.n;)
+        if (vocab_utf8_next(merge.at, &at) >= VOCAB_BYTE_LEVEL_END) return false;
+    return !vocab_str_ends(merge, vocab_str_of("</w>"));
+}
+
+static vocab_status read_merges(vocab_bpe *bpe, vocab_str rest, vocab_buf *scratch, vocab_error *err) {
+    size_t n_lines = 1;
+    if (!vocab_utf8_valid(rest.at, rest.n)) return vocab_fail(err, VOCAB_ERR_FORMAT, "the file is not UTF-8");
+    for (size_t i = 0; i < rest.n; i++) n_lines += rest.at[i] == '\n';
+    VOCAB_TRY(vocab_merges_reserve(&bpe->merges, n_lines, err));
+    for (size_t number = 1; rest.n; number++) {
+        vocab_str line = vocab_str_without_cr(vocab_str_take_line(&rest));
+        line.n = vocab_space_start(line, line.n);
+        if (!is_byte_level(line))
+            return vocab_fail(
+                err, VOCAB_ERR_UNSUPPORTED,
+                "line %zu, \"%.*s\", is not GPT-2's byte-level BPE, and these files do not say what it is; "
+                "save the tokenizer as a tokenizer.json",
+                number, VOCAB_SHOWN(line));
+        if (line.n) VOCAB_TRY(vocab_json_merge_line(bpe, line, number, scratch, err));
+    }
+    return VOCAB_OK;
+}
+
+static vocab_status load_merges(vocab_bpe *bpe, const char *path, vocab_error *err) {
+    vocab_buf text = {0}, scratch = {0};
+    vocab_status rc = vocab_file_read(path, &text, err);
+    if (!rc && (rc = read_merges(bpe, vocab_str_without_bom(vocab_buf_str(&text)), &scratch, err)))
+        vocab_error_prefix(err, vocab_path_name(path));
+    free(text.at);
+    free(scratch.at);
+    return rc;
+}
+
+vocab_status vocab_load_vocab_json(vocab_draft *draft, vocab_error *err) {
+    vocab_steps *steps = &draft->tokenizer->steps;
+    vocab_path merges;
+    VOCAB_TRY(vocab_draft_refuse_flags(draft, "a vocab.json", false, true, err));
+    VOCAB_TRY(find_merges(draft->path, &merges, err));
+    VOCAB_TRY(vocab_json_vocab(draft, draft->file.root, err));
+    VOCAB_TRY(vocab_draft_reserve_added(draft, 0, err));
+    draft->takes_added_tokens = true;
+    if (vocab_json_flag(draft->side.config.root, "add_prefix_space", false))
+        vocab_add_prepend(steps, vocab_str_of(" "), true);
+    VOCAB_TRY(vocab_draft_split(draft, "gpt2", false, err));
+    vocab_add_byte_level(steps);
+    vocab_bpe *bpe = vocab_add_bpe(steps, &draft->tokenizer->dictionary);
+    return bpe ? load_merges(bpe, merges.text, err) : vocab_fail_memory(err);
+}

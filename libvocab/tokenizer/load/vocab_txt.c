@@ -1,0 +1,90 @@
+/* vocab.txt: BERT's WordPiece, a token a line. A line's number is its id, so even a blank one counts. */
+#include "base/unicode.h"
+#include "tokenizer/load/side_files.h"
+#include "tokenizer/model/models.h"
+#include "tokenizer/normalize/normalizers.h"
+#include "tokenizer/split/splitters.h"
+
+enum { MOST_WORD_CHARACTERS = 100 };
+
+static vocab_status read_lines(vocab_draft *draft, bool *has_mixed_endings, vocab_error *err) {
+    vocab_dictionary *dictionary = &draft->tokenizer->dictionary;
+    vocab_str rest = vocab_str_without_bom(vocab_buf_str(&draft->file.text));
+    size_t n_endings = 0, n_with_cr = 0;
+    for (size_t i = 0; i < rest.n; i++) {
+        n_endings += rest.at[i] == '\n';
+        n_with_cr += i && rest.at[i] == '\n' && rest.at[i - 1] == '\r';
+    }
+    *has_mixed_endings = n_with_cr && n_with_cr < n_endings;
+    VOCAB_TRY(vocab_dictionary_reserve(dictionary, n_endings + 1, err));
+    for (size_t id = 0; rest.n; id++) {
+        vocab_str token = vocab_str_take_line(&rest);
+        if (!vocab_utf8_valid(token.at, token.n))
+            return vocab_fail(err, VOCAB_ERR_FORMAT, "line %zu is not UTF-8", id + 1);
+        if (!*has_mixed_endings) token = vocab_str_without_cr(token);
+        /* The reference drops padding. A token that is only white space never matches, and keeps its name. */
+        size_t n_unpadded = vocab_space_start(token, token.n);
+        if (n_unpadded && token.at[token.n - 1] != '\r' && !vocab_str_is(vocab_str_slice(token, 0, n_unpadded), "##"))
+            token.n = n_unpadded;
+        VOCAB_TRY(vocab_dictionary_add(dictionary, token, id, err));
+    }
+    draft->n_model_tokens = dictionary->n_spellings;
+    return VOCAB_OK;
+}
+
+static bool has_capitals(const vocab_dictionary *dictionary) {
+    for (char letter[] = "A"; *letter <= 'Z'; ++*letter)
+        if (vocab_dictionary_find(dictionary, vocab_str_of(letter)) != VOCAB_NO_ID) return true;
+    return false;
+}
+
+static void add_normalizer(vocab_draft *draft) {
+    const vocab_json *config = draft->side.config.root;
+    bool lowercases = draft->options->lowercase || vocab_json_flag(config, "do_lower_case", false);
+    vocab_side_compare(draft, "do_lower_case", lowercases);
+    if (!lowercases && !vocab_json_get(config, "do_lower_case") && !has_capitals(&draft->tokenizer->dictionary))
+        vocab_draft_conflict(draft,
+                             "the vocab has no capital letters, so a word with one is unknown; pass --lowercase");
+    vocab_bert_options options = {true, vocab_json_flag(config, "tokenize_chinese_chars", true),
+                                  vocab_json_flag(config, "strip_accents", lowercases), lowercases};
+    vocab_add_bert_normalizer(&draft->tokenizer->steps, options);
+    draft->n_normalizers = draft->tokenizer->steps.n;
+}
+
+static vocab_status add_special_tokens(vocab_draft *draft, bool has_mixed_endings, vocab_error *err) {
+    static const char *const names[][2] = {
+        {"cls_token", "[CLS]"}, {"sep_token", "[SEP]"},   {"unk_token", "[UNK]"},
+        {"pad_token", "[PAD]"}, {"mask_token", "[MASK]"},
+    };
+    uint32_t ids[VOCAB_COUNT(names)];
+    VOCAB_TRY(vocab_draft_reserve_added(draft, VOCAB_COUNT(names), err));
+    draft->takes_added_tokens = true;
+    for (size_t i = 0; i < VOCAB_COUNT(names); i++) {
+        vocab_added_token token = {vocab_side_token(&draft->side, names[i][0], names[i][1]), .is_special = true};
+        if ((ids[i] = vocab_draft_id(draft, token.content)) != VOCAB_NO_ID)
+            VOCAB_TRY(vocab_draft_add(draft, token, NULL, err));
+        else if (i < 2 && !draft->options->no_special_tokens)
+            return vocab_fail(err, VOCAB_ERR_FORMAT, "a WordPiece vocab needs the token %.*s, and %s",
+                              VOCAB_SHOWN(token.content),
+                              has_mixed_endings ? "only some lines end in CR, which is then part of their tokens"
+                                                : "no line holds it");
+    }
+    if (has_mixed_endings)
+        vocab_draft_conflict(draft, "only some lines end in CR, so it was read as part of their tokens");
+    vocab_layout_wrap(&draft->tokenizer->layout, ids[0], ids[1], false, !draft->options->no_special_tokens);
+    return VOCAB_OK;
+}
+
+vocab_status vocab_load_vocab_txt(vocab_draft *draft, vocab_error *err) {
+    vocab_tokenizer *t = draft->tokenizer;
+    bool has_mixed_endings;
+    if (vocab_path_has_suffix(draft->path, "merges.txt"))
+        return vocab_fail(err, VOCAB_ERR_USAGE, "these are only the merges; give the vocab.json beside them");
+    VOCAB_TRY(vocab_draft_refuse_flags(draft, "a vocab.txt", true, false, err));
+    VOCAB_TRY(read_lines(draft, &has_mixed_endings, err));
+    VOCAB_TRY(add_special_tokens(draft, has_mixed_endings, err));
+    add_normalizer(draft);
+    vocab_add_bert_split(&t->steps);
+    return vocab_add_wordpiece(&t->steps, &t->dictionary, vocab_side_token(&draft->side, "unk_token", "[UNK]"),
+                               vocab_str_of("##"), MOST_WORD_CHARACTERS, err);
+}

@@ -1,0 +1,86 @@
+/* BPE as Hugging Face has it: a word's characters become symbols, which a list of pairs joins. */
+#include "base/unicode.h"
+#include "tokenizer/lane.h"
+#include "tokenizer/model/models.h"
+
+static void push(vocab_lane *lane, uint32_t id) {
+    VOCAB_PUSH(&lane->merger.symbols, (vocab_symbol){.id = id});
+}
+
+static vocab_str spell(const vocab_bpe *bpe, vocab_lane *lane, vocab_str word, size_t start, size_t end) {
+    vocab_buf *spelling = &lane->spelling;
+    spelling->n = 0;
+    if (start) vocab_buf_add_str(spelling, vocab_buf_str(&bpe->prefix));
+    vocab_buf_add_str(spelling, vocab_str_slice(word, start, end));
+    if (end == word.n) vocab_buf_add_str(spelling, vocab_buf_str(&bpe->suffix));
+    vocab_lane_check(lane, !spelling->failed);
+    return vocab_buf_str(spelling);
+}
+
+static bool push_bytes(const vocab_bpe *bpe, vocab_lane *lane, vocab_str spelling) {
+    for (size_t i = 0; i < spelling.n; i++)
+        if (bpe->byte_ids[(uint8_t)spelling.at[i]] == VOCAB_NO_ID) return false;
+    for (size_t i = 0; i < spelling.n; i++) push(lane, bpe->byte_ids[(uint8_t)spelling.at[i]]);
+    return true;
+}
+
+/* As in the reference, an unknown character waits for the next one that is a token, and fallback bytes overtake it. */
+static void push_characters(const vocab_bpe *bpe, vocab_lane *lane, vocab_str word) {
+    bool has_affixes = bpe->prefix.n || bpe->suffix.n, unknown_waits = false;
+    for (size_t start = 0, end = 0; start < word.n; start = end) {
+        uint32_t c = vocab_utf8_next(word.at, &end);
+        vocab_str spelling = has_affixes ? spell(bpe, lane, word, start, end) : vocab_str_slice(word, start, end);
+        uint32_t id = !has_affixes && c < VOCAB_COUNT(bpe->character_ids)
+                          ? bpe->character_ids[c]
+                          : vocab_dictionary_find(bpe->dictionary, spelling);
+        if (id != VOCAB_NO_ID) {
+            if (unknown_waits) push(lane, bpe->unknown_id);
+            unknown_waits = false;
+            push(lane, id);
+        } else if (bpe->falls_back_to_bytes && push_bytes(bpe, lane, spelling)) {
+            continue;
+        } else if (bpe->unknown_id == VOCAB_NO_ID) {
+            vocab_lane_remark(lane, bpe->has_unknown ? VOCAB_TEXT_UNKNOWN_SYMBOL : VOCAB_TEXT_SKIPPED_SYMBOL, c);
+        } else {
+            if (unknown_waits && !bpe->fuses_unknown) push(lane, bpe->unknown_id);
+            unknown_waits = true;
+        }
+    }
+    if (unknown_waits) push(lane, bpe->unknown_id);
+}
+
+static void run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
+    const vocab_bpe *bpe = step->state;
+    uint32_t whole = bpe->prefers_whole_words ? vocab_dictionary_find(bpe->dictionary, piece.text) : VOCAB_NO_ID;
+    if (whole != VOCAB_NO_ID) {
+        vocab_lane_emit(lane, whole);
+        return;
+    }
+    lane->merger.symbols.n = 0;
+    push_characters(bpe, lane, piece.text);
+    if (!vocab_lane_check(lane, vocab_merge_symbols(&lane->merger, &bpe->merges, piece.text, lane->is_plain))) return;
+    for (size_t i = 0; i < lane->merger.symbols.n; i++) vocab_lane_emit(lane, lane->merger.symbols.at[i].id);
+}
+
+static void release(void *state) {
+    vocab_bpe *bpe = state;
+    vocab_merges_free(&bpe->merges);
+    free(bpe->prefix.at);
+    free(bpe->suffix.at);
+}
+
+vocab_bpe *vocab_add_bpe(vocab_steps *steps, const vocab_dictionary *dictionary) {
+    static const vocab_step_kind kind = {.run = run, .release = release};
+    vocab_bpe *bpe = vocab_steps_add(steps, &kind, sizeof *bpe, (vocab_step_traits){0});
+    if (!bpe) return NULL;
+    bpe->dictionary = dictionary;
+    bpe->unknown_id = VOCAB_NO_ID;
+    vocab_dictionary_bytes(dictionary, bpe->byte_ids);
+    vocab_buf character = {0};
+    for (uint32_t c = 0; c < VOCAB_COUNT(bpe->character_ids); c++, character.n = 0) {
+        vocab_utf8_add(&character, c);
+        bpe->character_ids[c] = vocab_dictionary_find(dictionary, vocab_buf_str(&character));
+    }
+    free(character.at);
+    return character.failed ? NULL : bpe;
+}

@@ -1,0 +1,65 @@
+/* BPE as SentencePiece has it: characters join in the order of the scores, and what is left unknown falls back. */
+#include "base/unicode.h"
+#include "tokenizer/lane.h"
+#include "tokenizer/model/models.h"
+
+static void emit_unknown(const vocab_piece_bpe *bpe, vocab_lane *lane, vocab_str text, bool follows_unknown) {
+    if (bpe->falls_back_to_bytes)
+        for (size_t i = 0; i < text.n; i++) vocab_lane_emit(lane, bpe->byte_ids[(uint8_t)text.at[i]]);
+    else if (!follows_unknown)
+        vocab_lane_emit(lane, bpe->unknown_id);
+}
+
+/* A stretch that holds no user-defined symbol. */
+static void run_stretch(const vocab_piece_bpe *bpe, vocab_lane *lane, vocab_str text) {
+    vocab_merger *merger = &lane->merger;
+    merger->symbols.n = 0;
+    for (size_t at = 0; at < text.n; at = vocab_utf8_after(text.at, at))
+        VOCAB_PUSH(&merger->symbols, (vocab_symbol){.id = VOCAB_NO_ID, .start = at});
+    bool merged = bpe->ranks.n ? vocab_merge_symbols(merger, &bpe->merges, text, lane->is_plain) : true;
+    if (!vocab_lane_check(lane, merged && !merger->symbols.failed)) return;
+    bool follows_unknown = false;
+    for (size_t i = 0; i < merger->symbols.n; i++) {
+        vocab_symbol symbol = merger->symbols.at[i];
+        vocab_str character = vocab_str_slice(text, symbol.start, vocab_utf8_after(text.at, symbol.start));
+        uint32_t id = symbol.id == VOCAB_NO_ID ? vocab_dictionary_find(bpe->merges.dictionary, character) : symbol.id;
+        bool is_unknown = id == VOCAB_NO_ID || id == bpe->unknown_id;
+        if (is_unknown)
+            emit_unknown(bpe, lane, character, follows_unknown);
+        else if (bpe->merges.dictionary->tokens.by_id.at[id].flags & VOCAB_TOKEN_SPECIAL)
+            vocab_lane_remark(lane, VOCAB_TEXT_UNKNOWN_SYMBOL, vocab_utf8_at(character.at, 0)); /* a control symbol */
+        else
+            vocab_lane_emit(lane, id);
+        follows_unknown = is_unknown;
+    }
+}
+
+static void run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
+    const vocab_piece_bpe *bpe = step->state;
+    vocab_str text = piece.text;
+    size_t n_done = 0;
+    for (size_t at = 0; bpe->whole->edges && (at = vocab_sieve_find(&bpe->whole->starts, text, at)) < text.n;) {
+        uint32_t id;
+        size_t n_bytes = vocab_trie_longest(bpe->whole, VOCAB_TRIE_ROOT, vocab_str_from(text, at), &id);
+        if (n_bytes) {
+            run_stretch(bpe, lane, vocab_str_slice(text, n_done, at));
+            vocab_lane_emit(lane, id);
+            n_done = at + n_bytes;
+        }
+        at += VOCAB_MAX(n_bytes, (size_t)1);
+    }
+    run_stretch(bpe, lane, vocab_str_from(text, n_done));
+}
+
+static void release(void *state) {
+    free(((vocab_piece_bpe *)state)->ranks.at);
+}
+
+vocab_piece_bpe *vocab_add_piece_bpe(vocab_steps *steps, const vocab_dictionary *dictionary) {
+    static const vocab_step_kind kind = {.run = run, .release = release};
+    vocab_piece_bpe *bpe = vocab_steps_add(steps, &kind, sizeof *bpe, (vocab_step_traits){0});
+    if (!bpe) return NULL;
+    bpe->merges.dictionary = dictionary;
+    vocab_dictionary_bytes(dictionary, bpe->byte_ids);
+    return bpe;
+}

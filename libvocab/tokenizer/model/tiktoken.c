@@ -1,0 +1,37 @@
+/* BPE as tiktoken has it: a word that is a token is taken whole; otherwise bytes join in the order of the ids. */
+#include "tokenizer/lane.h"
+#include "tokenizer/model/models.h"
+
+typedef struct {
+    vocab_merges merges;
+    uint32_t byte_ids[256];
+} tiktoken_bpe;
+
+static void run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
+    const tiktoken_bpe *bpe = step->state;
+    vocab_merger *merger = &lane->merger;
+    uint32_t whole = vocab_dictionary_find(bpe->merges.dictionary, piece.text);
+    if (whole != VOCAB_NO_ID) {
+        vocab_lane_emit(lane, whole);
+        return;
+    }
+    merger->symbols.n = 0;
+    for (size_t i = 0; i < piece.text.n; i++)
+        VOCAB_PUSH(&merger->symbols, (vocab_symbol){.id = bpe->byte_ids[(uint8_t)piece.text.at[i]], .start = i});
+    if (!vocab_lane_check(lane, vocab_merge_symbols(merger, &bpe->merges, piece.text, lane->is_plain))) return;
+    for (size_t i = 0; i < merger->symbols.n; i++) vocab_lane_emit(lane, merger->symbols.at[i].id);
+}
+
+vocab_status vocab_add_tiktoken_bpe(vocab_steps *steps, const vocab_dictionary *dictionary, vocab_error *err) {
+    static const vocab_step_kind kind = {.run = run};
+    tiktoken_bpe *bpe = vocab_steps_add(steps, &kind, sizeof *bpe, (vocab_step_traits){0});
+    if (!bpe) return vocab_fail_memory(err);
+    bpe->merges.dictionary = dictionary;
+    for (unsigned byte = 0; byte < 256; byte++) {
+        bpe->byte_ids[byte] = vocab_dictionary_find(dictionary, (vocab_str){&(char){(char)byte}, 1});
+        if (bpe->byte_ids[byte] == VOCAB_NO_ID)
+            return vocab_fail(err, VOCAB_ERR_FORMAT, "the byte 0x%02X has no token, as if the file were cut short",
+                              byte);
+    }
+    return VOCAB_OK;
+}

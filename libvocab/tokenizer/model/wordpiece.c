@@ -1,0 +1,81 @@
+/* WordPiece takes the longest token again and again; WordLevel takes whole words. Either gives up on a whole word. */
+#include "base/unicode.h"
+#include "tokenizer/lane.h"
+#include "tokenizer/model/models.h"
+
+typedef struct {
+    const vocab_dictionary *dictionary;
+    uint32_t unknown_id;
+    vocab_trie trie;
+    uint32_t after_prefix; /* the node that "##" leads to, or 0 */
+    uint64_t most_characters;
+} word_model;
+
+static void give_up(const word_model *model, vocab_lane *lane, vocab_str word) {
+    if (model->unknown_id == VOCAB_NO_ID)
+        vocab_lane_remark(lane, VOCAB_TEXT_UNKNOWN_SYMBOL, vocab_utf8_at(word.at, 0));
+    else
+        vocab_lane_emit(lane, model->unknown_id);
+}
+
+static bool emit_pieces(const word_model *model, vocab_lane *lane, vocab_str rest) {
+    if (rest.n > model->most_characters && vocab_utf8_count(rest) > model->most_characters) return false;
+    for (uint32_t node = VOCAB_TRIE_ROOT, id; rest.n; node = model->after_prefix) {
+        size_t n_bytes = node ? vocab_trie_longest(&model->trie, node, rest, &id) : 0;
+        if (!n_bytes) return false;
+        vocab_lane_emit(lane, id);
+        rest = vocab_str_from(rest, n_bytes);
+    }
+    return true;
+}
+
+static void run_wordpiece(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
+    size_t n_before = lane->ids->n;
+    if (emit_pieces(step->state, lane, piece.text)) return;
+    lane->ids->n = n_before;
+    give_up(step->state, lane, piece.text);
+}
+
+static void run_word_level(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
+    const word_model *model = step->state;
+    uint32_t id = vocab_dictionary_find(model->dictionary, piece.text);
+    if (id == VOCAB_NO_ID)
+        give_up(model, lane, piece.text);
+    else
+        vocab_lane_emit(lane, id);
+}
+
+static void release(void *state) {
+    vocab_trie_free(&((word_model *)state)->trie);
+}
+
+static word_model *add(vocab_steps *steps, const vocab_step_kind *kind, const vocab_dictionary *dictionary,
+                       vocab_str unknown) {
+    word_model *model = vocab_steps_add(steps, kind, sizeof *model, (vocab_step_traits){0});
+    if (model)
+        *model = (word_model){.dictionary = dictionary, .unknown_id = vocab_dictionary_find(dictionary, unknown)};
+    return model;
+}
+
+vocab_status vocab_add_wordpiece(vocab_steps *steps, const vocab_dictionary *dictionary, vocab_str unknown,
+                                 vocab_str prefix, uint64_t most_characters, vocab_error *err) {
+    static const vocab_step_kind kind = {.run = run_wordpiece, .release = release};
+    word_model *model = add(steps, &kind, dictionary, unknown);
+    if (!model) return vocab_fail_memory(err);
+    model->most_characters = most_characters;
+    VOCAB_TRY(vocab_trie_reserve(&model->trie, dictionary->tokens.bytes.n, err));
+    for (uint32_t id = 0; id < dictionary->tokens.by_id.n; id++) {
+        vocab_str spelling;
+        if (vocab_tokens_get(&dictionary->tokens, id, &spelling))
+            vocab_trie_put(&model->trie, spelling, vocab_dictionary_find(dictionary, spelling));
+    }
+    model->after_prefix = VOCAB_TRIE_ROOT;
+    for (size_t i = 0; model->after_prefix && i < prefix.n; i++)
+        if (!vocab_trie_step(&model->trie, &model->after_prefix, prefix.at[i], &(uint32_t){0})) model->after_prefix = 0;
+    return VOCAB_OK;
+}
+
+void vocab_add_word_level(vocab_steps *steps, const vocab_dictionary *dictionary, vocab_str unknown) {
+    static const vocab_step_kind kind = {.run = run_word_level};
+    add(steps, &kind, dictionary, unknown);
+}

@@ -1,0 +1,68 @@
+/* Normalizers that map one character at a time. A sieve skips the ASCII characters that a map leaves alone. */
+#include "base/unicode.h"
+#include "tokenizer/normalize/edit.h"
+#include "tokenizer/normalize/normalizers.h"
+
+enum { DOTTED_CAPITAL_I = 0x130, COMBINING_DOT = 0x307, DROPPED = VOCAB_U_END, PADDED };
+
+/* Gives a character, DROPPED or PADDED. */
+static inline uint32_t mapped(vocab_character_map map, uint32_t c) {
+    uint32_t has = vocab_unicode(c);
+    switch (map) {
+    case VOCAB_MAP_LOWERCASE: return !(has & VOCAB_U_HAS_LOWER) ? c : c <= 'Z' ? c + 32 : vocab_unicode_lower(c);
+    case VOCAB_MAP_STRIP_ACCENTS: return has & VOCAB_U_ACCENT ? DROPPED : c;
+    case VOCAB_MAP_BERT_CLEAN: return has & VOCAB_U_BERT_DROPS ? DROPPED : has & VOCAB_U_SPACE ? ' ' : c;
+    case VOCAB_MAP_BERT_CHINESE: return has & VOCAB_U_BERT_PADS ? PADDED : c;
+    case VOCAB_MAP_BERT_ACCENTS: return has & VOCAB_U_BERT_ACCENT ? DROPPED : c;
+    case VOCAB_MAP_NMT: break;
+    }
+    if (c == '\t' || c == '\n' || c == '\f' || c == '\r' || c == 0x1680 || (c >= 0x200B && c <= 0x200F)) return ' ';
+    if (c == 0x2028 || c == 0x2029 || c == 0x2581 || c == 0xFEFF || c == 0xFFFD) return ' ';
+    return (c && c < ' ') || c == 0x7F || c == 0x8F || c == 0x9F ? DROPPED : c;
+}
+
+typedef struct {
+    vocab_character_map map;
+    vocab_sieve sieve;
+} character_map;
+
+static void add_mapped(vocab_buf *out, vocab_str original, uint32_t c, uint32_t result) {
+    if (result == PADDED) {
+        VOCAB_PUSH(out, ' ');
+        vocab_buf_add_str(out, original);
+        VOCAB_PUSH(out, ' ');
+    } else if (result != DROPPED) {
+        vocab_utf8_add(out, result);
+        if (c == DOTTED_CAPITAL_I) vocab_utf8_add(out, COMBINING_DOT); /* the one lower case of two characters */
+    }
+}
+
+static vocab_str rewrite(const void *state, vocab_lane *lane, vocab_piece piece, vocab_buf *out) {
+    (void)lane;
+    const character_map *m = state;
+    vocab_edit edit = {.text = piece.text, .out = out};
+    for (size_t start, end = 0; (start = end = vocab_sieve_next(&m->sieve, piece.text, end)) < piece.text.n;) {
+        uint32_t c = vocab_utf8_next(piece.text.at, &end), result = mapped(m->map, c);
+        if (result == c) continue;
+        vocab_edit_cut(&edit, start, end);
+        add_mapped(out, vocab_str_slice(piece.text, start, end), c, result);
+    }
+    return vocab_edit_finish(&edit);
+}
+
+void vocab_add_character_map(vocab_steps *steps, vocab_character_map map) {
+    static const vocab_step_kind kind = {.rewrite = rewrite};
+    character_map *m = vocab_steps_add(steps, &kind, sizeof *m, (vocab_step_traits){0});
+    if (!m) return;
+    *m = (character_map){map, vocab_sieve_of("", map == VOCAB_MAP_BERT_CHINESE ? 0xE3 : 0xC2)};
+    for (uint32_t c = 0; c < 128; c++)
+        if (mapped(map, c) != c) vocab_bytes_add(&m->sieve.first, c);
+}
+
+void vocab_add_bert_normalizer(vocab_steps *steps, vocab_bert_options options) {
+    if (options.cleans) vocab_add_character_map(steps, VOCAB_MAP_BERT_CLEAN);
+    if (options.pads_chinese) vocab_add_character_map(steps, VOCAB_MAP_BERT_CHINESE);
+    if (options.strips_accents) vocab_add_normal_form(steps, VOCAB_NFD);
+    if (options.strips_accents) vocab_add_character_map(steps, VOCAB_MAP_BERT_ACCENTS);
+    if (options.lowercases) vocab_add_character_map(steps, VOCAB_MAP_LOWERCASE);
+}

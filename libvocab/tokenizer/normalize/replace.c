@@ -1,0 +1,119 @@
+/* Normalizers that add, remove or replace strings: Strip, Prepend, Replace and Metaspace. */
+#include "base/unicode.h"
+#include "tokenizer/normalize/edit.h"
+#include "tokenizer/normalize/normalizers.h"
+#include "tokenizer/split/splitters.h"
+
+typedef struct {
+    bool left, right;
+} strip;
+
+static vocab_str rewrite_strip(const void *state, vocab_lane *lane, vocab_piece piece, vocab_buf *out) {
+    (void)lane, (void)out;
+    const strip *sides = state;
+    vocab_str text = vocab_str_from(piece.text, sides->left ? vocab_space_end(piece.text, 0) : 0);
+    return vocab_str_slice(text, 0, sides->right ? vocab_space_start(text, text.n) : text.n);
+}
+
+void vocab_add_strip(vocab_steps *steps, bool left, bool right) {
+    static const vocab_step_kind kind = {.rewrite = rewrite_strip};
+    strip *sides = vocab_steps_add(steps, &kind, sizeof *sides, (vocab_step_traits){0});
+    if (sides) *sides = (strip){left, right};
+}
+
+typedef struct {
+    bool unless_there;
+    size_t n_bytes;
+    char bytes[];
+} prepend;
+
+static vocab_str rewrite_prepend(const void *state, vocab_lane *lane, vocab_piece piece, vocab_buf *out) {
+    (void)lane;
+    const prepend *p = state;
+    vocab_str prefix = {p->bytes, p->n_bytes};
+    if (p->unless_there && vocab_str_starts(piece.text, prefix)) return piece.text;
+    vocab_buf_add_str(out, prefix);
+    vocab_buf_add_str(out, piece.text);
+    return vocab_buf_str(out);
+}
+
+void vocab_add_prepend(vocab_steps *steps, vocab_str prefix, bool unless_there) {
+    static const vocab_step_kind kind = {.rewrite = rewrite_prepend};
+    prepend *p = vocab_steps_add(steps, &kind, sizeof *p + prefix.n, (vocab_step_traits){0});
+    if (!p) return;
+    *p = (prepend){unless_there, prefix.n};
+    memcpy(p->bytes, prefix.at, prefix.n);
+}
+
+typedef struct {
+    vocab_pattern pattern;
+    size_t n_bytes;
+    char content[];
+} replace;
+
+static vocab_str rewrite_replace(const void *state, vocab_lane *lane, vocab_piece piece, vocab_buf *out) {
+    const replace *r = state;
+    vocab_edit edit = {.text = piece.text, .out = out};
+    for (vocab_match match = {0}; vocab_pattern_next(&r->pattern, lane, piece.text, &match);)
+        vocab_edit_replace(&edit, match.start, match.end, (vocab_str){r->content, r->n_bytes});
+    return vocab_edit_finish(&edit);
+}
+
+/* The content stems from the last character of its match. */
+static size_t replaced_origin(const void *state, vocab_lane *lane, vocab_piece piece) {
+    const replace *r = state;
+    size_t n_origin = piece.n_origin;
+    for (vocab_match m = {0}; vocab_pattern_next(&r->pattern, lane, piece.text, &m) && m.start <= piece.n_origin;)
+        n_origin += (m.end <= piece.n_origin ? r->n_bytes : 0) - (VOCAB_MIN(m.end, piece.n_origin) - m.start);
+    return n_origin;
+}
+
+static void release_replace(void *state) {
+    vocab_pattern_free(&((replace *)state)->pattern);
+}
+
+void vocab_add_replace(vocab_steps *steps, vocab_pattern *pattern, vocab_str content) {
+    static const vocab_step_kind kind = {
+        .rewrite = rewrite_replace, .origin = replaced_origin, .release = release_replace};
+    vocab_step_traits traits = {0};
+    if (vocab_str_is(vocab_buf_str(&pattern->literal), " ") && vocab_utf8_count(content) == 1)
+        memcpy(traits.space_mark, content.at, content.n);
+    replace *r = vocab_steps_add(steps, &kind, sizeof *r + content.n, traits);
+    if (!r) {
+        vocab_pattern_free(pattern);
+        return;
+    }
+    *r = (replace){*pattern, content.n};
+    memcpy(r->content, content.at, content.n);
+}
+
+typedef struct {
+    vocab_start_marking marking;
+    size_t n_bytes;
+    char mark[4];
+} metaspace;
+
+static vocab_str rewrite_metaspace(const void *state, vocab_lane *lane, vocab_piece piece, vocab_buf *out) {
+    (void)lane;
+    const metaspace *m = state;
+    vocab_str text = piece.text, mark = {m->mark, m->n_bytes};
+    vocab_edit edit = {.text = text, .out = out};
+    bool wants_mark = m->marking == VOCAB_MARK_ALWAYS || (m->marking == VOCAB_MARK_FIRST && piece.n_origin);
+    if (wants_mark && text.at[0] != ' ' && !vocab_str_starts(text, mark)) vocab_edit_replace(&edit, 0, 0, mark);
+    for (const char *space; (space = memchr(text.at + edit.n_done, ' ', text.n - edit.n_done));)
+        vocab_edit_replace(&edit, space - text.at, space - text.at + 1, mark);
+    return vocab_edit_finish(&edit);
+}
+
+void vocab_add_metaspace(vocab_steps *steps, vocab_str mark, vocab_start_marking marking, bool splits) {
+    static const vocab_step_kind kind = {.rewrite = rewrite_metaspace};
+    vocab_step_traits traits = {.breaks = splits ? " " : NULL, .asks_origin = marking == VOCAB_MARK_FIRST};
+    memcpy(traits.space_mark, mark.at, mark.n);
+    metaspace *m = vocab_steps_add(steps, &kind, sizeof *m, traits);
+    if (!m) return;
+    *m = (metaspace){.marking = marking, .n_bytes = mark.n};
+    memcpy(m->mark, mark.at, mark.n);
+    if (!splits) return;
+    vocab_pattern pattern = vocab_pattern_literal(mark);
+    vocab_add_split(steps, &pattern, VOCAB_MERGED_WITH_NEXT, false);
+}

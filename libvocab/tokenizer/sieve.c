@@ -1,0 +1,71 @@
+/* Set membership for 32 bytes at a time. */
+#include "tokenizer/sieve.h"
+
+#include "base/cpu.h"
+
+#if VOCAB_X86
+#include <immintrin.h>
+#endif
+
+void vocab_sieve_add(vocab_sieve *sieve, vocab_str start) {
+    vocab_bytes_add(&sieve->first, start.at[0]);
+    if (start.n > 1)
+        vocab_bytes_add(&sieve->second, start.at[1]);
+    else
+        memset(&sieve->second, 0xFF, sizeof sieve->second);
+}
+
+vocab_sieve vocab_sieve_of(const char *ascii, unsigned lead) {
+    vocab_sieve sieve = {0};
+    for (; *ascii; ascii++) vocab_bytes_add(&sieve.first, *ascii);
+    vocab_bytes_add_range(&sieve.first, lead, 0xFF);
+    memset(&sieve.second, 0xFF, sizeof sieve.second);
+    return sieve;
+}
+
+uint32_t vocab_sieve_block_scalar(const vocab_sieve *sieve, const char *bytes) {
+    uint32_t places = 0;
+    for (size_t i = 0; i < VOCAB_SIEVE_BYTES; i++) places |= (uint32_t)vocab_sieve_has(sieve, bytes + i) << i;
+    return places;
+}
+
+#if VOCAB_X86
+VOCAB_AVX2 static inline __m256i absent_avx2(const vocab_byte_set *set, const char *bytes) {
+    __m256i text = _mm256_loadu_si256((const void *)bytes);
+    __m256i low_rows = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)set->rows));
+    __m256i high_rows = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(set->rows + 16)));
+    /* A shuffle gives 0 for an index whose top bit is set, so exactly one of the two gives the row. */
+    __m256i row = _mm256_shuffle_epi8(low_rows, text) | _mm256_shuffle_epi8(high_rows, text ^ _mm256_set1_epi8(-128));
+    __m256i bit = _mm256_shuffle_epi8(_mm256_set1_epi64x((int64_t)0x8040201008040201),
+                                      _mm256_srli_epi16(text, 4) & _mm256_set1_epi8(7));
+    return _mm256_cmpeq_epi8(row & bit, _mm256_setzero_si256());
+}
+
+VOCAB_AVX2 static inline uint32_t block_avx2(const vocab_sieve *sieve, const char *bytes) {
+    return ~_mm256_movemask_epi8(absent_avx2(&sieve->first, bytes) | absent_avx2(&sieve->second, bytes + 1));
+}
+
+VOCAB_AVX2 static size_t find_avx2(const vocab_sieve *sieve, vocab_str text, size_t at) {
+    for (; at < text.n; at += VOCAB_SIEVE_BYTES) {
+        uint32_t places = block_avx2(sieve, text.at + at);
+        if (places) return VOCAB_MIN(at + __builtin_ctz(places), text.n);
+    }
+    return text.n;
+}
+#endif
+
+uint32_t vocab_sieve_block(const vocab_sieve *sieve, const char *bytes) {
+#if VOCAB_X86
+    if (vocab_cpu_has_avx2()) return block_avx2(sieve, bytes);
+#endif
+    return vocab_sieve_block_scalar(sieve, bytes);
+}
+
+size_t vocab_sieve_find(const vocab_sieve *sieve, vocab_str text, size_t at) {
+    if (at >= text.n) return text.n;
+#if VOCAB_X86
+    if (vocab_cpu_has_avx2()) return find_avx2(sieve, text, at);
+#endif
+    while (at < text.n && !vocab_sieve_has(sieve, text.at + at)) at++;
+    return at;
+}

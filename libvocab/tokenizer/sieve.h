@@ -1,0 +1,50 @@
+/* Finds the few places in a text that need a closer look: a byte of one set, followed by a byte of another. */
+#pragma once
+
+#include "base/buf.h"
+
+/* Laid out for byte shuffles: the top bit and the low four of a byte pick a row, and the other three a bit. */
+typedef struct {
+    uint8_t rows[32];
+} vocab_byte_set;
+
+static inline bool vocab_bytes_have(const vocab_byte_set *set, uint8_t byte) {
+    return set->rows[(byte >> 7) * 16 + byte % 16] >> (byte >> 4) % 8 & 1;
+}
+
+static inline void vocab_bytes_add(vocab_byte_set *set, uint8_t byte) {
+    set->rows[(byte >> 7) * 16 + byte % 16] |= 1 << (byte >> 4) % 8;
+}
+
+static inline void vocab_bytes_add_range(vocab_byte_set *set, unsigned first, unsigned last) {
+    while (first <= last) vocab_bytes_add(set, first++);
+}
+
+/* Zeroed, it finds nothing. */
+typedef struct {
+    vocab_byte_set first, second;
+} vocab_sieve;
+
+static inline bool vocab_sieve_has(const vocab_sieve *sieve, const char *bytes) {
+    return vocab_bytes_have(&sieve->first, bytes[0]) && vocab_bytes_have(&sieve->second, bytes[1]);
+}
+
+/* Lets the sieve find wherever these bytes start. There is at least one. */
+void vocab_sieve_add(vocab_sieve *sieve, vocab_str start);
+
+/* A sieve for the ASCII characters in a string, and for every character whose first byte is at least `lead`. */
+vocab_sieve vocab_sieve_of(const char *ascii, unsigned lead);
+
+enum { VOCAB_SIEVE_BYTES = 32 };
+
+/* Bit i is set for a place at bytes + i. Reads VOCAB_SIEVE_BYTES + 1 bytes. The scalar version defines the answer. */
+uint32_t vocab_sieve_block(const vocab_sieve *sieve, const char *bytes);
+uint32_t vocab_sieve_block_scalar(const vocab_sieve *sieve, const char *bytes);
+
+/* The first place from `at` on, or text.n. The text must be padded. */
+size_t vocab_sieve_find(const vocab_sieve *sieve, vocab_str text, size_t at);
+
+/* The same for a caller that walks through characters: in most scripts, one place follows another. */
+static inline size_t vocab_sieve_next(const vocab_sieve *sieve, vocab_str text, size_t at) {
+    return at < text.n && vocab_sieve_has(sieve, text.at + at) ? at : vocab_sieve_find(sieve, text, at);
+}

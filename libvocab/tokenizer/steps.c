@@ -1,0 +1,94 @@
+/* Building the chain of steps, and passing pieces along it. */
+#include "tokenizer/steps.h"
+
+#include "base/unicode.h"
+#include "tokenizer/lane.h"
+#include "tokenizer/split/regex.h"
+
+void *vocab_steps_add(vocab_steps *steps, const vocab_step_kind *kind, size_t state_size, vocab_step_traits traits) {
+    void *state = VOCAB_RESERVE(steps, 1) ? calloc(1, state_size + 1) : NULL;
+    if (state) steps->at[steps->n++] = (vocab_step){kind, state, traits};
+    steps->failed |= !state;
+    return state;
+}
+
+void vocab_steps_move_last(vocab_steps *steps, size_t index) {
+    if (steps->failed) return;
+    vocab_step last = steps->at[steps->n - 1];
+    memmove(steps->at + index + 1, steps->at + index, (steps->n - 1 - index) * sizeof last);
+    steps->at[index] = last;
+}
+
+void vocab_steps_free(vocab_steps *steps) {
+    for (size_t i = 0; i < steps->n; i++) {
+        if (steps->at[i].kind->release) steps->at[i].kind->release(steps->at[i].state);
+        free(steps->at[i].state);
+    }
+    VOCAB_RELEASE(steps);
+}
+
+/* The origin becomes what it would be on its own, as far as the new text agrees; a character composed from it counts.
+ */
+static size_t new_origin(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_str rewritten) {
+    if (step->kind->origin) return step->kind->origin(step->state, lane, piece);
+    vocab_buf *out = &lane->rewritten_origin;
+    out->n = 0;
+    vocab_str alone = step->kind->rewrite(step->state, lane, vocab_piece_slice(piece, 0, piece.n_origin), out);
+    if (!vocab_lane_check(lane, !out->failed) || !alone.n || !rewritten.n) return 0;
+    size_t n_same = 0;
+    while (n_same < alone.n && n_same < rewritten.n && alone.at[n_same] == rewritten.at[n_same]) n_same++;
+    while (n_same < rewritten.n && vocab_utf8_continues(rewritten.at[n_same])) n_same--;
+    return n_same ? n_same : vocab_utf8_after(rewritten.at, 0);
+}
+
+static vocab_piece rewrite(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_buf *out) {
+    out->n = 0;
+    vocab_str text = step->kind->rewrite(step->state, lane, piece, out);
+    /* Splitters hold offsets in 32 bits. */
+    if (!vocab_lane_check(lane, !out->failed && text.n < UINT32_MAX - VOCAB_PADDING)) return (vocab_piece){0};
+    size_t n_origin = piece.n_origin ? new_origin(step, lane, piece, text) : 0;
+    return (vocab_piece){text, VOCAB_MIN(n_origin, text.n)};
+}
+
+void vocab_run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
+    for (; piece.text.n && step->kind->rewrite; step++)
+        piece = rewrite(step, lane, piece, &lane->rewritten[step - lane->first_step]);
+    if (piece.text.n) step->kind->run(step, lane, piece);
+}
+
+void vocab_run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_words words) {
+    if (step->kind == &vocab_step_cache && !lane->is_plain) {
+        vocab_cache_run_words(step, lane, piece, words);
+        return;
+    }
+    for (size_t i = 0; i < words.n; i++)
+        vocab_run(step, lane, vocab_piece_slice(piece, words.starts[i], words.ends[i]));
+}
+
+void vocab_lane_release(vocab_lane *lane, size_t n_steps) {
+    for (size_t i = 0; lane->rewritten && i < n_steps; i++) free(lane->rewritten[i].at);
+    free(lane->rewritten);
+    vocab_cache_free(&lane->cache);
+    vocab_regex_release_lane(lane);
+    vocab_merger_free(&lane->merger);
+    free(lane->lattice.nodes.at);
+    free(lane->spelling.at);
+    free(lane->characters.at);
+    free(lane->numbers.at);
+    free(lane->rewritten_origin.at);
+}
+
+bool vocab_rewrite_text(const vocab_step *steps, size_t n_steps, vocab_str text, vocab_buf *out) {
+    vocab_u32s no_ids = {0};
+    vocab_text_remarks remarks = {0};
+    vocab_lane lane = {.rewritten = calloc(n_steps + 1, sizeof(vocab_buf)), .ids = &no_ids, .remarks = &remarks};
+    if (!lane.rewritten) return false;
+    vocab_buf *padded = &lane.rewritten[n_steps];
+    vocab_buf_add_str(padded, text);
+    vocab_piece piece = {vocab_buf_str(padded), 0};
+    for (size_t i = 0; i < n_steps && piece.text.n; i++) piece = rewrite(&steps[i], &lane, piece, &lane.rewritten[i]);
+    vocab_buf_add_str(out, piece.text);
+    bool failed = padded->failed || no_ids.failed || out->failed;
+    vocab_lane_release(&lane, n_steps + 1);
+    return !failed;
+}

@@ -1,0 +1,76 @@
+/* A tokenizer is a chain of steps. Each takes a piece of text, and hands pieces on to the next; the last gives ids.
+ *
+ *     added tokens -> normalizers -> added tokens -> splitters -> word cache -> the remaining steps -> model
+ *
+ * Pieces travel depth first, so ids come out in order, and no list of pieces is ever built. */
+#pragma once
+
+#include "tokenizer/tokenizer.h"
+
+enum { VOCAB_NO_ID = (1 << 25) - 1, VOCAB_MAX_STEPS = 256 };
+
+#define VOCAB_SPACE_MARK "\xE2\x96\x81" /* U+2581, which SentencePiece writes for a space */
+
+/* Never empty. Valid UTF-8, followed by VOCAB_PADDING readable bytes. */
+typedef struct {
+    vocab_str text;
+    size_t n_origin; /* the leading bytes that stem from the record's first character; 0 if no step asks */
+} vocab_piece;
+
+static inline vocab_piece vocab_piece_slice(vocab_piece piece, size_t start, size_t end) {
+    size_t n_origin = piece.n_origin > start ? VOCAB_MIN(piece.n_origin, end) - start : 0;
+    return (vocab_piece){vocab_str_slice(piece.text, start, end), n_origin};
+}
+
+typedef struct vocab_step vocab_step;
+typedef struct vocab_tokenizer_lane vocab_lane;
+
+/* A kind has either `run` or `rewrite`. */
+typedef struct {
+    void (*run)(const vocab_step *step, vocab_lane *lane, vocab_piece piece);
+
+    /* Gives the piece's new text, which lies in the piece or in `out`. */
+    vocab_str (*rewrite)(const void *state, vocab_lane *lane, vocab_piece piece, vocab_buf *out);
+
+    /* The new text's n_origin, for a kind that cannot find it by rewriting those bytes alone. */
+    size_t (*origin)(const void *state, vocab_lane *lane, vocab_piece piece);
+
+    void (*release)(void *state); /* frees what the state points to */
+} vocab_step_kind;
+
+/* What the rest of the tokenizer must know of a step, above all to place the word cache. */
+typedef struct {
+    bool splits, makes_words;
+    const char *breaks; /* ASCII characters before which the text may be cut without changing what this step gives */
+    char space_mark[5]; /* if the step does no more than mark spaces and the start: the mark */
+    bool asks_origin, spells_bytes;
+} vocab_step_traits;
+
+struct vocab_step {
+    const vocab_step_kind *kind;
+    void *state;
+    vocab_step_traits traits;
+};
+
+/* A failed addition sets `failed`, so a loader checks once. */
+typedef VOCAB_VEC(vocab_step) vocab_steps;
+
+/* Appends a step with a zeroed state, which it returns; NULL on failure. */
+void *vocab_steps_add(vocab_steps *steps, const vocab_step_kind *kind, size_t state_size, vocab_step_traits traits);
+
+/* Moves the last step back to an index. */
+void vocab_steps_move_last(vocab_steps *steps, size_t index);
+void vocab_steps_free(vocab_steps *steps);
+
+/* Runs a step and all after it. Does nothing to an empty piece. */
+void vocab_run(const vocab_step *step, vocab_lane *lane, vocab_piece piece);
+
+/* Parts of one piece. A splitter gathers them so that the cache can look many up at once. */
+enum { VOCAB_BATCH = 256, VOCAB_BATCH_ROOM = VOCAB_BATCH + 80 };
+
+typedef struct {
+    const uint32_t *starts, *ends;
+    size_t n; /* at most VOCAB_BATCH_ROOM */
+} vocab_words;
+
+void vocab_run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_words words);

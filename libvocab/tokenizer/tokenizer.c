@@ -1,0 +1,66 @@
+/* Running a loaded tokenizer. */
+#include "base/unicode.h"
+#include "tokenizer/lane.h"
+#include "tokenizer/parts.h"
+
+void vocab_tokenizer_free(vocab_tokenizer *tokenizer) {
+    if (!tokenizer) return;
+    vocab_steps_free(&tokenizer->steps);
+    free(tokenizer->layout.at);
+    vocab_tokens_free(&tokenizer->tokens);
+    vocab_strings_free(&tokenizer->conflicts);
+    vocab_dictionary_free(&tokenizer->dictionary);
+    vocab_trie_free(&tokenizer->user_symbols);
+    free(tokenizer);
+}
+
+const vocab_tokens *vocab_tokenizer_tokens(const vocab_tokenizer *tokenizer) {
+    return &tokenizer->tokens;
+}
+
+const vocab_strings *vocab_tokenizer_conflicts(const vocab_tokenizer *tokenizer) {
+    return &tokenizer->conflicts;
+}
+
+uint32_t vocab_tokenizer_segments(const vocab_tokenizer *tokenizer) {
+    uint32_t highest = 0;
+    for (size_t i = 0; i < tokenizer->layout.n; i++) highest = VOCAB_MAX(highest, tokenizer->layout.at[i].segment);
+    return highest + 1;
+}
+
+vocab_lane *vocab_tokenizer_lane_new(const vocab_tokenizer *tokenizer, size_t n_cache_bytes) {
+    vocab_lane *lane = calloc(1, sizeof *lane);
+    if (!lane) return NULL;
+    *lane = (vocab_lane){.tokenizer = tokenizer, .first_step = tokenizer->steps.at, .is_plain = !n_cache_bytes};
+    for (size_t i = 0; i < tokenizer->steps.n; i++) lane->tracks_origin |= tokenizer->steps.at[i].traits.asks_origin;
+    lane->rewritten = calloc(tokenizer->steps.n + 1, sizeof *lane->rewritten);
+    if (lane->rewritten && (lane->is_plain || vocab_cache_init(&lane->cache, n_cache_bytes))) return lane;
+    vocab_tokenizer_lane_free(lane);
+    return NULL;
+}
+
+void vocab_tokenizer_lane_free(vocab_lane *lane) {
+    if (lane) vocab_lane_release(lane, lane->tokenizer->steps.n);
+    free(lane);
+}
+
+static void run_text(vocab_lane *lane, vocab_str text) {
+    size_t n_origin = lane->tracks_origin && text.n ? vocab_utf8_after(text.at, 0) : 0;
+    vocab_run(lane->first_step, lane, (vocab_piece){text, n_origin});
+}
+
+bool vocab_tokenize(vocab_lane *lane, const vocab_str texts[], vocab_u32s *ids, vocab_u32s *segments,
+                    vocab_text_remarks *remarks) {
+    const vocab_layout *layout = &lane->tokenizer->layout;
+    lane->ids = ids;
+    lane->remarks = remarks;
+    for (const vocab_slot *slot = layout->at; slot < layout->at + layout->n; slot++) {
+        size_t n_before = ids->n;
+        if (slot->holds == VOCAB_SLOT_ID)
+            vocab_lane_emit(lane, slot->id);
+        else
+            run_text(lane, texts[slot->holds]);
+        for (size_t i = n_before; segments && i < ids->n; i++) VOCAB_PUSH(segments, slot->segment);
+    }
+    return !ids->failed && !(segments && segments->failed);
+}
