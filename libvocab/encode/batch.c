@@ -21,10 +21,7 @@ void vocab_batch_reset(vocab_batch *batch, const vocab_field *fields, size_t n_f
 }
 
 void vocab_batch_free(vocab_batch *batch) {
-    for (size_t i = 0; i < batch->n_fields; i++) {
-        free(batch->columns[i].values.at);
-        free(batch->columns[i].lengths.at);
-    }
+    for (size_t i = 0; i < batch->n_fields; i++) vocab_column_free(&batch->columns[i]);
     free(batch->faults.at);
 }
 

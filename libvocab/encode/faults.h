@@ -28,6 +28,10 @@ typedef struct {
     int64_t record, line, position;
 } vocab_place;
 
+static inline vocab_place vocab_whole_file(const char *file) {
+    return (vocab_place){file, VOCAB_NOWHERE, VOCAB_NOWHERE, VOCAB_NOWHERE};
+}
+
 typedef struct {
     vocab_place place;
     char id[64];      /* a JSON number, since a label may not fit any integer type; or empty */

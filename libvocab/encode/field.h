@@ -38,6 +38,15 @@ typedef struct {
 
 #define VOCAB_NO_STATS ((vocab_field_stats){.min = INT64_MAX, .max = INT64_MIN, .first_offender = UINT64_MAX})
 
+static inline bool vocab_stats_has_ids(const vocab_field_stats *stats) {
+    return stats->min <= stats->max;
+}
+
+/* The rows from 0 to the largest id, where every id fits its table. */
+static inline size_t vocab_stats_rows(const vocab_field_stats *stats) {
+    return vocab_stats_has_ids(stats) ? stats->max + 1 : 0;
+}
+
 /* Adds the stats of the ids that come next. */
 static inline void vocab_stats_extend(vocab_field_stats *stats, const vocab_field_stats *next) {
     if (!stats->n_offenders && next->n_offenders) stats->first_offender = stats->n_ids + next->first_offender;
@@ -54,3 +63,8 @@ typedef struct {
     vocab_u32s values;  /* the bits of an int32 or a float32 each */
     vocab_u32s lengths; /* one for each record */
 } vocab_column;
+
+static inline void vocab_column_free(vocab_column *column) {
+    VOCAB_RELEASE(&column->values);
+    VOCAB_RELEASE(&column->lengths);
+}

@@ -1,0 +1,84 @@
+/* Opening a compiled folder, and reading the files beside its shards. */
+#include "shard/dataset.h"
+
+#include "shard/attachment.h"
+#include "shard/folder.h"
+
+static vocab_status check_published(const char *dir, vocab_error *err) {
+    vocab_survey survey = {0};
+    if (!vocab_path_exists(dir)) return vocab_fail_os(err, "cannot open %s", dir);
+    if (!vocab_path_is_folder(dir))
+        return vocab_fail(err, VOCAB_ERR_USAGE, "%s is a file; give the folder that `vocabc compile` wrote", dir);
+    vocab_status rc = vocab_folder_survey(dir, &survey, err);
+    if (!rc && !survey.has_manifest)
+        rc = vocab_fail(err, VOCAB_ERR_USAGE, "%s %s", dir,
+                        survey.has_staging ? "is unfinished: its run was killed, or is still going"
+                        : survey.stored.n  ? "is unfinished: it has no " VOCAB_MANIFEST_NAME
+                                           : "is not a folder that `vocabc compile` wrote");
+    vocab_strings_free(&survey.stored);
+    return rc;
+}
+
+vocab_status vocab_dataset_load(const char *dir, vocab_dataset **out, vocab_path *damaged, vocab_error *err) {
+    *out = NULL;
+    VOCAB_TRY(check_published(dir, err));
+    VOCAB_TRY(vocab_path_join(damaged, dir, VOCAB_MANIFEST_NAME, err));
+    vocab_dataset *dataset = calloc(1, sizeof *dataset);
+    vocab_status rc = dataset && (dataset->dir = strdup(dir)) ? VOCAB_OK : vocab_fail_memory(err);
+    if (!rc) rc = vocab_manifest_read(damaged->text, &dataset->manifest, err);
+    if (rc) vocab_dataset_free(dataset);
+    if (!rc) *out = dataset;
+    return rc;
+}
+
+vocab_status vocab_dataset_open(const char *dir, vocab_dataset **out, vocab_error *err) {
+    vocab_path damaged;
+    return vocab_name_damage(vocab_dataset_load(dir, out, &damaged, err), &damaged, err);
+}
+
+void vocab_dataset_free(vocab_dataset *dataset) {
+    if (!dataset) return;
+    vocab_manifest_free(&dataset->manifest);
+    free(dataset->dir);
+    free(dataset);
+}
+
+static vocab_status restore_tokens(vocab_str content, const vocab_stored_vocab *stored, vocab_tokens *tokens,
+                                   vocab_error *err) {
+    char fingerprint[sizeof stored->fingerprint];
+    vocab_fingerprint(content, fingerprint);
+    VOCAB_TRY(vocab_tokens_restore(content, tokens, err));
+    if (!strcmp(fingerprint, stored->fingerprint) && vocab_load_u32(content.at) == stored->n_ids) return VOCAB_OK;
+    return vocab_fail(err, VOCAB_ERR_DAMAGED, "it is not the vocab that the manifest describes");
+}
+
+vocab_status vocab_dataset_tokens(const vocab_dataset *dataset, size_t vocab, vocab_tokens *tokens, vocab_path *damaged,
+                                  vocab_error *err) {
+    const vocab_stored_vocab *stored = &dataset->manifest.vocabs[vocab];
+    vocab_buf content = {0};
+    vocab_status rc = vocab_path_join(damaged, dataset->dir, stored->file.name, err);
+    if (!rc) rc = vocab_attachment_read(damaged->text, &stored->file, &content, err);
+    if (!rc) rc = restore_tokens(vocab_buf_str(&content), stored, tokens, err);
+    free(content.at);
+    return rc;
+}
+
+vocab_status vocab_dataset_counts(const vocab_dataset *dataset, size_t field, vocab_u64s *counts, vocab_path *damaged,
+                                  vocab_error *err) {
+    const vocab_stored_file *file = &dataset->manifest.histograms[field];
+    size_t n_rows = vocab_stats_rows(&dataset->manifest.stats[field]);
+    vocab_buf content = {0};
+    vocab_status rc = vocab_path_join(damaged, dataset->dir, file->name, err);
+    if (!rc) rc = vocab_attachment_read(damaged->text, file, &content, err);
+    if (!rc && content.n != n_rows * sizeof *counts->at)
+        rc = vocab_fail(err, VOCAB_ERR_DAMAGED, "it does not end at the field's largest id");
+    free(counts->at);
+    *counts = (vocab_u64s){.at = (void *)content.at, .n = rc ? 0 : n_rows, .capacity = rc ? 0 : n_rows};
+    return rc;
+}
+
+vocab_status vocab_name_damage(vocab_status rc, const vocab_path *damaged, vocab_error *err) {
+    if (rc != VOCAB_ERR_DAMAGED) return rc;
+    vocab_error cause = *err;
+    return vocab_fail(err, VOCAB_ERR_DAMAGED, "%s is damaged: %s", damaged->text, cause.text);
+}

@@ -1,0 +1,15 @@
+/* What a folder holds, judged by names alone: vocabc replaces and removes only what it made. */
+#pragma once
+
+#include <limits.h>
+
+#include "shard/names.h"
+
+typedef struct {
+    bool has_manifest, has_staging;
+    vocab_strings stored;       /* the names of shards and attachments, in byte order */
+    char foreign[NAME_MAX + 1]; /* the first name that is none of these, or empty */
+} vocab_survey;
+
+/* Replaces a survey, zeroed or used. Release it with vocab_strings_free(&survey->stored). */
+vocab_status vocab_folder_survey(const char *dir, vocab_survey *survey, vocab_error *err);

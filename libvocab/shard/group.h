@@ -1,0 +1,29 @@
+/* A group is the blocks of a run of whole records, in all fields. It owes nothing to its place in a shard, so threads
+ * pack and unpack groups side by side. */
+#pragma once
+
+#include "shard/codec.h"
+
+/* Zeroed, it is empty. Its memory is kept from one use to the next. */
+typedef struct {
+    vocab_blocks blocks;
+    vocab_buf frames;
+} vocab_group;
+
+void vocab_group_free(vocab_group *group);
+
+/* What some blocks hold, by their index entries. */
+typedef struct {
+    uint64_t n_records, n_values[VOCAB_MAX_FIELDS];
+    uint64_t n_bytes; /* of their frames */
+} vocab_extent;
+
+void vocab_extent_add(vocab_extent *extent, const vocab_block *blocks, size_t n_blocks);
+
+/* Replaces the group with a column for each field. No records give no blocks. */
+vocab_status vocab_group_pack(vocab_packer *packer, const vocab_layout *layout, const vocab_column *columns,
+                              vocab_group *group, vocab_error *err);
+
+/* Replaces the columns. On success they have equally many records, and each one's lengths add up to its values. */
+vocab_status vocab_group_unpack(vocab_unpacker *unpacker, const vocab_layout *layout, const vocab_group *group,
+                                vocab_column *columns, vocab_error *err);

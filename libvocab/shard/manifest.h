@@ -1,0 +1,58 @@
+/* manifest.json: what a compiled folder holds, and in which files. */
+#pragma once
+
+#include "shard/format.h"
+#include "shard/names.h"
+
+/* Every version's manifest starts so, and ends in its checksum. */
+#define VOCAB_MANIFEST_START "{\n  \"format\": \"vocabc\",\n"
+#define VOCAB_MANIFEST_END "\"\n}\n"
+
+enum { VOCAB_NO_VOCAB = -1 };
+
+typedef struct {
+    vocab_stored_file file;
+    uint64_t n_ids;
+    char fingerprint[VOCAB_FINGERPRINT_DIGITS + 1];
+} vocab_stored_vocab;
+
+typedef struct {
+    vocab_stored_file file;
+    uint64_t n_records;
+} vocab_stored_shard;
+
+/* Zeroed, it is empty. The fields' tokens are no part of it. */
+typedef struct {
+    uint64_t n_records;
+    vocab_layout layout; /* has the number of fields */
+    vocab_field fields[VOCAB_MAX_FIELDS];
+    vocab_field_stats stats[VOCAB_MAX_FIELDS];
+    vocab_stored_file histograms[VOCAB_MAX_FIELDS]; /* for fields of ids */
+    int vocab_of_field[VOCAB_MAX_FIELDS];
+    size_t n_vocabs;
+    vocab_stored_vocab vocabs[VOCAB_MAX_FIELDS];
+    VOCAB_VEC(vocab_stored_shard) shards;
+    vocab_u64s shard_values; /* for each shard, how many values each field has in it */
+} vocab_manifest;
+
+static inline void vocab_manifest_free(vocab_manifest *manifest) {
+    VOCAB_RELEASE(&manifest->shards);
+    VOCAB_RELEASE(&manifest->shard_values);
+}
+
+static inline const char *vocab_role_name(vocab_role role) {
+    return role == VOCAB_ROLE_LABEL ? "label" : "input";
+}
+
+static inline const char *vocab_type_name(vocab_value_type type) {
+    return type == VOCAB_VALUES_FLOATS ? "float32" : "ids";
+}
+
+/* The size of all the files that it names. */
+uint64_t vocab_manifest_bytes(const vocab_manifest *manifest);
+
+/* Replaces `out` with the file's text. */
+void vocab_manifest_write(const vocab_manifest *manifest, vocab_buf *out);
+
+/* Fills an empty manifest from a file. VOCAB_ERR_DAMAGED comes without the path. */
+vocab_status vocab_manifest_read(const char *path, vocab_manifest *manifest, vocab_error *err);

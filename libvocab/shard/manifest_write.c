@@ -1,0 +1,79 @@
+/* Writes a manifest with a line for each field, vocab and shard, so that it reads and compares well as text. */
+#include <inttypes.h>
+#include <xxhash.h>
+
+#include "base/json.h"
+#include "shard/manifest.h"
+
+uint64_t vocab_manifest_bytes(const vocab_manifest *manifest) {
+    uint64_t n_bytes = 0;
+    for (size_t i = 0; i < manifest->layout.n_fields; i++) n_bytes += manifest->histograms[i].n_bytes;
+    for (size_t i = 0; i < manifest->n_vocabs; i++) n_bytes += manifest->vocabs[i].file.n_bytes;
+    for (size_t i = 0; i < manifest->shards.n; i++) n_bytes += manifest->shards.at[i].file.n_bytes;
+    return n_bytes;
+}
+
+static void open_file(vocab_buf *out, const vocab_stored_file *file) {
+    vocab_buf_printf(out, "{\"file\": \"%s\", \"bytes\": %" PRIu64, file->name, file->n_bytes);
+}
+
+static void add_field(vocab_buf *out, const vocab_manifest *manifest, size_t i) {
+    const vocab_field *field = &manifest->fields[i];
+    const vocab_field_stats *stats = &manifest->stats[i];
+    vocab_buf_add_text(out, "{\"name\": ");
+    vocab_json_add_text(out, field->name);
+    vocab_buf_printf(out,
+                     ", \"role\": \"%s\", \"type\": \"%s\", \"width\": %d, \"table\": ", vocab_role_name(field->role),
+                     vocab_type_name(field->type), manifest->layout.fields[i].width);
+    vocab_json_add_text(out, field->table.name);
+    vocab_buf_printf(out, ", \"size\": %" PRIu32 ", \"size_from\": ", field->table.n_rows);
+    vocab_json_add_text(out, *field->table.size_from ? field->table.size_from : NULL);
+    vocab_buf_printf(out, ", \"values\": %" PRIu64 ", \"ignored\": %" PRIu64 ", \"longest\": %" PRIu64, stats->n_ids,
+                     stats->n_ignored, stats->longest);
+    if (vocab_stats_has_ids(stats))
+        vocab_buf_printf(out, ", \"min\": %" PRId64 ", \"max\": %" PRId64, stats->min, stats->max);
+    if (manifest->vocab_of_field[i] != VOCAB_NO_VOCAB)
+        vocab_buf_printf(out, ", \"vocab\": %d", manifest->vocab_of_field[i]);
+    if (field->type == VOCAB_VALUES_IDS) {
+        vocab_buf_add_text(out, ", \"histogram\": ");
+        open_file(out, &manifest->histograms[i]);
+        VOCAB_PUSH(out, '}');
+    }
+    VOCAB_PUSH(out, '}');
+}
+
+static void add_vocab(vocab_buf *out, const vocab_manifest *manifest, size_t i) {
+    const vocab_stored_vocab *vocab = &manifest->vocabs[i];
+    open_file(out, &vocab->file);
+    vocab_buf_printf(out, ", \"ids\": %" PRIu64 ", \"fingerprint\": \"%s\"}", vocab->n_ids, vocab->fingerprint);
+}
+
+static void add_shard(vocab_buf *out, const vocab_manifest *manifest, size_t i) {
+    size_t n_fields = manifest->layout.n_fields;
+    open_file(out, &manifest->shards.at[i].file);
+    vocab_buf_printf(out, ", \"records\": %" PRIu64 ", \"values\": [", manifest->shards.at[i].n_records);
+    for (size_t k = 0; k < n_fields; k++)
+        vocab_buf_printf(out, "%s%" PRIu64, k ? ", " : "", manifest->shard_values.at[i * n_fields + k]);
+    vocab_buf_add_text(out, "]}");
+}
+
+static void add_list(vocab_buf *out, const vocab_manifest *manifest, const char *key, size_t n_items,
+                     void (*add_item)(vocab_buf *, const vocab_manifest *, size_t)) {
+    vocab_buf_printf(out, "  \"%s\": [", key);
+    for (size_t i = 0; i < n_items; i++) {
+        vocab_buf_add_text(out, i ? ",\n    " : "\n    ");
+        add_item(out, manifest, i);
+    }
+    vocab_buf_add_text(out, "\n  ],\n");
+}
+
+void vocab_manifest_write(const vocab_manifest *manifest, vocab_buf *out) {
+    out->n = 0;
+    vocab_buf_printf(out, VOCAB_MANIFEST_START "  \"version\": %d,\n  \"records\": %" PRIu64 ",\n",
+                     VOCAB_FORMAT_VERSION, manifest->n_records);
+    add_list(out, manifest, "fields", manifest->layout.n_fields, add_field);
+    add_list(out, manifest, "vocabs", manifest->n_vocabs, add_vocab);
+    add_list(out, manifest, "shards", manifest->shards.n, add_shard);
+    vocab_buf_add_text(out, "  \"checksum\": \"");
+    vocab_buf_printf(out, "%016" PRIx64 VOCAB_MANIFEST_END, (uint64_t)XXH3_64bits(out->at, out->n));
+}

@@ -1,0 +1,24 @@
+/* The files of a compiled folder. All but the manifest are called KIND-NUMBER-HASH.SUFFIX. */
+#pragma once
+
+#include "base/buf.h"
+
+#define VOCAB_MANIFEST_NAME "manifest.json"
+#define VOCAB_STAGING_NAME ".staging"
+
+enum { VOCAB_HASH_DIGITS = 16, VOCAB_FINGERPRINT_DIGITS = 32 };
+
+typedef enum { VOCAB_FILE_SHARD, VOCAB_FILE_HISTOGRAM, VOCAB_FILE_VOCAB, VOCAB_N_FILE_KINDS } vocab_file_kind;
+
+typedef struct {
+    char name[64];
+    uint64_t hash, n_bytes;
+} vocab_stored_file;
+
+vocab_stored_file vocab_stored_file_of(vocab_file_kind kind, size_t number, uint64_t hash, uint64_t n_bytes);
+
+/* Whether this is a name that vocab_stored_file_of gives. If so, sets the file's name and hash. */
+bool vocab_stored_file_parse(vocab_str name, vocab_stored_file *file);
+
+/* Opens a file that a manifest names. One that is missing or of another size is VOCAB_ERR_DAMAGED, without the path. */
+vocab_status vocab_stored_file_open(const vocab_stored_file *file, const char *path, int *fd, vocab_error *err);

@@ -1,0 +1,165 @@
+/* A shard's name holds its hash, so it is written under a passing name and renamed when it closes. */
+#include "shard/writer.h"
+
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "shard/attachment.h"
+#include "shard/envelope.h"
+#include "shard/staging.h"
+
+enum { WRITE_BACK_BYTES = 2 << 20 };
+
+struct vocab_writer {
+    vocab_staging *staging;
+    vocab_manifest manifest;
+    uint64_t n_shard_bytes;
+    vocab_buf scratch;
+
+    vocab_path path; /* from here on, the open shard */
+    int fd;
+    vocab_blocks index;
+    vocab_extent extent;
+};
+
+vocab_status vocab_writer_open(const vocab_writer_options *options, vocab_writer **out, vocab_error *err) {
+    vocab_writer *writer = calloc(1, sizeof *writer);
+    *out = NULL;
+    if (!writer) return vocab_fail_memory(err);
+    writer->fd = -1;
+    writer->n_shard_bytes = options->n_shard_bytes;
+    writer->manifest.layout.n_fields = options->n_fields;
+    for (size_t i = 0; i < options->n_fields; i++) {
+        writer->manifest.fields[i] = options->fields[i];
+        writer->manifest.layout.fields[i] = vocab_storage_for(&options->fields[i]);
+    }
+    vocab_status rc = vocab_staging_open(options->dir, options->force, &writer->staging, err);
+    if (!rc) rc = vocab_path_join(&writer->path, vocab_staging_path(writer->staging), "shard.partial", err);
+    if (rc) vocab_writer_free(writer);
+    if (!rc) *out = writer;
+    return rc;
+}
+
+void vocab_writer_free(vocab_writer *writer) {
+    if (!writer) return;
+    vocab_file_drop(&writer->fd);
+    vocab_staging_free(writer->staging);
+    vocab_manifest_free(&writer->manifest);
+    free(writer->scratch.at);
+    free(writer->index.at);
+    free(writer);
+}
+
+const vocab_manifest *vocab_writer_manifest(const vocab_writer *writer) {
+    return &writer->manifest;
+}
+
+/* ---- Shards ---- */
+
+static uint64_t end_of_blocks(const vocab_writer *writer) {
+    return vocab_header_size(&writer->manifest.layout) + writer->extent.n_bytes;
+}
+
+static vocab_status write_scratch(vocab_writer *writer, uint64_t offset, vocab_error *err) {
+    if (writer->scratch.failed) return vocab_fail_memory(err);
+    return vocab_file_write_at(writer->fd, writer->path.text, offset, vocab_buf_str(&writer->scratch), err);
+}
+
+static vocab_status open_shard(vocab_writer *writer, vocab_error *err) {
+    writer->index.n = writer->scratch.n = 0;
+    writer->extent = (vocab_extent){0};
+    VOCAB_TRY(vocab_file_create(writer->path.text, &writer->fd, err));
+    vocab_header_add(&writer->scratch, &writer->manifest.layout);
+    return write_scratch(writer, 0, err);
+}
+
+vocab_status vocab_writer_place(vocab_writer *writer, const vocab_group *group, uint64_t *offset, bool *is_full,
+                                vocab_error *err) {
+    const vocab_layout *layout = &writer->manifest.layout;
+    if (writer->fd < 0) VOCAB_TRY(open_shard(writer, err));
+    *offset = end_of_blocks(writer);
+    for (size_t i = 0; i < group->blocks.n; i++) VOCAB_PUSH(&writer->index, group->blocks.at[i]);
+    vocab_extent_add(&writer->extent, group->blocks.at, group->blocks.n);
+    uint64_t n_plain_bytes = 0;
+    for (size_t i = 0; i < layout->n_fields; i++) n_plain_bytes += writer->extent.n_values[i] * layout->fields[i].width;
+    *is_full = n_plain_bytes > writer->n_shard_bytes || writer->index.n >= VOCAB_SHARD_BLOCKS;
+    return writer->index.failed ? vocab_fail_memory(err) : VOCAB_OK;
+}
+
+/* Sends each stretch of the file to the disk as the next one fills, so that little is left for fsync to wait for. This
+ * is only advice: fsync reports what failed. */
+static void start_write_back(int fd, uint64_t start, uint64_t end) {
+    uint64_t first = start / WRITE_BACK_BYTES, last = end / WRITE_BACK_BYTES;
+    if (first < last)
+        sync_file_range(fd, first * WRITE_BACK_BYTES, (last - first) * WRITE_BACK_BYTES, SYNC_FILE_RANGE_WRITE);
+}
+
+vocab_status vocab_writer_write(const vocab_writer *writer, const vocab_group *group, uint64_t offset,
+                                vocab_error *err) {
+    VOCAB_TRY(vocab_file_write_at(writer->fd, writer->path.text, offset, vocab_buf_str(&group->frames), err));
+    start_write_back(writer->fd, offset, offset + group->frames.n);
+    return VOCAB_OK;
+}
+
+vocab_status vocab_writer_close_shard(vocab_writer *writer, vocab_error *err) {
+    vocab_manifest *manifest = &writer->manifest;
+    if (writer->fd < 0) return VOCAB_OK;
+    writer->scratch.n = 0;
+    uint64_t hash = vocab_trailer_add(&writer->scratch, &manifest->layout, &writer->index);
+    VOCAB_TRY(write_scratch(writer, end_of_blocks(writer), err));
+    VOCAB_TRY(vocab_file_finish(&writer->fd, writer->path.text, err));
+
+    uint64_t n_bytes = end_of_blocks(writer) + writer->scratch.n;
+    vocab_stored_file file = vocab_stored_file_of(VOCAB_FILE_SHARD, manifest->shards.n, hash, n_bytes);
+    vocab_path path;
+    VOCAB_TRY(vocab_path_join(&path, vocab_staging_path(writer->staging), file.name, err));
+    VOCAB_TRY(vocab_file_rename(writer->path.text, path.text, err));
+    VOCAB_PUSH(&manifest->shards, (vocab_stored_shard){file, writer->extent.n_records});
+    for (size_t i = 0; i < manifest->layout.n_fields; i++)
+        VOCAB_PUSH(&manifest->shard_values, writer->extent.n_values[i]);
+    manifest->n_records += writer->extent.n_records;
+    return manifest->shards.failed || manifest->shard_values.failed ? vocab_fail_memory(err) : VOCAB_OK;
+}
+
+/* ---- Publishing ---- */
+
+static vocab_status store_histogram(vocab_writer *writer, size_t field, const uint64_t *counts, vocab_error *err) {
+    vocab_manifest *manifest = &writer->manifest;
+    vocab_str bytes = {(const char *)counts, vocab_stats_rows(&manifest->stats[field]) * sizeof *counts};
+    return vocab_attachment_write(vocab_staging_path(writer->staging), VOCAB_FILE_HISTOGRAM, field, bytes,
+                                  &manifest->histograms[field], err);
+}
+
+static vocab_status store_vocab(vocab_writer *writer, size_t field, vocab_error *err) {
+    vocab_manifest *manifest = &writer->manifest;
+    const vocab_tokens *tokens = manifest->fields[field].tokens;
+    for (size_t i = 0; i < field; i++) {
+        manifest->vocab_of_field[field] = manifest->vocab_of_field[i];
+        if (manifest->fields[i].tokens == tokens) return VOCAB_OK;
+    }
+    size_t number = manifest->n_vocabs++;
+    vocab_stored_vocab *vocab = &manifest->vocabs[number];
+    manifest->vocab_of_field[field] = number;
+    writer->scratch.n = 0;
+    vocab_tokens_store(tokens, &writer->scratch);
+    if (writer->scratch.failed) return vocab_fail_memory(err);
+    vocab->n_ids = tokens->by_id.n;
+    vocab_fingerprint(vocab_buf_str(&writer->scratch), vocab->fingerprint);
+    return vocab_attachment_write(vocab_staging_path(writer->staging), VOCAB_FILE_VOCAB, number,
+                                  vocab_buf_str(&writer->scratch), &vocab->file, err);
+}
+
+vocab_status vocab_writer_publish(vocab_writer *writer, const vocab_field_stats *stats, uint64_t *const *counts,
+                                  vocab_error *err) {
+    vocab_manifest *manifest = &writer->manifest;
+    VOCAB_TRY(vocab_writer_close_shard(writer, err));
+    for (size_t i = 0; i < manifest->layout.n_fields; i++) {
+        manifest->stats[i] = stats[i];
+        manifest->vocab_of_field[i] = VOCAB_NO_VOCAB;
+        if (manifest->fields[i].type == VOCAB_VALUES_IDS) VOCAB_TRY(store_histogram(writer, i, counts[i], err));
+        if (manifest->fields[i].tokens) VOCAB_TRY(store_vocab(writer, i, err));
+    }
+    vocab_manifest_write(manifest, &writer->scratch);
+    if (writer->scratch.failed) return vocab_fail_memory(err);
+    return vocab_staging_publish(writer->staging, vocab_buf_str(&writer->scratch), err);
+}

@@ -1,0 +1,36 @@
+/* Writes groups into shards, and publishes them as a compiled folder. Groups get their places one at a time and in
+ * order, and are then written side by side; every other call is for one thread, with no write under way. */
+#pragma once
+
+#include "shard/group.h"
+#include "shard/manifest.h"
+
+typedef struct vocab_writer vocab_writer;
+
+typedef struct {
+    const char *dir;
+    bool force;
+    uint64_t n_shard_bytes;    /* of values before compression */
+    const vocab_field *fields; /* their tokens must outlive the writer */
+    size_t n_fields;
+} vocab_writer_options;
+
+vocab_status vocab_writer_open(const vocab_writer_options *options, vocab_writer **out, vocab_error *err);
+void vocab_writer_free(vocab_writer *writer); /* drops what was not published */
+
+/* Its layout is what groups are packed with. The rest is complete once published. */
+const vocab_manifest *vocab_writer_manifest(const vocab_writer *writer);
+
+/* Reserves the group's place in the open shard, or in a new one. When *is_full, the shard must be closed next. */
+vocab_status vocab_writer_place(vocab_writer *writer, const vocab_group *group, uint64_t *offset, bool *is_full,
+                                vocab_error *err);
+
+vocab_status vocab_writer_write(const vocab_writer *writer, const vocab_group *group, uint64_t offset,
+                                vocab_error *err);
+
+/* Finishes and syncs the open shard, if there is one. */
+vocab_status vocab_writer_close_shard(vocab_writer *writer, vocab_error *err);
+
+/* Takes, for each field, its stats and its histogram (NULL for floats). */
+vocab_status vocab_writer_publish(vocab_writer *writer, const vocab_field_stats *stats, uint64_t *const *counts,
+                                  vocab_error *err);
