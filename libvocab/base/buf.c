@@ -41,6 +41,22 @@ void vocab_buf_add_count(vocab_buf *buf, uint64_t count, const char *noun) {
     if (noun) vocab_buf_printf(buf, " %s%s", noun, count == 1 ? "" : "s");
 }
 
+void vocab_buf_add_size(vocab_buf *buf, uint64_t n_bytes) {
+    if (n_bytes < 1000) {
+        vocab_buf_printf(buf, "%d B", (int)n_bytes);
+        return;
+    }
+    const char *prefix = "kMGTPE";
+    for (; n_bytes >= 999500; n_bytes /= 1000) prefix++;
+    int tenths = (n_bytes + 50) / 100, hundredths = (n_bytes + 5) / 10;
+    if (hundredths < 1000)
+        vocab_buf_printf(buf, "%d.%02d %cB", hundredths / 100, hundredths % 100, *prefix);
+    else if (tenths < 1000)
+        vocab_buf_printf(buf, "%d.%d %cB", tenths / 10, tenths % 10, *prefix);
+    else
+        vocab_buf_printf(buf, "%d %cB", (int)(n_bytes + 500) / 1000, *prefix);
+}
+
 char *vocab_buf_finish(vocab_buf *buf) {
     VOCAB_PUSH(buf, '\0');
     if (buf->failed) VOCAB_RELEASE(buf);

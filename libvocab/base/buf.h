@@ -101,6 +101,9 @@ void vocab_buf_add_escaped(vocab_buf *buf, vocab_str text);
 /* Adds 1234567 as "1,234,567", then the noun with an "s" unless there is one of it. The noun may be NULL. */
 void vocab_buf_add_count(vocab_buf *buf, uint64_t count, const char *noun);
 
+/* Adds a size to three figures, in powers of 1000: "12.3 MB". */
+void vocab_buf_add_size(vocab_buf *buf, uint64_t n_bytes);
+
 /* Empties buf into a string for the caller to free(); NULL if an addition failed. */
 char *vocab_buf_finish(vocab_buf *buf);
 

@@ -43,6 +43,20 @@ typedef struct {
 typedef struct vocab_job vocab_job;       /* inputs and options */
 typedef struct vocab_report vocab_report; /* what a run found */
 
+typedef enum { VOCAB_COMPILE = 1, VOCAB_CHECK = 2, VOCAB_VERIFY = 4 } vocab_command;
+
+/* Grows at the end only. */
+typedef struct {
+    const char *name;       /* without dashes */
+    const char *value_name; /* NULL for a switch */
+    const char *help;
+    unsigned commands; /* a vocab_command bit for each that takes it */
+    bool value_is_optional;
+} vocab_option;
+
+/* The options that vocab_job_set takes, in the order of a help page. NULL past the last. */
+const vocab_option *vocab_option_at(size_t index);
+
 /* Grows at the end only. */
 typedef struct {
     uint64_t n_bytes_done, n_bytes_total; /* of input; the total is 0 when unknown */
@@ -59,7 +73,8 @@ void vocab_job_free(vocab_job *job);
 /* Adds a file, a folder, or "-" for standard input. Copies path. */
 vocab_status vocab_job_add_input(vocab_job *job, const char *path, vocab_error *err);
 
-/* Sets the option that the command line calls --name. Copies value, which is NULL for a switch. */
+/* Sets the option that the command line calls --name. Copies value, which is NULL for a switch. Of two
+ * settings the later wins. */
 vocab_status vocab_job_set(vocab_job *job, const char *name, const char *value, vocab_error *err);
 
 void vocab_job_on_progress(vocab_job *job, vocab_progress_fn *callback, void *context);

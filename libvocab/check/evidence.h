@@ -1,0 +1,14 @@
+/* All that a run has seen of its input, from which the findings are made. */
+#pragma once
+
+#include "base/limits.h"
+#include "encode/faults.h"
+#include "encode/field.h"
+
+typedef struct {
+    const vocab_field *fields;
+    size_t n_fields;
+    uint64_t n_records; /* the bad ones too */
+    vocab_field_stats stats[VOCAB_MAX_FIELDS];
+    vocab_faults faults;
+} vocab_evidence;

@@ -1,0 +1,111 @@
+/* Evidence to a report. */
+#include "check/findings.h"
+
+#include <inttypes.h>
+
+#include "check/advice.h"
+
+static void free_finding(vocab_finding *finding) {
+    free(finding->message.at);
+    free(finding->help.at);
+    vocab_strings_free(&finding->notes);
+    for (size_t i = 0; i < finding->n_examples; i++) free(finding->examples[i].token.at);
+}
+
+static bool finding_failed(const vocab_finding *finding) {
+    for (size_t i = 0; i < finding->n_examples; i++)
+        if (finding->examples[i].token.failed) return true;
+    return finding->message.failed || finding->help.failed || finding->notes.failed;
+}
+
+/* Its examples still borrow their files' names. */
+static vocab_finding finding_from(const vocab_fault *fault, const vocab_evidence *evidence) {
+    vocab_finding finding = {.code = fault->code, .field = fault->field, .count = fault->count};
+    const vocab_tokens *tokens = fault->field == VOCAB_NO_FIELD ? NULL : evidence->fields[fault->field].tokens;
+    for (; finding.n_examples < fault->n_examples; finding.n_examples++) {
+        vocab_finding_example *example = &finding.examples[finding.n_examples];
+        vocab_str token;
+        example->at = fault->examples[finding.n_examples];
+        example->has_token = *example->at.id && vocab_tokens_get(tokens, strtoll(example->at.id, NULL, 10), &token);
+        if (example->has_token) vocab_buf_add_str(&example->token, token);
+    }
+    vocab_advise(&finding, evidence);
+    return finding;
+}
+
+static bool add_finding(vocab_report *report, const vocab_fault *fault, const vocab_evidence *evidence) {
+    if (!VOCAB_RESERVE(&report->findings, 1)) return false;
+    vocab_finding *finding = &report->findings.at[report->findings.n++];
+    *finding = finding_from(fault, evidence);
+    for (size_t i = 0; i < finding->n_examples; i++) {
+        vocab_place *place = &finding->examples[i].at.place;
+        vocab_strings_take(&report->files, strdup(place->file));
+        if (report->files.failed) return false;
+        place->file = report->files.at[report->files.n - 1];
+    }
+    return !finding_failed(finding);
+}
+
+static bool add_findings(vocab_report *report, const vocab_evidence *evidence, bool errors) {
+    for (size_t i = 0; i < evidence->faults.n; i++) {
+        const vocab_fault *fault = &evidence->faults.at[i];
+        if (vocab_code_is_error(fault->code) == errors && !add_finding(report, fault, evidence)) return false;
+    }
+    return true;
+}
+
+static bool list_not_checked(vocab_report *report, bool knows_head) {
+    vocab_strings *list = &report->not_checked;
+    vocab_strings_take(list, strdup("no position table is known, so lengths were not checked"));
+    for (size_t i = 0; i < report->n_fields; i++) {
+        const vocab_field *field = &report->fields[i];
+        knows_head |= !strcmp(field->table.name, "head");
+        if (!*field->table.size_from)
+            vocab_strings_take(list,
+                               vocab_format("no %s is known, so %s was not checked", field->table.name, field->name));
+    }
+    if (!knows_head) vocab_strings_take(list, strdup("no --head-size was given, so no labels or targets were checked"));
+    return !list->failed;
+}
+
+vocab_report *vocab_report_from(const vocab_evidence *evidence, bool knows_head) {
+    vocab_report *report = calloc(1, sizeof *report);
+    if (!report) return NULL;
+    report->n_records = evidence->n_records;
+    report->n_fields = evidence->n_fields;
+    for (size_t i = 0; i < evidence->n_fields; i++) {
+        report->fields[i] = evidence->fields[i];
+        report->fields[i].tokens = NULL;
+        report->stats[i] = evidence->stats[i];
+    }
+    if (add_findings(report, evidence, true) && add_findings(report, evidence, false) &&
+        list_not_checked(report, knows_head))
+        return report;
+    vocab_report_free(report);
+    return NULL;
+}
+
+bool vocab_report_ok(const vocab_report *report) {
+    return !report->findings.n || !vocab_code_is_error(report->findings.at[0].code);
+}
+
+void vocab_report_free(vocab_report *report) {
+    if (!report) return;
+    for (size_t i = 0; i < report->findings.n; i++) free_finding(&report->findings.at[i]);
+    free(report->findings.at);
+    vocab_strings_free(&report->not_checked);
+    vocab_strings_free(&report->files);
+    free(report->output);
+    free(report);
+}
+
+void vocab_describe_first_error(const vocab_evidence *evidence, vocab_buf *out) {
+    vocab_finding finding = finding_from(vocab_faults_first_error(&evidence->faults), evidence);
+    const vocab_example *first = &finding.examples[0].at;
+    vocab_buf_printf(out, "%s at ", vocab_code_name(finding.code));
+    vocab_buf_add_escaped(out, vocab_str_of(first->place.file));
+    if (first->place.line != VOCAB_NOWHERE) vocab_buf_printf(out, ":%" PRId64, first->place.line);
+    vocab_buf_add_text(out, ": ");
+    vocab_buf_add_escaped(out, *first->detail ? vocab_str_of(first->detail) : vocab_buf_str(&finding.message));
+    free_finding(&finding);
+}

@@ -1,0 +1,46 @@
+/* A report's facts and sentences, for report/ to lay out. It owns all that it points to, and outlives the run. Its
+ * strings may hold users' text, which the renderer must escape. */
+#pragma once
+
+#include "check/evidence.h"
+
+typedef struct {
+    vocab_example at;
+    vocab_buf token;
+    bool has_token;
+} vocab_finding_example;
+
+typedef struct {
+    vocab_code code;
+    int field; /* or VOCAB_NO_FIELD */
+    uint64_t count;
+    uint32_t needs; /* the size that would fit, or 0 if none would */
+    vocab_buf message, help;
+    vocab_strings notes;
+    size_t n_examples;
+    vocab_finding_example examples[VOCAB_MAX_EXAMPLES];
+} vocab_finding;
+
+struct vocab_report {
+    vocab_command command;
+    const char *device; /* static text */
+    uint64_t n_records;
+    size_t n_fields;
+    vocab_field fields[VOCAB_MAX_FIELDS]; /* without their tokens */
+    vocab_field_stats stats[VOCAB_MAX_FIELDS];
+    VOCAB_VEC(vocab_finding) findings; /* errors, then warnings; each in the order met */
+    vocab_strings not_checked;
+    vocab_strings files; /* that the examples name */
+
+    char *output; /* the folder, if one was published */
+    uint64_t n_shards, n_output_bytes;
+};
+
+/* "id-range" and so on. */
+const char *vocab_code_name(vocab_code code);
+
+/* NULL when out of memory. The caller fills in the command, the device and the output. */
+vocab_report *vocab_report_from(const vocab_evidence *evidence, bool knows_head);
+
+/* Adds a line on the first error, for a run that is still going. There must be one. */
+void vocab_describe_first_error(const vocab_evidence *evidence, vocab_buf *out);

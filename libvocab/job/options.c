@@ -1,0 +1,129 @@
+/* The one table of options, from which the command line builds its parser and its help. */
+#include "job/options.h"
+
+#include "count/count.h"
+#include "job/values.h"
+#include "shard/codec.h"
+
+enum { CORPUS = VOCAB_COMPILE | VOCAB_CHECK, ANY = CORPUS | VOCAB_VERIFY };
+
+_Static_assert(VOCAB_DEVICE_AUTO == 0 && VOCAB_DEVICE_CUDA == 1 && VOCAB_DEVICE_CPU == 2, "the order of --device");
+_Static_assert(VOCAB_LEVEL_FAST == 0 && VOCAB_LEVEL_SMALL == 1, "the order of --level");
+
+/* clang-format off */
+static const struct {
+    vocab_option about;
+    vocab_value_parser *parse; /* NULL for plain text */
+    int64_t by_default;
+} options[] = {
+    [VOCAB_OPT_OUTPUT] = {.about =
+        {"output", "DIR", "the folder to write", VOCAB_COMPILE, false}},
+    [VOCAB_OPT_VOCAB] = {.about =
+        {"vocab", "PATH", "the model's vocab: a file, or a folder that holds one", CORPUS, false}},
+    [VOCAB_OPT_EMBEDDING_SIZE] = {.parse = vocab_parse_rows, .about =
+        {"embedding-size", "N", "rows of the model's token embedding", ANY, false}},
+    [VOCAB_OPT_HEAD_SIZE] = {.parse = vocab_parse_rows, .about =
+        {"head-size", "N", "rows of the head that labels index, or else the text", ANY, false}},
+    [VOCAB_OPT_TEXT] = {.about =
+        {"text", "COLUMN", "the column of text (default: text)", CORPUS, false}},
+    [VOCAB_OPT_TEXT_PAIR] = {.about =
+        {"text-pair", "COLUMN", "a pair's second text; adds token_type_ids", CORPUS, false}},
+    [VOCAB_OPT_LABEL] = {.about =
+        {"label", "COLUMN", "a class number, or a list of them; adds labels", CORPUS, false}},
+    [VOCAB_OPT_IGNORE_INDEX] = {.parse = vocab_parse_label, .by_default = VOCAB_IGNORE, .about =
+        {"ignore-index", "N", "the corpus's mark for \"no label\" (default: -100)", CORPUS, false}},
+    [VOCAB_OPT_FORMAT] = {.about =
+        {"format", "jsonl|text", "the corpus's format (default: by name or content)", CORPUS, false}},
+    [VOCAB_OPT_NO_SPECIAL_TOKENS] = {.about =
+        {"no-special-tokens", NULL, "leave out the tokens that the vocab adds to a text", CORPUS, false}},
+    [VOCAB_OPT_APPEND_EOS] = {.about =
+        {"append-eos", "TOKEN", "end each record with the end token, or TOKEN", CORPUS, true}},
+    [VOCAB_OPT_SPECIALS_AS_TEXT] = {.about =
+        {"specials-as-text", NULL, "encode special tokens in the text as plain text", CORPUS, false}},
+    [VOCAB_OPT_LOWERCASE] = {.about =
+        {"lowercase", NULL, "lowercase the text, for an uncased vocab.txt", CORPUS, false}},
+    [VOCAB_OPT_PATTERN] = {.about =
+        {"pattern", "REGEX", "the split pattern of a .tiktoken or vocab.json", CORPUS, false}},
+    [VOCAB_OPT_LEVEL] = {.parse = vocab_parse_choice, .about =
+        {"level", "fast|small", "how hard to compress (default: fast)", VOCAB_COMPILE, false}},
+    [VOCAB_OPT_SHARD_SIZE] = {.parse = vocab_parse_bytes, .by_default = 1 << 30, .about =
+        {"shard-size", "BYTES", "ids in a shard, before compression (default: 1G)", VOCAB_COMPILE, false}},
+    [VOCAB_OPT_FORCE] = {.about =
+        {"force", NULL, "replace an earlier output, if the new one fits", VOCAB_COMPILE, false}},
+    [VOCAB_OPT_DEVICE] = {.parse = vocab_parse_choice, .about =
+        {"device", "auto|cuda|cpu", "where to count ids (default: auto)", ANY, false}},
+    [VOCAB_OPT_THREADS] = {.parse = vocab_parse_threads, .about =
+        {"threads", "N", "how many to use (default: the CPUs granted)", ANY, false}},
+};
+/* clang-format on */
+
+_Static_assert(VOCAB_COUNT(options) == VOCAB_N_OPTIONS, "each option has a row");
+
+const vocab_option *vocab_option_at(size_t index) {
+    return index < VOCAB_N_OPTIONS ? &options[index].about : NULL;
+}
+
+vocab_job *vocab_job_new(void) {
+    vocab_job *job = calloc(1, sizeof *job);
+    for (size_t i = 0; job && i < VOCAB_N_OPTIONS; i++) job->settings[i].number = options[i].by_default;
+    return job;
+}
+
+void vocab_job_free(vocab_job *job) {
+    if (!job) return;
+    vocab_strings_free(&job->inputs);
+    for (size_t i = 0; i < VOCAB_N_OPTIONS; i++) free(job->settings[i].text);
+    free(job);
+}
+
+vocab_status vocab_job_add_input(vocab_job *job, const char *path, vocab_error *err) {
+    if (!*path) return vocab_fail(err, VOCAB_ERR_USAGE, "an input's path is empty");
+    vocab_strings_take(&job->inputs, strdup(path));
+    return job->inputs.failed ? vocab_fail_memory(err) : VOCAB_OK;
+}
+
+static vocab_status set(vocab_job *job, vocab_option_id id, const char *value, vocab_error *err) {
+    const vocab_option *option = &options[id].about;
+    vocab_setting setting = {.is_given = true};
+    if (value && !option->value_name) return vocab_fail(err, VOCAB_ERR_USAGE, "--%s takes no value", option->name);
+    if (value ? !*value : option->value_name && !option->value_is_optional)
+        return vocab_fail(err, VOCAB_ERR_USAGE, "--%s needs a value: %s", option->name, option->value_name);
+    if (value && options[id].parse) VOCAB_TRY(options[id].parse(option, value, &setting.number, err));
+    if (value && !(setting.text = strdup(value))) return vocab_fail_memory(err);
+    free(job->settings[id].text);
+    job->settings[id] = setting;
+    return VOCAB_OK;
+}
+
+vocab_status vocab_job_set(vocab_job *job, const char *name, const char *value, vocab_error *err) {
+    for (vocab_option_id id = 0; id < VOCAB_N_OPTIONS; id++)
+        if (!strcmp(name, options[id].about.name)) return set(job, id, value, err);
+    return vocab_fail(err, VOCAB_ERR_USAGE, "there is no option --%s", name);
+}
+
+void vocab_job_on_progress(vocab_job *job, vocab_progress_fn *callback, void *context) {
+    job->on_progress = callback;
+    job->progress_context = context;
+}
+
+vocab_status vocab_job_check_options(const vocab_job *job, vocab_command command, vocab_error *err) {
+    for (size_t i = 0; i < VOCAB_N_OPTIONS; i++)
+        if (job->settings[i].is_given && !(options[i].about.commands & command))
+            return vocab_fail(err, VOCAB_ERR_USAGE, "--%s does not apply to %s", options[i].about.name,
+                              command == VOCAB_CHECK ? "check" : "verify");
+    return VOCAB_OK;
+}
+
+bool vocab_job_label_table(const vocab_job *job, vocab_table *table) {
+    const vocab_setting *head = &job->settings[VOCAB_OPT_HEAD_SIZE];
+    if (head->is_given) *table = (vocab_table){head->number, "head", "--head-size"};
+    return head->is_given;
+}
+
+bool vocab_job_text_table(const vocab_job *job, bool has_labels, vocab_table *table) {
+    const vocab_setting *embedding = &job->settings[VOCAB_OPT_EMBEDDING_SIZE];
+    bool is_target = !has_labels && vocab_job_label_table(job, table);
+    if (embedding->is_given && (!is_target || embedding->number <= table->n_rows))
+        *table = (vocab_table){embedding->number, "embedding", "--embedding-size"};
+    return embedding->is_given || is_target;
+}

@@ -1,0 +1,48 @@
+/* A job's inputs and settings. To add an option, name it here and give it a row in options.c. */
+#pragma once
+
+#include "encode/field.h"
+
+typedef enum {
+    VOCAB_OPT_OUTPUT,
+    VOCAB_OPT_VOCAB,
+    VOCAB_OPT_EMBEDDING_SIZE,
+    VOCAB_OPT_HEAD_SIZE,
+    VOCAB_OPT_TEXT,
+    VOCAB_OPT_TEXT_PAIR,
+    VOCAB_OPT_LABEL,
+    VOCAB_OPT_IGNORE_INDEX,
+    VOCAB_OPT_FORMAT,
+    VOCAB_OPT_NO_SPECIAL_TOKENS,
+    VOCAB_OPT_APPEND_EOS,
+    VOCAB_OPT_SPECIALS_AS_TEXT,
+    VOCAB_OPT_LOWERCASE,
+    VOCAB_OPT_PATTERN,
+    VOCAB_OPT_LEVEL,
+    VOCAB_OPT_SHARD_SIZE,
+    VOCAB_OPT_FORCE,
+    VOCAB_OPT_DEVICE,
+    VOCAB_OPT_THREADS,
+    VOCAB_N_OPTIONS,
+} vocab_option_id;
+
+typedef struct {
+    bool is_given;
+    char *text;     /* as given, or NULL */
+    int64_t number; /* its value, or the index of its choice; the default if not given */
+} vocab_setting;
+
+struct vocab_job {
+    vocab_strings inputs;
+    vocab_setting settings[VOCAB_N_OPTIONS];
+    vocab_progress_fn *on_progress;
+    void *progress_context;
+};
+
+/* Fails if an option was given that this command does not take. */
+vocab_status vocab_job_check_options(const vocab_job *job, vocab_command command, vocab_error *err);
+
+/* Each sets the table from the sizes that were given, and says whether there was one. With no labels, text is its own
+ * target, and so must fit the head too. */
+bool vocab_job_text_table(const vocab_job *job, bool has_labels, vocab_table *table);
+bool vocab_job_label_table(const vocab_job *job, vocab_table *table);

@@ -1,0 +1,120 @@
+/* Compiled folders as a source: a unit is a group of blocks. Damage is a fault, and the rest is still read. */
+#include "base/pipeline.h"
+#include "job/source.h"
+#include "job/stored.h"
+#include "shard/reader.h"
+
+typedef struct {
+    const vocab_dataset *dataset;
+    const char *shard; /* its path */
+    vocab_group group;
+    vocab_span span;
+    vocab_error damage; /* to the shard's envelope, if it has a code */
+} slot_state;
+
+typedef struct {
+    vocab_source base;
+    vocab_stored stored;
+    size_t n_datasets_done;
+    vocab_reader reader; /* of the next dataset */
+    size_t n_lanes;
+    slot_state *slots;
+    vocab_unpacker **unpackers;
+} shard_source;
+
+static vocab_status claim(vocab_source *base, size_t slot, bool *found, vocab_error *err) {
+    shard_source *source = (shard_source *)base;
+    slot_state *unit = &source->slots[slot];
+    for (; source->n_datasets_done < source->stored.datasets.n; source->n_datasets_done++) {
+        unit->dataset = source->stored.datasets.at[source->n_datasets_done];
+        if (source->reader.dataset != unit->dataset) {
+            vocab_reader_free(&source->reader);
+            source->reader = vocab_reader_start(unit->dataset);
+        }
+        unit->span = (vocab_span){0};
+        unit->damage.code = vocab_reader_next(&source->reader, &unit->group, &unit->span.n_records_before, err);
+        if (unit->damage.code && unit->damage.code != VOCAB_ERR_DAMAGED) return unit->damage.code;
+        if (unit->damage.code) unit->damage = *err;
+        if (!(*found = unit->damage.code || unit->group.blocks.n)) continue;
+        unit->span.n_bytes = unit->group.frames.n;
+        unit->shard = vocab_stored_keep_path(&source->stored, source->reader.path.text);
+        return unit->shard ? VOCAB_OK : vocab_fail_memory(err);
+    }
+    return VOCAB_OK;
+}
+
+static void pass_gate(const char *dir, vocab_batch *batch) {
+    batch->place = vocab_whole_file(dir);
+    for (size_t record = 0; record < batch->columns[0].lengths.n; record++) {
+        batch->place.record = record;
+        for (size_t i = 0; i < batch->n_fields; i++)
+            vocab_gate_record(batch, i, vocab_length(batch->columns[i].lengths.at[record]));
+    }
+}
+
+static vocab_status fill(vocab_source *base, size_t lane, size_t slot, vocab_batch *batch, vocab_error *err) {
+    shard_source *source = (shard_source *)base;
+    slot_state *unit = &source->slots[slot];
+    vocab_unpacker **unpacker = &source->unpackers[lane];
+    if (!*unpacker && !(*unpacker = vocab_unpacker_new())) return vocab_fail_memory(err);
+    vocab_status rc = unit->damage.code;
+    if (rc) *err = unit->damage;
+    if (!rc) rc = vocab_group_unpack(*unpacker, &unit->dataset->manifest.layout, &unit->group, batch->columns, err);
+    if (rc == VOCAB_ERR_DAMAGED) {
+        vocab_batch_reset(batch, batch->fields, batch->n_fields);
+        vocab_faults_add(&batch->faults, VOCAB_DAMAGED, VOCAB_NO_FIELD, vocab_whole_file(unit->shard), "%s", err->text);
+        return VOCAB_OK;
+    }
+    if (!rc) pass_gate(unit->dataset->dir, batch);
+    unit->span.n_records = batch->columns[0].lengths.n;
+    return rc;
+}
+
+static vocab_status locate(vocab_source *base, size_t slot, vocab_span *span, vocab_error *err) {
+    (void)err;
+    *span = ((shard_source *)base)->slots[slot].span;
+    return VOCAB_OK;
+}
+
+static void conclude(vocab_source *base, const vocab_census *census, vocab_evidence *evidence) {
+    const vocab_stored *stored = &((shard_source *)base)->stored;
+    for (size_t i = 0; i < evidence->faults.n; i++)
+        if (evidence->faults.at[i].code == VOCAB_DAMAGED) return; /* the recount cannot agree, and need not say so */
+    vocab_stored_compare(stored, census, evidence);
+    if (!evidence->n_records && stored->datasets.n)
+        vocab_faults_count(&evidence->faults, VOCAB_EMPTY, VOCAB_NO_FIELD,
+                           vocab_whole_file(stored->datasets.at[0]->dir));
+}
+
+static void free_source(vocab_source *base) {
+    shard_source *source = (shard_source *)base;
+    for (size_t i = 0; i < vocab_pipeline_slots(source->n_lanes); i++) vocab_group_free(&source->slots[i].group);
+    for (size_t i = 0; i < source->n_lanes; i++) vocab_unpacker_free(source->unpackers[i]);
+    free(source->slots);
+    free(source->unpackers);
+    vocab_reader_free(&source->reader);
+    vocab_stored_free(&source->stored);
+    free(source);
+}
+
+vocab_status vocab_shard_source_open(const vocab_job *job, size_t n_lanes, const atomic_bool *stopping,
+                                     vocab_evidence *evidence, vocab_source **out, vocab_error *err) {
+    static const vocab_source_kind kind = {claim, fill, locate, conclude, free_source};
+    (void)stopping;
+    if (!job->inputs.n) return vocab_fail(err, VOCAB_ERR_USAGE, "no folder was given; name one that compile wrote");
+    shard_source *source = calloc(1, sizeof *source);
+    if (!source) return vocab_fail_memory(err);
+    *out = &source->base;
+    source->base.kind = &kind;
+    source->reader = vocab_reader_start(NULL);
+    source->slots = calloc(vocab_pipeline_slots(n_lanes), sizeof *source->slots);
+    source->unpackers = calloc(n_lanes, sizeof *source->unpackers);
+    if (!source->slots || !source->unpackers) return vocab_fail_memory(err);
+    source->n_lanes = n_lanes;
+    VOCAB_TRY(vocab_stored_load(&source->stored, job, &evidence->faults, err));
+    for (size_t i = 0; i < source->stored.datasets.n; i++)
+        source->base.n_bytes += vocab_manifest_bytes(&source->stored.datasets.at[i]->manifest);
+    evidence->fields = source->stored.fields;
+    evidence->n_fields = source->stored.n_fields;
+    return VOCAB_OK;
+}

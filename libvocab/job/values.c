@@ -1,0 +1,81 @@
+/* A number may be written 50257, 50_257 or 50,257. Anything that could mean two things is refused. */
+#include "job/values.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <strings.h>
+
+#include "base/buf.h"
+#include "base/limits.h"
+
+enum { MAX_DIGITS = 18 }; /* which no int64_t overflows on */
+
+static bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+/* Only before exactly three digits: "1,5" may be a fraction, or a list. */
+static bool is_separator(const char *at) {
+    if (*at == '_') return is_digit(at[1]);
+    return *at == ',' && is_digit(at[1]) && is_digit(at[2]) && is_digit(at[3]) && !is_digit(at[4]);
+}
+
+static const char *past_space(const char *text) {
+    return text + strspn(text, " \t\r\n");
+}
+
+/* Gives what follows the number and any space, or NULL if there is no number. */
+static const char *read_number(const char *text, int64_t *out) {
+    const char *at = past_space(text);
+    bool is_negative = *at == '-';
+    int n_digits = 0;
+    *out = 0;
+    for (at += is_negative; is_digit(*at) && n_digits < MAX_DIGITS; at += 1 + is_separator(at + 1), n_digits++)
+        *out = *out * 10 + (*at - '0');
+    if (is_negative) *out = -*out;
+    return n_digits ? past_space(at) : NULL;
+}
+
+static vocab_status parse_between(const vocab_option *option, const char *text, int64_t min, int64_t max, int64_t *out,
+                                  vocab_error *err) {
+    const char *rest = read_number(text, out);
+    if (rest && !*rest && *out >= min && *out <= max) return VOCAB_OK;
+    return vocab_fail(err, VOCAB_ERR_USAGE, "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not \"%.60s\"",
+                      option->name, min, max, text);
+}
+
+vocab_status vocab_parse_rows(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
+    return parse_between(option, text, 1, VOCAB_MAX_ROWS, out, err);
+}
+
+vocab_status vocab_parse_threads(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
+    return parse_between(option, text, 1, VOCAB_MAX_THREADS, out, err);
+}
+
+vocab_status vocab_parse_label(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
+    return parse_between(option, text, INT32_MIN, UINT32_MAX, out, err);
+}
+
+vocab_status vocab_parse_bytes(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
+    static const char units[] = "KMG";
+    const char *rest = read_number(text, out);
+    const char *unit = rest && *rest ? strchr(units, toupper((unsigned char)*rest)) : NULL;
+    int shift = unit ? 10 * (unit - units + 1) : 0;
+    if (unit) rest += 1 + !strcasecmp(rest + 1, "iB");
+    if (!rest || (*rest && strcasecmp(rest, "B") != 0) || *out < 1 || *out > INT64_MAX >> shift)
+        return vocab_fail(err, VOCAB_ERR_USAGE,
+                          "--%s takes a whole number of bytes, K, M or G, such as 256M, not \"%.60s\"", option->name,
+                          text);
+    *out <<= shift;
+    return VOCAB_OK;
+}
+
+vocab_status vocab_parse_choice(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
+    *out = 0;
+    for (const char *word = option->value_name; *word; ++*out) {
+        size_t n_bytes = strcspn(word, "|");
+        if (strlen(text) == n_bytes && !strncasecmp(text, word, n_bytes)) return VOCAB_OK;
+        word += n_bytes + (word[n_bytes] == '|');
+    }
+    return vocab_fail(err, VOCAB_ERR_USAGE, "--%s takes %s, not \"%.60s\"", option->name, option->value_name, text);
+}

@@ -1,0 +1,169 @@
+/* A compiled folder's records as JSON Lines. */
+#include <float.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/decimal.h"
+#include "base/json.h"
+#include "report/printer.h"
+#include "shard/reader.h"
+
+enum { RUN_VALUES = 4096, MAX_ID_BYTES = sizeof "-2147483648," };
+
+typedef struct {
+    const vocab_manifest *manifest;
+    bool decode;
+    vocab_printer printer;
+    vocab_tokens quoted[VOCAB_MAX_FIELDS];                          /* for each vocab, its tokens as JSON */
+    vocab_buf keys[VOCAB_MAX_FIELDS], token_keys[VOCAB_MAX_FIELDS]; /* with the punctuation around them */
+    vocab_column columns[VOCAB_MAX_FIELDS];
+} dumper;
+
+/* Each adds the values with a comma after every one. */
+typedef void speller(vocab_buf *out, const uint32_t *values, size_t n_values, const vocab_tokens *quoted);
+
+static void spell_ids(vocab_buf *out, const uint32_t *ids, size_t n_ids, const vocab_tokens *quoted) {
+    (void)quoted;
+    if (!VOCAB_RESERVE(out, n_ids * MAX_ID_BYTES)) return;
+    char *end = out->at + out->n;
+    for (size_t i = 0; i < n_ids; i++) {
+        if (ids[i] < VOCAB_DECIMAL_LIMIT)
+            end = vocab_put_decimal(end, ids[i]);
+        else
+            end += snprintf(end, MAX_ID_BYTES, "%" PRId32, (int32_t)ids[i]);
+        *end++ = ',';
+    }
+    out->n = end - out->at;
+}
+
+/* With the fewest digits that give the same float32 back. */
+static void spell_floats(vocab_buf *out, const uint32_t *bits, size_t n_values, const vocab_tokens *quoted) {
+    (void)quoted;
+    for (size_t i = 0; i < n_values; i++) {
+        char text[32];
+        float value;
+        memcpy(&value, &bits[i], sizeof value);
+        for (int n_digits = FLT_DIG; n_digits <= FLT_DECIMAL_DIG; n_digits++) {
+            snprintf(text, sizeof text, "%.*g", n_digits, value);
+            if (strtof(text, NULL) == value) break;
+        }
+        char *comma = strchr(text, ','); /* the decimal point, in some locales */
+        if (comma) *comma = '.';
+        vocab_buf_printf(out, "%s,", text);
+    }
+}
+
+static void spell_tokens(vocab_buf *out, const uint32_t *ids, size_t n_ids, const vocab_tokens *quoted) {
+    for (size_t i = 0; i < n_ids; i++) {
+        vocab_str token;
+        vocab_buf_add_str(out, vocab_tokens_get(quoted, (int32_t)ids[i], &token) ? token : vocab_str_of("null"));
+        VOCAB_PUSH(out, ',');
+    }
+}
+
+static vocab_status add_member(dumper *d, const vocab_buf *key, speller *spell, const uint32_t *values,
+                               uint32_t marked_length, const vocab_tokens *quoted, vocab_error *err) {
+    vocab_buf *out = &d->printer.text;
+    size_t n_values = vocab_length(marked_length);
+    vocab_buf_add_str(out, vocab_buf_str(key));
+    if (!(marked_length & VOCAB_SCALAR)) VOCAB_PUSH(out, '[');
+    for (size_t done = 0; done < n_values; done += RUN_VALUES) {
+        if (done) VOCAB_TRY(vocab_printer_flush_if_full(&d->printer, err));
+        spell(out, values + done, VOCAB_MIN(n_values - done, RUN_VALUES), quoted);
+    }
+    if (n_values && !out->failed) out->n--;
+    if (!(marked_length & VOCAB_SCALAR)) VOCAB_PUSH(out, ']');
+    return VOCAB_OK;
+}
+
+static vocab_status add_field(dumper *d, size_t field, size_t first, uint32_t marked_length, vocab_error *err) {
+    const uint32_t *values = vocab_length(marked_length) ? d->columns[field].values.at + first : NULL;
+    speller *spell = d->manifest->fields[field].type == VOCAB_VALUES_FLOATS ? spell_floats : spell_ids;
+    int vocab = d->manifest->vocab_of_field[field];
+    VOCAB_TRY(add_member(d, &d->keys[field], spell, values, marked_length, NULL, err));
+    if (!d->decode || vocab == VOCAB_NO_VOCAB) return VOCAB_OK;
+    return add_member(d, &d->token_keys[field], spell_tokens, values, marked_length, &d->quoted[vocab], err);
+}
+
+/* Ends in a flush, so that damage further on cuts no line short. */
+static vocab_status print_columns(dumper *d, vocab_error *err) {
+    size_t n_done[VOCAB_MAX_FIELDS] = {0};
+    for (size_t record = 0; record < d->columns[0].lengths.n; record++) {
+        for (size_t i = 0; i < d->manifest->layout.n_fields; i++) {
+            uint32_t marked_length = d->columns[i].lengths.at[record];
+            VOCAB_TRY(add_field(d, i, n_done[i], marked_length, err));
+            n_done[i] += vocab_length(marked_length);
+        }
+        vocab_buf_add_text(&d->printer.text, "}\n");
+        VOCAB_TRY(vocab_printer_flush_if_full(&d->printer, err));
+    }
+    return vocab_printer_flush(&d->printer, err);
+}
+
+static vocab_status print_shards(dumper *d, const vocab_dataset *dataset, vocab_error *err) {
+    vocab_reader reader = vocab_reader_start(dataset);
+    vocab_unpacker *unpacker = vocab_unpacker_new();
+    vocab_group group = {0};
+    vocab_status rc = unpacker ? VOCAB_OK : vocab_fail_memory(err);
+    for (uint64_t first_record;
+         !rc && !(rc = vocab_reader_next(&reader, &group, &first_record, err)) && group.blocks.n;) {
+        rc = vocab_group_unpack(unpacker, &d->manifest->layout, &group, d->columns, err);
+        if (!rc) rc = print_columns(d, err);
+    }
+    rc = vocab_name_damage(rc, &reader.path, err);
+    vocab_group_free(&group);
+    vocab_unpacker_free(unpacker);
+    vocab_reader_free(&reader);
+    return rc;
+}
+
+/* ---- What is spelt once ---- */
+
+static vocab_status quote_vocab(dumper *d, const vocab_dataset *dataset, size_t vocab, vocab_error *err) {
+    vocab_tokens tokens = {0};
+    vocab_buf quoted = {0};
+    vocab_path damaged;
+    vocab_status rc = vocab_name_damage(vocab_dataset_tokens(dataset, vocab, &tokens, &damaged, err), &damaged, err);
+    for (size_t id = 0; !rc && id < tokens.by_id.n; id++, quoted.n = 0) {
+        vocab_str token;
+        if (!vocab_tokens_get(&tokens, id, &token)) continue;
+        vocab_json_add_string(&quoted, token);
+        if (quoted.failed || !vocab_tokens_set(&d->quoted[vocab], id, vocab_buf_str(&quoted), 0))
+            rc = vocab_fail_memory(err);
+    }
+    vocab_tokens_free(&tokens);
+    free(quoted.at);
+    return rc;
+}
+
+static bool make_key(vocab_buf *key, char before, const char *name, const char *suffix) {
+    char text[sizeof(vocab_field){0}.name + 16];
+    snprintf(text, sizeof text, "%s%s", name, suffix);
+    VOCAB_PUSH(key, before);
+    vocab_json_add_text(key, text);
+    VOCAB_PUSH(key, ':');
+    return !key->failed;
+}
+
+static vocab_status dump(dumper *d, const vocab_dataset *dataset, vocab_error *err) {
+    for (size_t i = 0; i < d->manifest->layout.n_fields; i++) {
+        const char *name = d->manifest->fields[i].name;
+        if (!make_key(&d->keys[i], i ? ',' : '{', name, "") || !make_key(&d->token_keys[i], ',', name, "_tokens"))
+            return vocab_fail_memory(err);
+    }
+    for (size_t i = 0; d->decode && i < d->manifest->n_vocabs; i++) VOCAB_TRY(quote_vocab(d, dataset, i, err));
+    return print_shards(d, dataset, err);
+}
+
+vocab_status vocab_dataset_dump(const vocab_dataset *dataset, bool decode, vocab_write_fn *write, void *context,
+                                vocab_error *err) {
+    dumper d = {.manifest = &dataset->manifest, .decode = decode, .printer = {.write = write, .context = context}};
+    vocab_status rc = dump(&d, dataset, err);
+    for (size_t i = 0; i < VOCAB_MAX_FIELDS; i++) {
+        vocab_tokens_free(&d.quoted[i]);
+        free(d.keys[i].at);
+        free(d.token_keys[i].at);
+        vocab_column_free(&d.columns[i]);
+    }
+    return vocab_printer_finish(&d.printer, rc, err);
+}

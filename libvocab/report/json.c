@@ -1,0 +1,89 @@
+/* A report for a program. Every key is always there, with null where it does not apply. */
+#include "base/json.h"
+
+#include <inttypes.h>
+
+#include "check/findings.h"
+#include "report/fields.h"
+
+static void add_index(vocab_buf *out, const char *key, int64_t index) {
+    if (index == VOCAB_NOWHERE)
+        vocab_buf_printf(out, ", \"%s\": null", key);
+    else
+        vocab_buf_printf(out, ", \"%s\": %" PRId64, key, index);
+}
+
+static void add_example(vocab_buf *out, const vocab_finding_example *example) {
+    const vocab_example *at = &example->at;
+    vocab_buf_add_text(out, "{\"file\": ");
+    vocab_json_add_text(out, at->place.file);
+    add_index(out, "record", at->place.record);
+    add_index(out, "line", at->place.line);
+    add_index(out, "position", at->place.position);
+    vocab_buf_printf(out, ", \"id\": %s, \"token\": ", *at->id ? at->id : "null");
+    if (example->has_token)
+        vocab_json_add_string(out, vocab_buf_str(&example->token));
+    else
+        vocab_buf_add_text(out, "null");
+    vocab_buf_add_text(out, ", \"detail\": ");
+    vocab_json_add_text(out, *at->detail ? at->detail : NULL);
+    VOCAB_PUSH(out, '}');
+}
+
+static void add_finding(vocab_buf *out, const vocab_report *report, const vocab_finding *finding) {
+    vocab_buf_printf(out, "{\"code\": \"%s\", \"severity\": \"%s\", \"field\": ", vocab_code_name(finding->code),
+                     vocab_code_is_error(finding->code) ? "error" : "warning");
+    vocab_json_add_text(out, finding->field == VOCAB_NO_FIELD ? NULL : report->fields[finding->field].name);
+    vocab_buf_printf(out, ", \"count\": %" PRIu64, finding->count);
+    add_index(out, "needs", finding->needs ? (int64_t)finding->needs : VOCAB_NOWHERE);
+    vocab_buf_add_text(out, ", \"hint\": null,\n     \"message\": ");
+    vocab_json_add_string(out, vocab_buf_str(&finding->message));
+    vocab_buf_add_text(out, ",\n     \"help\": ");
+    vocab_json_add_string(out, vocab_buf_str(&finding->help));
+    vocab_buf_add_text(out, ",\n     \"examples\": [");
+    for (size_t i = 0; i < finding->n_examples; i++) {
+        vocab_buf_add_text(out, i ? ",\n       " : "\n       ");
+        add_example(out, &finding->examples[i]);
+    }
+    vocab_buf_add_text(out, "]}");
+}
+
+static void add_output(vocab_buf *out, const vocab_report *report) {
+    if (!report->output) {
+        vocab_buf_add_text(out, "null");
+        return;
+    }
+    vocab_buf_add_text(out, "{\"folder\": ");
+    vocab_json_add_text(out, report->output);
+    vocab_buf_printf(out, ", \"shards\": %" PRIu64 ", \"bytes\": %" PRIu64 "}", report->n_shards,
+                     report->n_output_bytes);
+}
+
+static void start_item(vocab_buf *out, size_t index) {
+    vocab_buf_add_text(out, index ? ",\n    " : "\n    ");
+}
+
+char *vocab_report_json(const vocab_report *report) {
+    vocab_buf out = {0};
+    vocab_buf_printf(&out, "{\n  \"ok\": %s,\n  \"records\": %" PRIu64 ",\n  \"device\": \"%s\",\n  \"fields\": {",
+                     vocab_report_ok(report) ? "true" : "false", report->n_records, report->device);
+    for (size_t i = 0; i < report->n_fields; i++) {
+        start_item(&out, i);
+        vocab_field_open_json(&out, &report->fields[i], &report->stats[i]);
+        VOCAB_PUSH(&out, '}');
+    }
+    vocab_buf_add_text(&out, "},\n  \"findings\": [");
+    for (size_t i = 0; i < report->findings.n; i++) {
+        start_item(&out, i);
+        add_finding(&out, report, &report->findings.at[i]);
+    }
+    vocab_buf_add_text(&out, "],\n  \"not_checked\": [");
+    for (size_t i = 0; i < report->not_checked.n; i++) {
+        start_item(&out, i);
+        vocab_json_add_text(&out, report->not_checked.at[i]);
+    }
+    vocab_buf_add_text(&out, "],\n  \"output\": ");
+    add_output(&out, report);
+    vocab_buf_add_text(&out, "\n}\n");
+    return vocab_buf_finish(&out);
+}
