@@ -1,0 +1,26 @@
+/* A command of the program. To add one, write its file and list it in main.c. */
+#pragma once
+
+#include "base/buf.h"
+
+enum { EXIT_FITS = 0, EXIT_REFUSED = 1, EXIT_CANNOT_RUN = 2 };
+
+typedef struct {
+    const vocab_option *option;
+    const char *value; /* NULL for a switch */
+} setting;
+
+typedef struct {
+    VOCAB_VEC(const char *) operands;
+    VOCAB_VEC(setting) settings;
+} arguments;
+
+typedef struct {
+    const char *name, *usage, *summary;
+    const char *description, *examples;
+    vocab_command job;                 /* whose options it takes from the library; or 0 */
+    const vocab_option *own[3];        /* the options that it handles itself, ended by NULL */
+    int (*run)(const arguments *args); /* gives the exit status */
+} command;
+
+extern const command compile_command, check_command, verify_command, inspect_command, dump_command;

@@ -1,0 +1,39 @@
+/* The standard streams. */
+#include "cmd/console.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "cmd/command.h"
+
+static int stdout_error; /* the errno of the first failed write */
+
+bool stderr_is_terminal(void) {
+    const char *kind = getenv("TERM");
+    return isatty(STDERR_FILENO) && !(kind && !strcmp(kind, "dumb"));
+}
+
+bool stderr_takes_colour(void) {
+    const char *off = getenv("NO_COLOR");
+    return stderr_is_terminal() && !(off && *off);
+}
+
+int print_error(const vocab_error *err) {
+    fprintf(stderr, "%s: %s\n", stderr_takes_colour() ? "\x1b[1;31merror\x1b[0m" : "error", err->text);
+    return EXIT_CANNOT_RUN;
+}
+
+bool write_stdout(void *context, const char *bytes, size_t n_bytes) {
+    (void)context;
+    if (!stdout_error && (fwrite(bytes, 1, n_bytes, stdout) < n_bytes || fflush(stdout))) stdout_error = errno;
+    return !stdout_error;
+}
+
+int finish_stdout(int status) {
+    if (!stdout_error || stdout_error == EPIPE) return status;
+    vocab_error err;
+    errno = stdout_error;
+    vocab_error_set_os(&err, "cannot write to standard output");
+    return print_error(&err);
+}

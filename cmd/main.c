@@ -1,0 +1,54 @@
+/* Picks the command, and turns its outcome into an exit status. */
+#include <signal.h>
+
+#include "base/nearest.h"
+#include "cmd/arguments.h"
+#include "cmd/console.h"
+#include "cmd/help.h"
+
+static const command *const commands[] = {&compile_command, &check_command, &verify_command, &inspect_command,
+                                          &dump_command};
+
+static vocab_status find_command(const char *name, const command **out, vocab_error *err) {
+    vocab_nearest nearest = {.word = vocab_str_of(name)};
+    for (size_t i = 0; i < VOCAB_COUNT(commands); i++) {
+        *out = commands[i];
+        if (!strcmp(name, commands[i]->name)) return VOCAB_OK;
+        vocab_nearest_offer(&nearest, commands[i]->name);
+    }
+    if (nearest.best)
+        return vocab_fail(err, VOCAB_ERR_USAGE, "there is no command \"%s\"; did you mean %s?", name, nearest.best);
+    return vocab_fail(err, VOCAB_ERR_USAGE, "there is no command \"%s\"; see `vocabc --help`", name);
+}
+
+static int run_command(char **words, bool wants_help) {
+    const command *cmd;
+    arguments args = {0};
+    vocab_error err;
+    vocab_status rc = *words ? find_command(*words, &cmd, &err)
+                             : vocab_fail(&err, VOCAB_ERR_USAGE, "no command was given; see `vocabc --help`");
+    if (!rc) rc = parse_arguments(cmd, words + 1, &args, &err);
+    wants_help |= find_setting(&args, &help_option) != NULL;
+    int status = rc ? print_error(&err) : wants_help ? print_help(cmd) : cmd->run(&args);
+    free_arguments(&args);
+    return status;
+}
+
+static int run(char **words) {
+    static const char version[] = "vocabc " VOCAB_VERSION "\n";
+    const char *first = *words ? *words : "";
+    if (!strcmp(first, "--version")) {
+        write_stdout(NULL, version, strlen(version));
+        return EXIT_FITS;
+    }
+    if (!strcmp(first, "--help") || !strcmp(first, "-h") || !strcmp(first, "help"))
+        return words[1] ? run_command(words + 1, true) : print_overview(commands, VOCAB_COUNT(commands));
+    return run_command(words, false);
+}
+
+int main(int argc, char **argv) {
+    /* Either would end the process with its staging left behind. Ignored, they are failed writes. */
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+    return finish_stdout(run(argv + (argc > 0)));
+}
