@@ -45,7 +45,7 @@ static inline void vocab_lane_remark(vocab_lane *lane, vocab_text_remark remark,
 }
 
 /* Frees what a lane holds, but not the lane. */
-void vocab_lane_release(vocab_lane *lane, size_t n_steps);
+void vocab_tokenizer_lane_release(vocab_lane *lane, size_t n_steps);
 
 /* Appends a text as steps that only rewrite leave it. Returns false when out of memory. */
 bool vocab_rewrite_text(const vocab_step *steps, size_t n_steps, vocab_str text, vocab_buf *out);

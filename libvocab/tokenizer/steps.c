@@ -65,7 +65,7 @@ void vocab_run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piece
         vocab_run(step, lane, vocab_piece_slice(piece, words.starts[i], words.ends[i]));
 }
 
-void vocab_lane_release(vocab_lane *lane, size_t n_steps) {
+void vocab_tokenizer_lane_release(vocab_lane *lane, size_t n_steps) {
     for (size_t i = 0; lane->rewritten && i < n_steps; i++) free(lane->rewritten[i].at);
     free(lane->rewritten);
     vocab_cache_free(&lane->cache);
@@ -89,6 +89,6 @@ bool vocab_rewrite_text(const vocab_step *steps, size_t n_steps, vocab_str text,
     for (size_t i = 0; i < n_steps && piece.text.n; i++) piece = rewrite(&steps[i], &lane, piece, &lane.rewritten[i]);
     vocab_buf_add_str(out, piece.text);
     bool failed = padded->failed || no_ids.failed || out->failed;
-    vocab_lane_release(&lane, n_steps + 1);
+    vocab_tokenizer_lane_release(&lane, n_steps + 1);
     return !failed;
 }

@@ -40,7 +40,7 @@ vocab_lane *vocab_tokenizer_lane_new(const vocab_tokenizer *tokenizer, size_t n_
 }
 
 void vocab_tokenizer_lane_free(vocab_lane *lane) {
-    if (lane) vocab_lane_release(lane, lane->tokenizer->steps.n);
+    if (lane) vocab_tokenizer_lane_release(lane, lane->tokenizer->steps.n);
     free(lane);
 }
 
