@@ -4,6 +4,8 @@
 #include <locale.h>
 #include <utf8proc.h>
 
+#include "base/escape.h"
+
 const vocab_json *vocab_json_find(const vocab_json *object, vocab_str key) {
     const vocab_json *found = NULL;
     if (!vocab_json_is(object, VOCAB_JSON_OBJECT)) return NULL;
@@ -66,13 +68,11 @@ void vocab_json_add_string(vocab_buf *out, vocab_str text) {
     while (text.n) {
         int32_t c;
         utf8proc_ssize_t n_bytes = utf8proc_iterate((const uint8_t *)text.at, text.n, &c);
-        /* JSON would allow the later ones bare, but terminals and line splitters act on them. */
-        bool is_control = c < ' ' || (c >= 0x7F && c <= 0x9F) || c == 0x2028 || c == 0x2029;
         if (n_bytes <= 0)
             vocab_buf_printf(out, "\\\\x%02x", (uint8_t)*text.at);
         else if (c == '"' || c == '\\' || c == '\n')
             vocab_buf_printf(out, "\\%c", c == '\n' ? 'n' : c);
-        else if (is_control)
+        else if (vocab_disturbs_a_line(c)) /* more than JSON demands: terminals and line splitters act on them */
             vocab_buf_printf(out, "\\u%04x", (unsigned)c);
         else
             vocab_buf_add(out, text.at, n_bytes);

@@ -19,11 +19,11 @@ static const struct {
     [VOCAB_OPT_OUTPUT] = {.about =
         {"output", "DIR", "the folder to write", VOCAB_COMPILE, false}},
     [VOCAB_OPT_VOCAB] = {.about =
-        {"vocab", "PATH", "the model's vocab: a file, or a folder that holds one", CORPUS, false}},
+        {"vocab", "PATH", "the model's vocab file, or a folder that holds it", CORPUS, false}},
     [VOCAB_OPT_EMBEDDING_SIZE] = {.parse = vocab_parse_rows, .about =
         {"embedding-size", "N", "rows of the model's token embedding", ANY, false}},
     [VOCAB_OPT_HEAD_SIZE] = {.parse = vocab_parse_rows, .about =
-        {"head-size", "N", "rows of the head that labels index, or else the text", ANY, false}},
+        {"head-size", "N", "rows of the head that the labels, or text, index", ANY, false}},
     [VOCAB_OPT_TEXT] = {.about =
         {"text", "COLUMN", "the column of text (default: text)", CORPUS, false}},
     [VOCAB_OPT_TEXT_PAIR] = {.about =

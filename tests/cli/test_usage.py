@@ -1,0 +1,93 @@
+"""The command line: help, flags as people type them, and mistakes that get a way out."""
+
+import re
+
+import pytest
+from support import MODEL, REVIEWS, ROOT, VOCAB, dump, failure, reference_ids, run, write
+
+COMMANDS = ["compile", "check", "verify", "inspect", "dump"]
+CHECK = ("check", REVIEWS, *MODEL)
+
+
+def test_the_version():
+    assert re.fullmatch(r"vocabc \d+\.\d+\.\d+\n", run("--version").stdout)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_command_has_help_with_examples_and_a_manual(command):
+    page = run(command, "--help").stdout
+    assert page == run("help", command).stdout == run(command, "-h").stdout
+    assert f"  {command} " in run("--help").stdout
+    options, examples = page.split("Options:")[1].split("Examples:")
+    flags = set(re.findall(r"--[a-z-]+", options))
+    assert f"vocabc {command} " in examples and set(re.findall(r"--[a-z-]+", examples)) <= flags
+    assert flags <= set(re.findall(r"--[a-z-]+", (ROOT / "docs/commands.md").read_text()))
+    assert max(map(len, page.splitlines())) <= 80
+
+
+@pytest.mark.parametrize("size", ["50257", "50,257", "50_257", " 50257\r", "050257"])
+def test_a_size_as_it_is_pasted(size):
+    for flag in (["--embedding-size", size], [f"--embedding-size={size}"]):
+        assert run("check", REVIEWS, "--vocab", VOCAB, *flag, "--json").report["fields"]["input_ids"]["size"] == 50257
+
+
+@pytest.mark.parametrize("size", ["0", "-5", "50.257", "5,0257", "50 257", "50k", "5e4", "0x10", "16777217", 2**64 + 9])
+def test_a_size_that_is_in_doubt_is_refused(size):
+    assert f'from 1 to 16777216, not "{size}"' in failure(*CHECK, "--embedding-size", size)
+
+
+@pytest.mark.parametrize("size, n_shards", [("1", 3), ("1K", 2), ("1 kb", 2), ("1KiB", 2), ("1,024", 2), ("1g", 1)])
+def test_a_shard_closes_with_the_unit_that_takes_it_past_the_size(size, n_shards):
+    corpus = write("a.txt", "a\n" * 512)
+    outcome = run("compile", corpus, corpus, corpus, *MODEL, "--shard-size", size, "-o", "out", "--json")
+    assert outcome.report["output"]["shards"] == n_shards
+
+
+@pytest.mark.parametrize(
+    "words, message",
+    [
+        ([], "no command"),
+        (["complie"], "did you mean compile?"),
+        (["--frobnicate"], "--help"),
+        (["check", *MODEL], "no corpus"),
+        (["check", "", *MODEL], "path is empty"),
+        (["check", REVIEWS, "--embedding-size", 9], "--vocab"),
+        (["compile", REVIEWS, *MODEL], "-o"),
+        (["compile", REVIEWS, *MODEL, "-o", ""], "needs a value"),
+        (["compile", REVIEWS, *MODEL, "-o", "out", "--shard-size", "1.5G"], "such as 256M"),
+        (["compile", REVIEWS, *MODEL, "-o", "out", "--shard-size", "99999999999999G"], "such as 256M"),
+        ([*CHECK, "--embeding-size", 9], "did you mean --embedding-size?"),
+        ([*CHECK, "--embedding_size", 9], "did you mean --embedding-size?"),
+        ([*CHECK, "--head", 9], "did you mean --head-size?"),
+        ([*CHECK, "-json"], "did you mean --json?"),
+        ([*CHECK, "--force"], "--force does not apply to check"),
+        ([*CHECK, "-o", "out"], "-o does not apply to check"),
+        ([*CHECK, "--json=yes"], "takes no value"),
+        ([*CHECK, "--label"], "--label needs a value"),
+        ([*CHECK, "--label", "--json"], "--label needs a value"),
+        ([*CHECK, "--ignore-index", 0], "--label"),
+        ([*CHECK, "--device", "gpu"], "auto|cuda|cpu"),
+        ([*CHECK, "--format", "csv"], "jsonl or text"),
+        ([*CHECK, "--threads", 0], "from 1 to 1024"),
+        ([*CHECK, "--vocab", "absent.json"], "absent.json"),
+        (["verify"], "no folder"),
+        (["verify", "out", "--vocab", VOCAB], "does not apply to verify"),
+        (["dump"], "one folder"),
+        (["inspect", "a", "b"], "one folder"),
+    ],
+)
+def test_a_mistake_is_one_line_that_names_it(words, message):
+    outcome = run(*words, status=2)
+    assert message in outcome.stderr
+    assert (outcome.stdout, outcome.stderr.count("\n")) == ("", 1)
+
+
+def test_two_dashes_end_the_options():
+    run("compile", *MODEL, "-o", "out", "--", write("--force", "a"))
+    assert dump("out") == reference_ids(["a"])
+
+
+def test_an_optional_value_needs_an_equals_sign():
+    run("compile", "--append-eos=<|endoftext|>", write("a.txt", "a"), *MODEL, "-o", "out")
+    assert dump("out") == reference_ids(["a<|endoftext|>"])
+    assert "cannot open <|endoftext|>" in failure("check", "--append-eos", "<|endoftext|>", "a.txt", *MODEL)

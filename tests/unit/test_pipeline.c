@@ -1,0 +1,125 @@
+/* The pool keeps its promises on order, whichever thread is slow. Threads count broken ones: cmocka is not for them. */
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/pipeline.h"
+#include "tests/unit/unit.h"
+
+enum { MAX_LANES = 8, N_UNITS = 400, CHECKPOINT_EVERY = 25 };
+
+typedef enum { NOWHERE, CLAIM, WORK, COMMIT, FINISH, CHECKPOINT } stage;
+
+typedef struct {
+    size_t n_units;
+    stage failing_stage; /* for each unit from failing_unit on */
+    size_t failing_unit;
+    bool is_stopped_by_tick;
+
+    atomic_bool stopping, lane_is_busy[MAX_LANES], is_worked[2 * MAX_LANES];
+    size_t unit_in[2 * MAX_LANES], n_claimed, n_committed, n_checkpoints;
+    atomic_size_t n_finished, n_broken;
+} trial;
+
+static vocab_status outcome(trial *t, stage now, size_t unit, vocab_error *err) {
+    if (unit * 7 % 11 == now) usleep(unit % 5 * 100);
+    if (now != t->failing_stage || unit < t->failing_unit) return VOCAB_OK;
+    if (unit == t->failing_unit) usleep(20000); /* so that later units fail first */
+    return vocab_fail(err, VOCAB_ERR_IO, "unit %zu", unit);
+}
+
+static vocab_status on_lane(trial *t, size_t lane, stage now, size_t slot, vocab_error *err) {
+    t->n_broken += atomic_exchange(&t->lane_is_busy[lane], true);
+    vocab_status rc = outcome(t, now, t->unit_in[slot], err);
+    t->lane_is_busy[lane] = false;
+    return rc;
+}
+
+static vocab_status claim(void *context, size_t slot, bool *found, vocab_error *err) {
+    trial *t = context;
+    t->n_broken += t->is_worked[slot];
+    *found = t->n_claimed < t->n_units;
+    t->unit_in[slot] = t->n_claimed++;
+    return outcome(t, CLAIM, t->unit_in[slot], err);
+}
+
+static vocab_status work(void *context, size_t lane, size_t slot, vocab_error *err) {
+    trial *t = context;
+    VOCAB_TRY(on_lane(t, lane, WORK, slot, err));
+    t->is_worked[slot] = true;
+    return VOCAB_OK;
+}
+
+static vocab_status commit(void *context, size_t slot, bool *wants_checkpoint, vocab_error *err) {
+    trial *t = context;
+    t->n_broken += !t->is_worked[slot] || t->unit_in[slot] != t->n_committed;
+    t->n_broken += t->n_checkpoints != t->n_committed / CHECKPOINT_EVERY;
+    *wants_checkpoint = ++t->n_committed % CHECKPOINT_EVERY == 0;
+    return outcome(t, COMMIT, t->unit_in[slot], err);
+}
+
+static vocab_status finish(void *context, size_t lane, size_t slot, vocab_error *err) {
+    trial *t = context;
+    VOCAB_TRY(on_lane(t, lane, FINISH, slot, err));
+    t->is_worked[slot] = false;
+    t->n_finished++;
+    return VOCAB_OK;
+}
+
+static vocab_status checkpoint(void *context, vocab_error *err) {
+    trial *t = context;
+    t->n_broken += t->n_finished != t->n_committed || t->n_committed != ++t->n_checkpoints * CHECKPOINT_EVERY;
+    return outcome(t, CHECKPOINT, t->n_committed - 1, err);
+}
+
+static bool tick(void *context) {
+    return !((trial *)context)->is_stopped_by_tick;
+}
+
+static vocab_status run(trial *t, size_t n_lanes, vocab_error *err) {
+    vocab_pipeline pipeline = {t, n_lanes, &t->stopping, claim, work, commit, finish, checkpoint, tick};
+    vocab_status rc = vocab_pipeline_run(&pipeline, err);
+    assert_int_equal(t->n_broken, 0);
+    assert_int_equal(t->stopping, rc != VOCAB_OK);
+    return rc;
+}
+
+static void every_unit_goes_through_in_order(void **state) {
+    static const size_t unit_counts[] = {0, 1, CHECKPOINT_EVERY, N_UNITS + 1};
+    vocab_error err;
+    (void)state;
+    for (size_t n_lanes = 1; n_lanes <= MAX_LANES; n_lanes *= 2) {
+        for (size_t i = 0; i < sizeof unit_counts / sizeof *unit_counts; i++) {
+            trial t = {.n_units = unit_counts[i]};
+            assert_int_equal(run(&t, n_lanes, &err), VOCAB_OK);
+            assert_int_equal(t.n_finished, t.n_units);
+            assert_int_equal(t.n_checkpoints, t.n_units / CHECKPOINT_EVERY);
+        }
+    }
+}
+
+static void the_earliest_failure_is_the_one_reported(void **state) {
+    vocab_error err;
+    (void)state;
+    for (stage failing = CLAIM; failing <= CHECKPOINT; failing++) {
+        trial t = {.n_units = N_UNITS, .failing_stage = failing, .failing_unit = failing == CHECKPOINT ? 49 : 30};
+        assert_int_equal(run(&t, MAX_LANES, &err), VOCAB_ERR_IO);
+        assert_string_equal(err.text, failing == CHECKPOINT ? "unit 49" : "unit 30");
+        assert_true(t.n_claimed <= t.failing_unit + 1 + vocab_pipeline_slots(MAX_LANES));
+    }
+}
+
+static void a_tick_can_stop_an_endless_run(void **state) {
+    trial t = {.n_units = SIZE_MAX, .is_stopped_by_tick = true};
+    vocab_error err;
+    (void)state;
+    assert_int_equal(run(&t, 2, &err), VOCAB_ERR_STOPPED);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_unit_goes_through_in_order),
+        cmocka_unit_test(the_earliest_failure_is_the_one_reported),
+        cmocka_unit_test(a_tick_can_stop_an_endless_run),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
