@@ -135,6 +135,6 @@ gpu-kit: $(KIT_PROGRAMS) ## prepare a folder that tests and times the kernels on
 	@echo "Copy $(GPU_KIT) ($$(du -sm $(GPU_KIT) | cut -f1) MB) to a machine with a GPU, and start its script 'run'."
 endif
 
-# The script's status 2 says that nothing failed and something was not run.
+# The script's status 3 says that nothing failed and something was not run.
 rehearse-gpu-kit: gpu-kit $(STANDIN)/libcuda.so.1 ## run the GPU kit on the stand-in driver
-	$(call with_driver,$(STANDIN)) $(GPU_KIT)/run $(KERNELS)/rehearsal || test $$? = 2
+	$(call with_driver,$(STANDIN)) $(GPU_KIT)/run $(KERNELS)/rehearsal || test $$? = 3
