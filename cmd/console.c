@@ -2,12 +2,19 @@
 #include "cmd/console.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "cmd/command.h"
 
 static int stdout_error; /* the errno of the first failed write */
+
+/* Opened the wrong way round, so that using one fails as it did before. */
+void hold_closed_streams(void) {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0) open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
 
 bool stderr_is_terminal(void) {
     const char *kind = getenv("TERM");

@@ -3,6 +3,9 @@
 
 #include "base/buf.h"
 
+/* A file opened later must not take a closed stream's number, and with it what is printed. */
+void hold_closed_streams(void);
+
 bool stderr_is_terminal(void);
 bool stderr_takes_colour(void);
 

@@ -50,5 +50,6 @@ int main(int argc, char **argv) {
     /* Either would end the process with its staging left behind. Ignored, they are failed writes. */
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
+    hold_closed_streams();
     return finish_stdout(run(argv + (argc > 0)));
 }

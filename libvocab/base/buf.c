@@ -14,7 +14,7 @@ void vocab_buf_add_u32(vocab_buf *buf, uint32_t value) {
 static void add_formatted(vocab_buf *buf, const char *format, va_list args) {
     va_list again;
     va_copy(again, args);
-    int n_bytes = vsnprintf(NULL, 0, format, args);
+    size_t n_bytes = vsnprintf(NULL, 0, format, args);
     if (VOCAB_RESERVE(buf, n_bytes + 1)) buf->n += vsnprintf(buf->at + buf->n, n_bytes + 1, format, again);
     va_end(again);
 }
@@ -58,7 +58,7 @@ void vocab_buf_add_size(vocab_buf *buf, uint64_t n_bytes) {
 }
 
 char *vocab_buf_finish(vocab_buf *buf) {
-    VOCAB_PUSH(buf, '\0');
+    vocab_buf_add(buf, "", 1);
     if (buf->failed) VOCAB_RELEASE(buf);
     char *text = buf->at;
     *buf = (vocab_buf){0};

@@ -164,7 +164,7 @@ const char *problem(error_code error) {
 } // namespace
 
 vocab_json_parser *vocab_json_parser_new(void) {
-    return new (std::nothrow) vocab_json_parser{};
+    return new (std::nothrow) vocab_json_parser();
 }
 
 void vocab_json_parser_free(vocab_json_parser *parser) {

@@ -41,6 +41,9 @@ void *vocab_vec_grow(void *items, size_t *capacity, bool *failed, size_t n_wante
 
 #define VOCAB_RELEASE(v) (free((v)->at), (v)->at = NULL, (v)->n = (v)->capacity = 0, (v)->failed = false)
 
+/* Empties a vector, and keeps its memory unless one huge item of work has blown it up. */
+#define VOCAB_REUSE(v) ((v)->capacity * sizeof *(v)->at > 16 << 20 ? (void)VOCAB_RELEASE(v) : (void)((v)->n = 0))
+
 /* Takes ownership of a string; NULL counts as a failed allocation. */
 void vocab_strings_take(vocab_strings *strings, char *string);
 void vocab_strings_free(vocab_strings *strings);

@@ -76,8 +76,7 @@ static vocab_status load_from_file(int fd, vocab_chunk *chunk, vocab_error *err)
     return check_unchanged(fd, input, err);
 }
 
-vocab_status vocab_chunk_load(vocab_chunk *chunk, vocab_error *err) {
-    if (chunk->input->is_stream) return VOCAB_OK;
+static vocab_status open_and_load(vocab_chunk *chunk, vocab_error *err) {
     int fd = open(chunk->input->path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) return vocab_fail_os(err, "cannot open %s", chunk->input->path);
     vocab_status rc = load_from_file(fd, chunk, err);
@@ -145,12 +144,14 @@ static vocab_status cut_stream(vocab_cutter *cutter, vocab_input *input, vocab_c
                          : vocab_format_by_content(vocab_input_name(input), chunk->lines, &input->format, err);
 }
 
+/* ---- Either ---- */
+
 vocab_status vocab_cutter_next(vocab_cutter *cutter, vocab_chunk *chunk, bool *found, vocab_error *err) {
     *found = cutter->n_inputs_done < cutter->inputs->n;
     if (!*found) return VOCAB_OK;
     vocab_input *input = &cutter->inputs->at[cutter->n_inputs_done];
     *chunk = (vocab_chunk){.input = input, .offset = cutter->offset, .storage = chunk->storage};
-    chunk->storage.n = 0;
+    VOCAB_REUSE(&chunk->storage);
     if (input->is_stream)
         VOCAB_TRY(cut_stream(cutter, input, chunk, err));
     else
@@ -161,6 +162,19 @@ vocab_status vocab_cutter_next(vocab_cutter *cutter, vocab_chunk *chunk, bool *f
         cutter->offset = 0;
     }
     return VOCAB_OK;
+}
+
+/* A first chunk with no LF is the whole file. If CRs divide it, it would pass in silence for one long record. */
+static vocab_status check_endings(const vocab_chunk *chunk, vocab_error *err) {
+    vocab_str text = vocab_str_without_cr(chunk->lines);
+    if (chunk->offset || memchr(text.at, '\n', text.n) || !memchr(text.at, '\r', text.n)) return VOCAB_OK;
+    return vocab_fail(err, VOCAB_ERR_UNSUPPORTED, "%s: its lines end in CR alone; convert them with tr '\\r' '\\n'",
+                      vocab_input_name(chunk->input));
+}
+
+vocab_status vocab_chunk_load(vocab_chunk *chunk, vocab_error *err) {
+    if (!chunk->input->is_stream) VOCAB_TRY(open_and_load(chunk, err));
+    return check_endings(chunk, err);
 }
 
 vocab_cutter vocab_cutter_start(vocab_inputs *inputs, const atomic_bool *stopping) {

@@ -65,11 +65,12 @@ vocab_status vocab_format_by_content(const char *path, vocab_str head, const voc
     for (size_t i = 0; i < VOCAB_COUNT(unreadable); i++)
         if (unreadable[i].magic && vocab_str_starts(head, vocab_str_of(unreadable[i].magic)))
             return refuse(path, i, err);
-    if (*format) return VOCAB_OK;
+    if (*format && *format != &vocab_format_jsonl) return VOCAB_OK;
     head = without_space(vocab_str_without_bom(head));
     if (opens_with(head, '[') && opens_with(without_space(vocab_str_from(head, 1)), '{'))
         return vocab_fail(err, VOCAB_ERR_UNSUPPORTED,
                           "%s: a JSON array cannot be read as a corpus; save it as JSONL, an object a line", path);
+    if (*format) return VOCAB_OK;
     *format = opens_with(head, '{') || vocab_path_has_suffix(path, ".json") ? &vocab_format_jsonl : &vocab_format_text;
     return VOCAB_OK;
 }

@@ -15,7 +15,8 @@ void vocab_batch_reset(vocab_batch *batch, const vocab_field *fields, size_t n_f
     batch->n_fields = n_fields;
     batch->faults.n = 0;
     for (size_t i = 0; i < n_fields; i++) {
-        batch->columns[i].values.n = batch->columns[i].lengths.n = 0;
+        VOCAB_REUSE(&batch->columns[i].values);
+        VOCAB_REUSE(&batch->columns[i].lengths);
         batch->stats[i] = VOCAB_NO_STATS;
     }
 }

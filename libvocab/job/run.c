@@ -40,7 +40,7 @@ static vocab_status work(void *context, size_t lane, size_t slot, vocab_error *e
     vocab_batch_reset(&unit->batch, run->evidence.fields, run->evidence.n_fields);
     VOCAB_TRY(run->source->kind->fill(run->source, lane, slot, &unit->batch, err));
     if (vocab_batch_failed(&unit->batch)) return vocab_fail_memory(err);
-    unit->group.blocks.n = 0;
+    vocab_group_empty(&unit->group);
     bool is_kept = run->writer && !s->is_refused && !vocab_faults_first_error(&unit->batch.faults);
     return is_kept ? pack(s, lane, unit, err) : VOCAB_OK;
 }
@@ -70,7 +70,7 @@ static vocab_status commit(void *context, size_t slot, bool *closes_shard, vocab
     s->n_records_done = evidence->n_records += span.n_records;
     s->n_bytes_done += span.n_bytes;
     notice_refusal(s);
-    if (s->is_refused) unit->group.blocks.n = 0;
+    if (s->is_refused) vocab_group_empty(&unit->group);
     if (!unit->group.blocks.n) return VOCAB_OK;
     return vocab_writer_place(run->writer, &unit->group, &unit->offset, closes_shard, err);
 }

@@ -27,7 +27,7 @@ struct vocab_unpacker {
 };
 
 static uint32_t all_ones(vocab_storage storage) {
-    return UINT32_MAX >> (32 - 8 * storage.width);
+    return ((uint64_t)1 << 8 * storage.width) - 1;
 }
 
 /* ---- Packing ---- */

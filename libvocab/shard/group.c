@@ -3,6 +3,11 @@
 
 enum { FLOAT_EXPONENT = 0x7F800000 };
 
+void vocab_group_empty(vocab_group *group) {
+    VOCAB_REUSE(&group->blocks);
+    VOCAB_REUSE(&group->frames);
+}
+
 void vocab_group_free(vocab_group *group) {
     VOCAB_RELEASE(&group->blocks);
     VOCAB_RELEASE(&group->frames);
@@ -41,7 +46,7 @@ static vocab_status pack_stream(vocab_packer *packer, const vocab_layout *layout
 
 vocab_status vocab_group_pack(vocab_packer *packer, const vocab_layout *layout, const vocab_column *columns,
                               vocab_group *group, vocab_error *err) {
-    group->blocks.n = group->frames.n = 0;
+    vocab_group_empty(group);
     for (size_t i = 0; i < layout->n_fields; i++) {
         VOCAB_TRY(pack_stream(packer, layout, i, VOCAB_STREAM_LENGTHS, &columns[i].lengths, group, err));
         VOCAB_TRY(pack_stream(packer, layout, i, VOCAB_STREAM_VALUES, &columns[i].values, group, err));

@@ -10,6 +10,7 @@ typedef struct {
     vocab_buf frames;
 } vocab_group;
 
+void vocab_group_empty(vocab_group *group);
 void vocab_group_free(vocab_group *group);
 
 /* What some blocks hold, by their index entries. */

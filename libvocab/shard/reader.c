@@ -39,7 +39,7 @@ static vocab_status open_next_shard(vocab_reader *reader, vocab_error *err) {
 
 vocab_status vocab_reader_next(vocab_reader *reader, vocab_group *group, uint64_t *first_record, vocab_error *err) {
     vocab_blocks *index = &reader->index;
-    group->blocks.n = group->frames.n = 0;
+    vocab_group_empty(group);
     if (reader->next_block == index->n) {
         if (reader->n_shards_opened == reader->dataset->manifest.shards.n) return VOCAB_OK;
         vocab_status rc = open_next_shard(reader, err);

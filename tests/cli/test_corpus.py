@@ -33,6 +33,10 @@ def test_the_way_a_file_was_saved_changes_nothing(name, content):
     assert compiled("-", input=content.encode()) == expected
 
 
+def test_a_cr_inside_a_line_is_text():
+    assert compiled(write("a.txt", "50%\r100%\n")) == reference_ids(["50%\r100%"])
+
+
 def test_format_overrides_the_name_and_the_content():
     line = '{"text": "a"}'
     assert compiled(write("a.jsonl", line), "--format", "text") == reference_ids([line])
@@ -165,8 +169,10 @@ def test_a_failed_read_is_no_shorter_corpus():
         ("a.jsonl.gz", gzip.compress(b"{}"), "gzip"),
         ("misnamed.txt", gzip.compress(b"a"), "gzip"),
         ("a.json", b'[\n  {"text": "a"}\n]', "JSON array"),
+        ("a.jsonl", b'[{"text": "a"}]', "JSON array"),
+        ("a.txt", b"one\rtwo\r", "CR alone"),
     ],
-    ids=["csv", "gzip", "misnamed", "array"],
+    ids=["csv", "gzip", "misnamed", "array", "misnamed-array", "old-mac"],
 )
 def test_other_kinds_of_file_never_pass_for_text(name, content, kind):
     assert kind in failure("check", write(name, content), *MODEL)

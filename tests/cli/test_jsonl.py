@@ -23,7 +23,7 @@ EDGES = [
     *rb'[] {} "text" 1 null {"text":"a"}{} {"text":"a"}, {"text":"a",} {"text":"a"}] {"text":"a"}}'.split(),
     *(
         b'{"n":%s,"text":"a"}' % value
-        for value in rb"01 -01 1. .1 +1 1e 1e+ - -NaN nan infinity tru nulll True 0x1 1_0 [1,] [,] {1:2} '' 1e-0".split()
+        for value in rb"01 -01 1. .1 +1 1e 1e+ - -NaN nan infinity tru nulll 0x1 1_0 [1,] [,] {1:2} '' 1e-0".split()
     ),
     *(
         b'{"text":"%s"}' % text

@@ -12,7 +12,19 @@ import termios
 
 import pytest
 from corpora import LABELS, MIB, long_texts, padded_line
-from support import MODEL, REVIEWS, VOCAB, command_line, failure, reference_ids, run, write, write_labels, write_texts
+from support import (
+    MODEL,
+    REVIEWS,
+    ROOT,
+    VOCAB,
+    command_line,
+    failure,
+    reference_ids,
+    run,
+    write,
+    write_labels,
+    write_texts,
+)
 
 HOSTILE = "\x1b[2J\x07\x9b\u202e\r\n"
 
@@ -61,10 +73,12 @@ def test_a_refusal_reads_as_the_manual_shows():
         "  --> corpus.jsonl:2 (record 1, position 0): id 3\n"
         "   = note: 1 of 3 ids in labels is out of range; the largest is 3\n"
         "   = note: --head-size sets the size, so the last valid id is 2\n"
-        "   = help: number the classes from 0 to 2, or grow the model's head to at least 4 rows and pass --head-size 4\n"
+        "   = help: number the classes from 0 to 2, "
+        "or grow the model's head to at least 4 rows and pass --head-size 4\n"
         "\n"
         "refused: 1 error, after reading 3 records; no shard was written\n"
     )
+    assert outcome.stderr in (ROOT / "docs/reports.md").read_text()
 
 
 def test_a_refusal_shows_the_token_and_fits_a_screen():
@@ -159,3 +173,9 @@ def test_a_full_disk_under_stdout_is_a_failure(words):
     run("compile", REVIEWS, *MODEL, "-o", "out")
     with open("/dev/full", "wb") as full:
         assert "cannot write to standard output: No space left" in failure(*words, stdout=full)
+
+
+def test_closed_streams_fail_when_used_and_harm_no_file():
+    run("compile", REVIEWS, *MODEL, "-o", "out", preexec_fn=lambda: os.closerange(0, 3))
+    assert "standard output" in failure("verify", "out", "--json", preexec_fn=lambda: os.close(1))
+    assert "cannot read <stdin>" in failure("check", "-", *MODEL, preexec_fn=lambda: os.close(0))

@@ -52,7 +52,7 @@ static void assert_laid_out(const vocab_block *block, const char *frame, vocab_s
 }
 
 static void round_trip(tools *t, vocab_storage storage, pattern kind, size_t n_values) {
-    uint32_t *values = malloc(n_values * sizeof *values), *again = malloc(n_values * sizeof *again);
+    uint32_t *values = calloc(n_values, sizeof *values), *again = malloc(n_values * sizeof *again);
     vocab_block blocks[2];
     vocab_error err;
     make_values(t, storage, kind, values, n_values);
