@@ -107,7 +107,7 @@ def grapheme_properties() -> dict[str, Property]:
     prepended = after("©", "@", beyond_ascii) - attached
     plain = beyond_ascii - attached - prepended
     return {
-        "CONTROL": set(SCALARS) - after(ACUTE, "@", SCALARS),
+        "CONTROL": set(SCALARS) - after(ACUTE, "@", SCALARS) - {"a"},  # too short a cluster, and marked itself
         "ATTACHES": attached,
         "PREPENDS": prepended,
         "PICTOGRAPH": after("©", "@" + JOINER, plain),

@@ -27,18 +27,12 @@ void vocab_steps_free(vocab_steps *steps) {
     VOCAB_RELEASE(steps);
 }
 
-/* The origin becomes what it would be on its own, as far as the new text agrees; a character composed from it counts.
- */
 static size_t new_origin(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_str rewritten) {
-    if (step->kind->origin) return step->kind->origin(step->state, lane, piece);
+    if (step->kind->origin) return step->kind->origin(step->state, lane, piece, rewritten);
     vocab_buf *out = &lane->rewritten_origin;
     out->n = 0;
     vocab_str alone = step->kind->rewrite(step->state, lane, vocab_piece_slice(piece, 0, piece.n_origin), out);
-    if (!vocab_lane_check(lane, !out->failed) || !alone.n || !rewritten.n) return 0;
-    size_t n_same = 0;
-    while (n_same < alone.n && n_same < rewritten.n && alone.at[n_same] == rewritten.at[n_same]) n_same++;
-    while (n_same < rewritten.n && vocab_utf8_continues(rewritten.at[n_same])) n_same--;
-    return n_same ? n_same : vocab_utf8_after(rewritten.at, 0);
+    return vocab_lane_check(lane, !out->failed) ? alone.n : 0;
 }
 
 static vocab_piece rewrite(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_buf *out) {

@@ -33,7 +33,7 @@ typedef struct {
     vocab_str (*rewrite)(const void *state, vocab_lane *lane, vocab_piece piece, vocab_buf *out);
 
     /* The new text's n_origin, for a kind that cannot find it by rewriting those bytes alone. */
-    size_t (*origin)(const void *state, vocab_lane *lane, vocab_piece piece);
+    size_t (*origin)(const void *state, vocab_lane *lane, vocab_piece piece, vocab_str rewritten);
 
     void (*release)(void *state); /* frees what the state points to */
 } vocab_step_kind;

@@ -7,7 +7,13 @@
 #include "tokenizer/normalize/edit.h"
 #include "tokenizer/normalize/normalizers.h"
 
-enum { LONGEST_DECOMPOSITION = 18, CHARACTER_BITS = 21, CLASS_SHIFT = 56 };
+enum {
+    LONGEST_DECOMPOSITION = 18,
+    CHARACTER_MASK = (1 << 21) - 1,
+    IS_FIRST = 1 << 21,
+    PLACE_SHIFT = 22,
+    CLASS_SHIFT = 56
+};
 
 typedef struct {
     uint32_t changes, decomposes; /* properties */
@@ -16,11 +22,11 @@ typedef struct {
     vocab_sieve sieve;
 } normal_form;
 
-/* A part sorts by its combining class, then its place. */
-static void add_part(vocab_u64s *parts, int32_t c) {
+/* A part sorts by its combining class, then its place. It knows whether it is the first of its character. */
+static void add_part(vocab_u64s *parts, int32_t c, bool is_first) {
     uint64_t class = vocab_unicode(c) & VOCAB_U_COMBINES ? utf8proc_get_property(c)->combining_class : 0;
     uint64_t place = parts->n;
-    VOCAB_PUSH(parts, class << CLASS_SHIFT | place << CHARACTER_BITS | c);
+    VOCAB_PUSH(parts, class << CLASS_SHIFT | place << PLACE_SHIFT | (is_first ? IS_FIRST : 0) | c);
 }
 
 static void decompose(const normal_form *form, vocab_str span, vocab_u64s *parts) {
@@ -29,7 +35,7 @@ static void decompose(const normal_form *form, vocab_str span, vocab_u64s *parts
         utf8proc_ssize_t n_found = 1;
         if (vocab_unicode(c) & form->decomposes)
             n_found = utf8proc_decompose_char(c, found, LONGEST_DECOMPOSITION, form->options, NULL);
-        for (utf8proc_ssize_t i = 0; i < n_found; i++) add_part(parts, found[i]);
+        for (utf8proc_ssize_t i = 0; i < n_found; i++) add_part(parts, found[i], !i);
     }
 }
 
@@ -55,7 +61,7 @@ static void add_normalized(const normal_form *form, vocab_lane *lane, vocab_str 
     if (!vocab_lane_check(lane, !parts->failed && VOCAB_RESERVE(characters, parts->n))) return;
     order_marks(parts);
     utf8proc_ssize_t n = (utf8proc_ssize_t)parts->n;
-    for (size_t i = 0; i < parts->n; i++) characters->at[i] = parts->at[i] % (1 << CHARACTER_BITS);
+    for (size_t i = 0; i < parts->n; i++) characters->at[i] = parts->at[i] & CHARACTER_MASK;
     if (form->composes) n = utf8proc_normalize_utf32((int32_t *)characters->at, n, UTF8PROC_COMPOSE | UTF8PROC_STABLE);
     for (utf8proc_ssize_t i = 0; i < n; i++) vocab_utf8_add(out, characters->at[i]);
 }
@@ -78,8 +84,43 @@ static vocab_str rewrite(const void *state, vocab_lane *lane, vocab_piece piece,
     return vocab_edit_finish(&edit);
 }
 
+/* Strikes the parts of a new character off the first n_old parts, and counts those that were first in an old one. */
+static ptrdiff_t take_parts(const normal_form *form, vocab_str character, vocab_u64s *parts, size_t n_old) {
+    ptrdiff_t n_firsts = 0;
+    decompose(form, character, parts);
+    for (size_t i = 0, k = n_old; i < n_old && k < parts->n; i++) {
+        if ((parts->at[i] ^ parts->at[k]) & CHARACTER_MASK) continue;
+        n_firsts += !!(parts->at[i] & IS_FIRST);
+        parts->at[i] = CHARACTER_MASK;
+        k++;
+    }
+    parts->n = n_old;
+    return n_firsts;
+}
+
+/* As in precompiled.c, the reference counts: each first part takes the next old character, wherever it has moved. */
+static size_t origin(const void *state, vocab_lane *lane, vocab_piece piece, vocab_str rewritten) {
+    const normal_form *form = state;
+    vocab_u64s *parts = &lane->numbers;
+    size_t end = piece.n_origin, n_origin = 0;
+    while (end < piece.text.n && vocab_unicode_at(piece.text, end, form->changes | VOCAB_U_COMBINES))
+        end = vocab_utf8_after(piece.text.at, end);
+    if (end < piece.text.n) end = vocab_utf8_after(piece.text.at, end);
+    parts->n = 0;
+    decompose(form, vocab_str_slice(piece.text, 0, end), parts);
+    order_marks(parts);
+    ptrdiff_t n_left = (ptrdiff_t)vocab_utf8_count(vocab_str_slice(piece.text, 0, piece.n_origin));
+    for (size_t n_old = parts->n; n_origin < rewritten.n && vocab_lane_check(lane, !parts->failed); n_origin = end) {
+        end = vocab_utf8_after(rewritten.at, n_origin);
+        ptrdiff_t n_taken = take_parts(form, vocab_str_slice(rewritten, n_origin, end), parts, n_old);
+        if (n_left < (n_taken > 0)) break;
+        n_left -= n_taken;
+    }
+    return n_origin;
+}
+
 void vocab_add_normal_form(vocab_steps *steps, vocab_normal_form which) {
-    static const vocab_step_kind kind = {.rewrite = rewrite};
+    static const vocab_step_kind kind = {.rewrite = rewrite, .origin = origin};
     static const uint32_t changes[] = {VOCAB_U_NFD_CHANGES, VOCAB_U_NFKD_CHANGES, VOCAB_U_NFC_CHANGES,
                                        VOCAB_U_NFKC_CHANGES};
     normal_form *form = vocab_steps_add(steps, &kind, sizeof *form, (vocab_step_traits){0});

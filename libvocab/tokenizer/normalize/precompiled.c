@@ -41,8 +41,8 @@ static vocab_str rewrite(const void *state, vocab_lane *lane, vocab_piece piece,
 
 /* The reference lines new characters up with old ones by counting: each takes the next old one, and any left over stem
  * from the last taken. It books a deletion on the new character before it, and so loses one at the very start. */
-static size_t origin(const void *state, vocab_lane *lane, vocab_piece piece) {
-    (void)lane;
+static size_t origin(const void *state, vocab_lane *lane, vocab_piece piece, vocab_str rewritten) {
+    (void)lane, (void)rewritten;
     ptrdiff_t n_left = (ptrdiff_t)vocab_utf8_count(vocab_str_slice(piece.text, 0, piece.n_origin));
     size_t n_origin = 0, n_last_bytes = 0;
     ptrdiff_t last_takes = 0; /* old characters, by the last new one, which later deletions add to */

@@ -15,8 +15,13 @@ static vocab_str rewrite_strip(const void *state, vocab_lane *lane, vocab_piece 
     return vocab_str_slice(text, 0, sides->right ? vocab_space_start(text, text.n) : text.n);
 }
 
+static size_t stripped_origin(const void *state, vocab_lane *lane, vocab_piece piece, vocab_str rewritten) {
+    (void)state, (void)lane;
+    return vocab_piece_slice(piece, rewritten.at - piece.text.at, piece.text.n).n_origin;
+}
+
 void vocab_add_strip(vocab_steps *steps, bool left, bool right) {
-    static const vocab_step_kind kind = {.rewrite = rewrite_strip};
+    static const vocab_step_kind kind = {.rewrite = rewrite_strip, .origin = stripped_origin};
     strip *sides = vocab_steps_add(steps, &kind, sizeof *sides, (vocab_step_traits){0});
     if (sides) *sides = (strip){left, right};
 }
@@ -60,7 +65,8 @@ static vocab_str rewrite_replace(const void *state, vocab_lane *lane, vocab_piec
 }
 
 /* The content stems from the last character of its match. */
-static size_t replaced_origin(const void *state, vocab_lane *lane, vocab_piece piece) {
+static size_t replaced_origin(const void *state, vocab_lane *lane, vocab_piece piece, vocab_str rewritten) {
+    (void)rewritten;
     const replace *r = state;
     size_t n_origin = piece.n_origin;
     for (vocab_match m = {0}; vocab_pattern_next(&r->pattern, lane, piece.text, &m) && m.start <= piece.n_origin;)

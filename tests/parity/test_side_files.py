@@ -1,0 +1,105 @@
+"""tokenizer_config.json, added_tokens.json and the end token."""
+
+import json
+
+import pytest
+import support
+from tokenizers import AddedToken
+
+from parity import harness
+
+N_TOKENS = harness.reference(harness.sample_spec()).get_vocab_size()
+END = N_TOKENS - 1
+
+
+def folder(**files):
+    harness.save(harness.sample_spec(), "model/tokenizer.json")
+    for name, content in files.items():
+        support.write(f"model/{name}.json", json.dumps(content))
+    return "model"
+
+
+def conflicts(vocab, *flags):
+    report = harness.compile_rows([{"text": "a"}], vocab, *flags).report
+    return json.dumps([finding for finding in report["findings"] if finding["code"] == "vocab-conflict"])
+
+
+def test_added_tokens_come_from_both_files_in_order_of_id():
+    listed = {
+        str(N_TOKENS + 1): {"content": "<pad>", "special": True, "lstrip": True, "normalized": False},
+        str(END): {"content": "<|endoftext|>", "special": True, "normalized": False},
+        str(N_TOKENS): {"content": "cat", "single_word": True},
+    }
+    model = folder(tokenizer_config={"added_tokens_decoder": listed}, added_tokens={"<new>": N_TOKENS + 2})
+    reference = harness.reference(harness.sample_spec())
+    reference.add_tokens([AddedToken("cat", single_word=True), AddedToken("<pad>", lstrip=True), "<new>"])
+    records = ["a cat <pad> scatters<new>", "cats<|endoftext|>"]
+    for vocab in (model, f"{model}/tokenizer.json"):
+        harness.assert_ids(records, harness.encode(reference, records), vocab)
+    assert conflicts(model) == "[]"
+
+
+@pytest.mark.parametrize(
+    ("config", "words"),
+    [
+        ({"do_lower_case": True}, "do_lower_case"),
+        ({"add_prefix_space": True}, "add_prefix_space"),
+        ({"add_bos_token": True, "bos_token": "<|endoftext|>"}, "add_bos_token"),
+        ({"add_eos_token": True, "eos_token": {"content": "<|endoftext|>"}}, "add_eos_token"),
+        ({"pad_token": "<pad>"}, "no such token"),
+        ({"added_tokens_decoder": {"9999": {"content": "<new>"}}}, "listed with the id 9999"),
+        ({"added_tokens_decoder": {"5": {"content": "<|endoftext|>", "special": True}}}, "another id"),
+        ({"added_tokens_decoder": {str(END): {"content": "<|endoftext|>", "rstrip": True}}}, "other flags"),
+    ],
+)
+def test_a_contradiction_is_a_warning_and_the_vocab_wins(config, words):
+    assert words in conflicts(folder(tokenizer_config=config))
+    assert support.dump("out") == support.reference_ids(["a"])
+
+
+def test_an_uncased_vocab_txt_asks_for_lowercase():
+    support.write("vocab.txt", "[UNK]\n[CLS]\n[SEP]\na\n")
+    assert "--lowercase" in conflicts("vocab.txt")
+    assert conflicts("vocab.txt", "--lowercase") == "[]"
+
+
+def test_a_damaged_side_file_is_named():
+    support.write(f"{folder()}/tokenizer_config.json", '{"do_lower_case": ')
+    assert "tokenizer_config.json: not valid JSON" in harness.load_failure("model")
+
+
+@pytest.mark.parametrize(
+    ("files", "flag"),
+    [
+        ({}, "--append-eos=<|endoftext|>"),
+        ({"tokenizer_config": {"eos_token": "<|endoftext|>"}}, "--append-eos"),
+        ({"special_tokens_map": {"eos_token": {"content": "<|endoftext|>"}}}, "--append-eos"),
+        ({"config": {"eos_token_id": END}}, "--append-eos"),
+    ],
+)
+def test_append_eos(files, flag):
+    assert harness.ids_of(["a", ""], folder(**files), flag) == [[*ids, END] for ids in support.reference_ids(["a", ""])]
+
+
+def test_a_sentencepiece_model_declares_its_own_end():
+    model = support.write("spiece.model", harness.sentencepiece_model(model_type="bpe", eos_id=7))
+    assert harness.ids_of([""], model, "--append-eos") == [[7]]
+
+
+@pytest.mark.parametrize(
+    ("flag", "words"),
+    [
+        ("--append-eos", "declares no end token"),
+        ("--append-eos=</s>", 'no token "</s>"'),
+        ("--lowercase", "only for a vocab.txt"),
+        ("--pattern=gpt2", "only for a .tiktoken"),
+    ],
+)
+def test_a_flag_that_cannot_be_followed_is_refused(flag, words):
+    assert words in harness.load_failure(folder(), flag)
+
+
+def test_decoded_tokens_spell_the_text():
+    text = "The lamp arrived.\n<|endoftext|>"
+    harness.ids_of([text], support.VOCAB)
+    assert "".join(support.records("out", "--decode")[0]["input_ids_tokens"]) == text
