@@ -64,7 +64,8 @@ typedef struct {
     const char *first_error; /* one line on the first fault in the data, or NULL */
 } vocab_progress;
 
-/* Called some ten times a second, on the thread that started the run. Returning false stops the run. */
+/* Called some ten times a second and once at the input's end, on the thread that started the run. Returning false
+ * stops the run, and nothing is published. */
 typedef bool vocab_progress_fn(void *context, const vocab_progress *progress);
 
 vocab_job *vocab_job_new(void); /* NULL when out of memory */

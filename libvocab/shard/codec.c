@@ -10,8 +10,8 @@
 enum {
     MAX_BLOCK_BYTES = 4 * VOCAB_BLOCK_VALUES,
     MAX_FRAME_BYTES = MAX_BLOCK_BYTES + 1024,
-    SMALL_ZSTD_LEVEL = 11,
-    STRIDE = 32, /* at -O2, GCC vectorizes only a loop whose length is a known multiple of the vector's */
+    SMALL_ZSTD_LEVEL = 5, /* on blocks this short, higher levels multiply the time for a percent or two */
+    STRIDE = 32,          /* at -O2, GCC vectorizes only a loop whose length is a known multiple of the vector's */
 };
 
 struct vocab_packer {
@@ -96,18 +96,15 @@ static vocab_status check_zstd(size_t result, vocab_error *err) {
     return vocab_fail(err, VOCAB_ERR_INTERNAL, "zstd could not compress a block: %s", ZSTD_getErrorName(result));
 }
 
-/* Replaces the frame with any that is smaller. */
+/* Replaces the frame if a real search for matches, in the unsplit values, makes a smaller one. */
 static vocab_status try_harder(vocab_packer *packer, size_t width, const uint32_t *values, vocab_block *block,
                                char *frame, vocab_error *err) {
-    for (vocab_codec codec = 0; codec < VOCAB_N_CODECS; codec++) {
-        lay_out(codec, values, block->n_values, width, packer->bytes);
-        size_t n_bytes = compress(packer->thorough, codec, packer->bytes, block->n_values, width, packer->rival);
-        VOCAB_TRY(check_zstd(n_bytes, err));
-        if (n_bytes >= block->n_bytes) continue;
-        memcpy(frame, packer->rival, n_bytes);
-        block->n_bytes = n_bytes;
-        block->codec = codec;
-    }
+    lay_out(VOCAB_CODEC_RAW, values, block->n_values, width, packer->bytes);
+    size_t n_bytes = compress(packer->thorough, VOCAB_CODEC_RAW, packer->bytes, block->n_values, width, packer->rival);
+    if (ZSTD_isError(n_bytes) || n_bytes >= block->n_bytes) return check_zstd(n_bytes, err);
+    memcpy(frame, packer->rival, n_bytes);
+    block->n_bytes = n_bytes;
+    block->codec = VOCAB_CODEC_RAW;
     return VOCAB_OK;
 }
 

@@ -4,7 +4,7 @@
 
 #include "shard/codec.h"
 
-/* Zeroed, it is empty. Its memory is kept from one use to the next. */
+/* Zeroed, it is empty. Emptying it keeps its memory for the next use. */
 typedef struct {
     vocab_blocks blocks;
     vocab_buf frames;
