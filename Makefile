@@ -13,34 +13,50 @@ INCLUDES := -D_GNU_SOURCE -iquote libvocab -iquote libvocab/include -iquote .
 ALL_CFLAGS = -std=c11 $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(WARNINGS) -Wmissing-prototypes $(SANITIZERS) -pthread
 ALL_CXXFLAGS = -std=c++17 $(INCLUDES) $(CPPFLAGS) $(CXXFLAGS) $(WARNINGS) $(SANITIZERS) -pthread
 LIBS := -lsimdjson -lutf8proc -lzstd -lxxhash -lonig -ldl -lm
-LINK = $(CXX) $(LDFLAGS) $(SANITIZERS) -pthread
+LINK = $(call quietly,LINK $@)$(CXX) $(LDFLAGS) $(SANITIZERS) -pthread
+
+# V=1 shows whole commands.
+quietly = $(if $(V),,@echo '  $(1)'; )
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
 LIB_OBJECTS := $(call objects,$(sort $(shell find libvocab -name '*.c' -o -name '*.cc')))
 CMD_OBJECTS := $(call objects,$(wildcard cmd/*.c))
 
-.PHONY: all clean
+# The commands that install first then build in a second make, on all cores unless -j has said otherwise.
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+SUBMAKE = +@$(MAKE) --no-print-directory $(JOBS)
+
+.PHONY: all demo help clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
 all: $(BUILD)/vocabc ## build the program
 
--include kernels/kernels.mk
+demo: ## install what is missing, build, compile a sample corpus and show a refusal
+	@tools/setup build
+	$(SUBMAKE) all
+	@tools/demo $(BUILD)/vocabc $(BUILD)/demo
+
+help: ## list these targets
+	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 18
+
+include kernels/kernels.mk
+include tests/tests.mk
 
 $(BUILD)/vocabc: $(CMD_OBJECTS) $(BUILD)/libvocab.a
 	$(LINK) -o $@ $^ $(LIBS)
 
 $(BUILD)/libvocab.a: $(LIB_OBJECTS)
 	@rm -f $@
-	$(AR) rcs $@ $^
+	$(call quietly,AR $@)$(AR) rcs $@ $^
 
 $(BUILD)/obj/%.c.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+	$(call quietly,CC $<)$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/obj/%.cc.o: %.cc
 	@mkdir -p $(@D)
-	$(CXX) $(ALL_CXXFLAGS) -MMD -MP -c -o $@ $<
+	$(call quietly,CXX $<)$(CXX) $(ALL_CXXFLAGS) -MMD -MP -c -o $@ $<
 
 clean: ## remove all that was built
 	rm -rf build

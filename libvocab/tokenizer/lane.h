@@ -38,6 +38,12 @@ static inline bool vocab_lane_check(vocab_lane *lane, bool allocated) {
     return allocated;
 }
 
+/* Joins the symbols in the lane's merger, and emits those that remain. */
+static inline void vocab_lane_emit_merged(vocab_lane *lane, const vocab_merges *merges, vocab_str word) {
+    if (!vocab_lane_check(lane, vocab_merger_join(&lane->merger, merges, word, lane->is_plain))) return;
+    VOCAB_SYMBOLS(symbol, &lane->merger) vocab_lane_emit(lane, symbol->id);
+}
+
 static inline void vocab_lane_remark(vocab_lane *lane, vocab_text_remark remark, uint32_t character) {
     lane->is_cacheable = false; /* so that every record with this word is counted */
     if (!lane->remarks->made[remark]) lane->remarks->character[remark] = character;

@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
     bool splits, makes_words;
     const char *breaks; /* ASCII characters before which the text may be cut without changing what this step gives */
-    char space_mark[5]; /* if the step does no more than mark spaces and the start: the mark */
+    char space_mark[5]; /* if all that the step does is to replace each space with one character: that one */
     bool asks_origin, spells_bytes;
 } vocab_step_traits;
 

@@ -1,6 +1,7 @@
 """The library that defines each kind of vocab's ids."""
 
 import base64
+import importlib.metadata
 import json
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +11,7 @@ import tiktoken
 import tokenizers
 
 Encoder = Callable[[list[str]], list[list[int]]]
+VERSIONS = {name: importlib.metadata.version(name) for name in ["tokenizers", "sentencepiece", "tiktoken"]}
 
 _CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)"
 _LEAD, _SPACES = r"[^\r\n\p{L}\p{N}]?", r"\s*[\r\n]+|\s+(?!\S)|\s+"
@@ -24,7 +26,8 @@ def _cased_words(ending: str) -> str:
 # By the names that --pattern takes. cl100k's is in tiktoken's dialect; the others suit both libraries.
 PATTERNS = {
     "gpt2": rf"'s|'t|'re|'ve|'m|'ll|'d| ?\p{{L}}+| ?\p{{N}}+|{_SIGNS}|\s+(?!\S)|\s+",
-    "cl100k": rf"'(?i:[sdmt]|ll|ve|re)|{_LEAD}+\p{{L}}++|\p{{N}}{{1,3}}+|{_SIGNS}+[\r\n]*+|\s++$|\s*[\r\n]|\s+(?!\S)|\s",
+    "cl100k": rf"'(?i:[sdmt]|ll|ve|re)|{_LEAD}+\p{{L}}++|\p{{N}}{{1,3}}+|{_SIGNS}+[\r\n]*+|"
+    r"\s++$|\s*[\r\n]|\s+(?!\S)|\s",
     "llama3": rf"{_CONTRACTION}|{_LEAD}\p{{L}}+|\p{{N}}{{1,3}}|{_SIGNS}[\r\n]*|{_SPACES}",
     "qwen2": rf"{_CONTRACTION}|{_LEAD}\p{{L}}+|\p{{N}}|{_SIGNS}[\r\n]*|{_SPACES}",
     "qwen3.5": rf"{_CONTRACTION}|{_LEAD}[\p{{L}}\p{{M}}]+|\p{{N}}| ?[^\s\p{{L}}\p{{M}}\p{{N}}]+[\r\n]*|{_SPACES}",
@@ -40,14 +43,23 @@ def hugging_face(path: Path) -> tokenizers.Tokenizer:
     return tokenizer
 
 
+def tiktoken_ranks(path: Path) -> dict[bytes, int]:
+    return {base64.b64decode(token): int(rank) for token, rank in map(bytes.split, path.read_bytes().splitlines())}
+
+
 def tiktoken_encoding(path: Path, pattern: str) -> tiktoken.Encoding:
-    ranks = {base64.b64decode(token): int(rank) for token, rank in map(bytes.split, path.read_bytes().splitlines())}
-    return tiktoken.Encoding(path.stem, pat_str=pattern, mergeable_ranks=ranks, special_tokens={})
+    return tiktoken.Encoding(path.stem, pat_str=pattern, mergeable_ranks=tiktoken_ranks(path), special_tokens={})
 
 
 def _lowercases(vocab_txt: Path) -> bool:
     config = vocab_txt.with_name("tokenizer_config.json")
     return config.exists() and bool(json.loads(config.read_bytes()).get("do_lower_case"))
+
+
+def files_of(path: Path) -> list[Path]:
+    """All that encoder_for reads."""
+    beside = {"vocab.txt": "tokenizer_config.json", "vocab.json": "merges.txt"}.get(path.name)
+    return [path, path.with_name(beside)] if beside and path.with_name(beside).exists() else [path]
 
 
 def encoder_for(path: Path) -> Encoder:

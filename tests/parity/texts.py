@@ -3,7 +3,8 @@
 import random
 from collections.abc import Iterator
 
-WORDS = "a an the then there is it its aaa ab abab Cat CAT catDog XMLFile iOS x I o re ll ve s S t d m".split()
+WORDS = ["a", "an", "the", "then", "there", "is", "it", "its", "aaa", "ab", "abab", "Cat", "CAT", "catDog", "XMLFile"]
+WORDS += ["iOS", "x", "I", "o", "re", "ll", "ve", "s", "S", "t", "d", "m"]
 CONTRACTIONS = ["'s", "'t", "'re", "'ve", "'m", "'ll", "'d", "'S", "'lL", "'RE", "'ſ", "'", "''", "'r", "'l"]
 NUMBERS = ["0", "7", "12", "123", "1234", "98765432", "٣", "४२", "²", "¼", "Ⅻ", "𝟘"]
 SIGNS = [*'.,!?-_/#$(){}<>|\\"', "...", "//", "/\n", "→", "«", "。", "€", "©", "™", "‼", "😀", "🇫", "👨\u200d🌾"]

@@ -14,8 +14,18 @@ vocab_status vocab_json_model(vocab_draft *draft, const vocab_json *spec, vocab_
 /* A map from token to id, into the dictionary. */
 vocab_status vocab_json_vocab(vocab_draft *draft, const vocab_json *map, vocab_error *err);
 
+/* Merges as they are being read. Zeroed but for `bpe`, it is empty. */
+typedef struct {
+    vocab_bpe *bpe;
+    VOCAB_VEC(vocab_merge) list;
+    vocab_buf joined;
+} vocab_merge_reader;
+
 /* The next merge, from "left right". A "#version" line is none. */
-vocab_status vocab_json_merge_line(vocab_bpe *bpe, vocab_str line, size_t number, vocab_buf *scratch, vocab_error *err);
+vocab_status vocab_merge_reader_line(vocab_merge_reader *reader, vocab_str line, size_t number, vocab_error *err);
+
+/* Gives the merges to the model unless reading has failed with `rc`, and frees the reader either way. */
+vocab_status vocab_merge_reader_finish(vocab_merge_reader *reader, vocab_status rc, vocab_error *err);
 
 /* For a vocab.json, which is parsed already. */
 vocab_status vocab_load_vocab_json(vocab_draft *draft, vocab_error *err);

@@ -26,8 +26,10 @@ vocab_status vocab_json_vocab(vocab_draft *draft, const vocab_json *map, vocab_e
     return VOCAB_OK;
 }
 
-static vocab_status add_merge(vocab_bpe *bpe, vocab_str left, vocab_str right, size_t number, vocab_buf *joined,
+static vocab_status add_merge(vocab_merge_reader *reader, vocab_str left, vocab_str right, size_t number,
                               vocab_error *err) {
+    const vocab_bpe *bpe = reader->bpe;
+    vocab_buf *joined = &reader->joined;
     joined->n = 0;
     vocab_buf_add_str(joined, left);
     vocab_buf_add_str(joined, vocab_str_from(right, VOCAB_MIN(bpe->prefix.n, right.n)));
@@ -39,35 +41,42 @@ static vocab_status add_merge(vocab_bpe *bpe, vocab_str left, vocab_str right, s
             return vocab_fail(err, VOCAB_ERR_FORMAT,
                               "merge %zu, of \"%.*s\" and \"%.*s\", needs the unknown token \"%.*s\"", number,
                               VOCAB_SHOWN(left), VOCAB_SHOWN(right), VOCAB_SHOWN(tokens[i]));
-    vocab_merges_add(&bpe->merges, (vocab_merge){ids[0], ids[1], number, ids[2]});
+    vocab_merge merge = {vocab_pair(ids[0], ids[1]), reader->list.n, ids[2]};
+    VOCAB_PUSH(&reader->list, merge);
     return VOCAB_OK;
 }
 
-vocab_status vocab_json_merge_line(vocab_bpe *bpe, vocab_str line, size_t number, vocab_buf *scratch,
-                                   vocab_error *err) {
+vocab_status vocab_merge_reader_line(vocab_merge_reader *reader, vocab_str line, size_t number, vocab_error *err) {
     if (vocab_str_starts(line, vocab_str_of("#version"))) return VOCAB_OK;
     const char *space = memchr(line.at, ' ', line.n);
     vocab_str right = vocab_str_from(line, space ? space + 1 - line.at : 0);
     if (!space || memchr(right.at, ' ', right.n))
         return vocab_fail(err, VOCAB_ERR_FORMAT, "merge %zu, \"%.*s\", is not two tokens", number, VOCAB_SHOWN(line));
-    return add_merge(bpe, vocab_str_slice(line, 0, space - line.at), right, number, scratch, err);
+    return add_merge(reader, vocab_str_slice(line, 0, space - line.at), right, number, err);
+}
+
+vocab_status vocab_merge_reader_finish(vocab_merge_reader *reader, vocab_status rc, vocab_error *err) {
+    if (!rc && reader->list.failed) rc = vocab_fail_memory(err);
+    if (!rc) rc = vocab_pairs_build(&reader->bpe->merges.pairs, reader->list.at, reader->list.n, err);
+    free(reader->list.at);
+    free(reader->joined.at);
+    return rc;
 }
 
 static vocab_status read_merges(vocab_bpe *bpe, const vocab_json *list, vocab_error *err) {
-    vocab_buf scratch = {0};
+    vocab_merge_reader reader = {.bpe = bpe};
     size_t number = 1;
-    vocab_status rc = vocab_merges_reserve(&bpe->merges, list->n, err);
+    vocab_status rc = VOCAB_OK;
     for (const vocab_json *item = list + 1; !rc && number <= list->n; item = vocab_json_next(item), number++) {
         if (item->type == VOCAB_JSON_STRING)
-            rc = vocab_json_merge_line(bpe, vocab_json_string(item), number, &scratch, err);
+            rc = vocab_merge_reader_line(&reader, vocab_json_string(item), number, err);
         else if (item->type == VOCAB_JSON_ARRAY && item->n == 2 && item[1].type == VOCAB_JSON_STRING &&
                  item[2].type == VOCAB_JSON_STRING)
-            rc = add_merge(bpe, vocab_json_string(item + 1), vocab_json_string(item + 2), number, &scratch, err);
+            rc = add_merge(&reader, vocab_json_string(item + 1), vocab_json_string(item + 2), number, err);
         else
             rc = vocab_fail(err, VOCAB_ERR_FORMAT, "merge %zu is not two tokens", number);
     }
-    free(scratch.at);
-    return rc;
+    return vocab_merge_reader_finish(&reader, rc, err);
 }
 
 static vocab_status read_bpe(vocab_draft *draft, const vocab_json *spec, vocab_error *err) {
@@ -92,6 +101,7 @@ static vocab_status read_bpe(vocab_draft *draft, const vocab_json *spec, vocab_e
     bool keeps_order =
         bpe->falls_back_to_bytes ? vocab_dictionary_bytes(dictionary, bpe->byte_ids) : bpe->unknown_id != VOCAB_NO_ID;
     draft->is_local = keeps_order && !bpe->prefix.n && !bpe->suffix.n && !bpe->prefers_whole_words;
+    draft->spells_everything = keeps_order && bpe->falls_back_to_bytes;
     return read_merges(bpe, merges, err);
 }
 

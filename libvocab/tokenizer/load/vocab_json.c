@@ -24,11 +24,8 @@ static bool is_byte_level(vocab_str merge) {
     return !vocab_str_ends(merge, vocab_str_of("</w>"));
 }
 
-static vocab_status read_merges(vocab_bpe *bpe, vocab_str rest, vocab_buf *scratch, vocab_error *err) {
-    size_t n_lines = 1;
+static vocab_status read_merges(vocab_merge_reader *reader, vocab_str rest, vocab_error *err) {
     if (!vocab_utf8_valid(rest.at, rest.n)) return vocab_fail(err, VOCAB_ERR_FORMAT, "the file is not UTF-8");
-    for (size_t i = 0; i < rest.n; i++) n_lines += rest.at[i] == '\n';
-    VOCAB_TRY(vocab_merges_reserve(&bpe->merges, n_lines, err));
     for (size_t number = 1; rest.n; number++) {
         vocab_str line = vocab_str_without_cr(vocab_str_take_line(&rest));
         line.n = vocab_space_start(line, line.n);
@@ -38,19 +35,19 @@ static vocab_status read_merges(vocab_bpe *bpe, vocab_str rest, vocab_buf *scrat
                 "line %zu, \"%.*s\", is not GPT-2's byte-level BPE, and these files do not say what it is; "
                 "save the tokenizer as a tokenizer.json",
                 number, VOCAB_SHOWN(line));
-        if (line.n) VOCAB_TRY(vocab_json_merge_line(bpe, line, number, scratch, err));
+        if (line.n) VOCAB_TRY(vocab_merge_reader_line(reader, line, number, err));
     }
     return VOCAB_OK;
 }
 
 static vocab_status load_merges(vocab_bpe *bpe, const char *path, vocab_error *err) {
-    vocab_buf text = {0}, scratch = {0};
+    vocab_buf text = {0};
+    vocab_merge_reader reader = {.bpe = bpe};
     vocab_status rc = vocab_file_read(path, &text, err);
-    if (!rc && (rc = read_merges(bpe, vocab_str_without_bom(vocab_buf_str(&text)), &scratch, err)))
+    if (!rc && (rc = read_merges(&reader, vocab_str_without_bom(vocab_buf_str(&text)), err)))
         vocab_error_prefix(err, vocab_path_name(path));
     free(text.at);
-    free(scratch.at);
-    return rc;
+    return vocab_merge_reader_finish(&reader, rc, err);
 }
 
 vocab_status vocab_load_vocab_json(vocab_draft *draft, vocab_error *err) {

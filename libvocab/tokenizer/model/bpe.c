@@ -4,7 +4,7 @@
 #include "tokenizer/model/models.h"
 
 static void push(vocab_lane *lane, uint32_t id) {
-    VOCAB_PUSH(&lane->merger.symbols, (vocab_symbol){.id = id});
+    vocab_merger_add(&lane->merger, id, 0);
 }
 
 static vocab_str spell(const vocab_bpe *bpe, vocab_lane *lane, vocab_str word, size_t start, size_t end) {
@@ -56,15 +56,15 @@ static void run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
         vocab_lane_emit(lane, whole);
         return;
     }
-    lane->merger.symbols.n = 0;
+    size_t most_symbols = piece.text.n * (1 + bpe->prefix.n) + bpe->suffix.n;
+    if (!vocab_lane_check(lane, vocab_merger_start(&lane->merger, most_symbols))) return;
     push_characters(bpe, lane, piece.text);
-    if (!vocab_lane_check(lane, vocab_merge_symbols(&lane->merger, &bpe->merges, piece.text, lane->is_plain))) return;
-    for (size_t i = 0; i < lane->merger.symbols.n; i++) vocab_lane_emit(lane, lane->merger.symbols.at[i].id);
+    vocab_lane_emit_merged(lane, &bpe->merges, piece.text);
 }
 
 static void release(void *state) {
     vocab_bpe *bpe = state;
-    vocab_merges_free(&bpe->merges);
+    vocab_pairs_free(&bpe->merges.pairs);
     free(bpe->prefix.at);
     free(bpe->suffix.at);
 }

@@ -2,80 +2,34 @@
  * and defines the answer; for a short word, a scan of the array is quicker. */
 #include "tokenizer/model/merge.h"
 
-#include "base/cpu.h"
-#include "base/limits.h"
+enum { SCAN_BITS = 6, SCAN_SYMBOLS = 1 << SCAN_BITS, NO_RANK = VOCAB_NO_ID };
 
-enum { SCAN_BITS = 6, SCAN_SYMBOLS = 1 << SCAN_BITS, SEEN_BITS_PER_SLOT = 8, NO_RANK = VOCAB_NO_ID };
+#define INLINE __attribute__((always_inline)) static inline
 
-static inline uint64_t pair_hash(uint32_t left, uint32_t right) {
-    return ((uint64_t)left << 32 | right) * 0x9E3779B97F4A7C15 >> 32;
-}
-
-static inline size_t seen_bit(const vocab_merges *merges, uint64_t hash) {
-    return hash * merges->n_slots * SEEN_BITS_PER_SLOT >> 32;
-}
-
-/* Ranks are stored plus one, so that a zeroed slot is free. */
-static inline vocab_merge *pair_slot(const vocab_merges *merges, uint32_t left, uint32_t right) {
-    size_t i = pair_hash(left, right) * merges->n_slots >> 32;
-    while (merges->pairs[i].rank && (merges->pairs[i].left != left || merges->pairs[i].right != right))
-        i = i + 1 < merges->n_slots ? i + 1 : 0;
-    return &merges->pairs[i];
-}
-
-vocab_status vocab_merges_reserve(vocab_merges *merges, size_t n_pairs, vocab_error *err) {
-    if (n_pairs > VOCAB_MAX_ROWS)
-        return vocab_fail(err, VOCAB_ERR_LIMIT, "%zu merges are past the limit of %d", n_pairs, VOCAB_MAX_ROWS);
-    merges->n_slots = 2 * n_pairs + 64;
-    merges->pairs = vocab_pages_new(merges->n_slots * sizeof *merges->pairs);
-    merges->seen = calloc(merges->n_slots * SEEN_BITS_PER_SLOT / 64 + 1, sizeof *merges->seen);
-    return merges->pairs && merges->seen ? VOCAB_OK : vocab_fail_memory(err);
-}
-
-void vocab_merges_add(vocab_merges *merges, vocab_merge merge) {
-    size_t bit = seen_bit(merges, pair_hash(merge.left, merge.right));
-    merges->seen[bit / 64] |= (uint64_t)1 << bit % 64;
-    merge.rank++;
-    *pair_slot(merges, merge.left, merge.right) = merge;
-}
-
-void vocab_merges_free(vocab_merges *merges) {
-    vocab_pages_free(merges->pairs, merges->n_slots * sizeof *merges->pairs);
-    free(merges->seen);
-}
-
-/* The list runs from index 1 to n; 0 and n + 1 are its ends, which join nothing. */
+/* The list runs from index 1 to n. 0 and n + 1 are its ends, which join nothing. */
 typedef struct {
-    const vocab_merges *merges;
+    vocab_merges merges;
+    bool by_pairs;
     const char *word;
     vocab_symbol *symbols;
     uint32_t *ranks;
     uint32_t n;
 } chain;
 
-static inline uint32_t rank_by_pair(const vocab_merges *merges, vocab_symbol *left, const vocab_symbol *right) {
-    size_t bit = seen_bit(merges, pair_hash(left->id, right->id));
-    if (!(merges->seen[bit / 64] >> bit % 64 & 1)) return NO_RANK;
-    const vocab_merge *pair = pair_slot(merges, left->id, right->id);
-    left->joined_id = pair->id;
-    return pair->rank ? pair->rank - 1 : NO_RANK;
-}
-
-static inline uint32_t rank_by_spelling(const chain *c, vocab_symbol *left, const vocab_symbol *right) {
+INLINE uint32_t rank_by_spelling(const chain *c, vocab_symbol *left, const vocab_symbol *right) {
+    if (left == c->symbols || left->next > c->n) return NO_RANK;
     vocab_str spelling = {c->word + left->start, c->symbols[right->next].start - left->start};
-    left->joined_id = vocab_dictionary_find(c->merges->dictionary, spelling);
-    return left->joined_id == VOCAB_NO_ID || !c->merges->ranks ? left->joined_id : c->merges->ranks[left->joined_id];
+    left->joined_id = vocab_dictionary_find(c->merges.dictionary, spelling);
+    return left->joined_id == VOCAB_NO_ID || !c->merges.ranks ? left->joined_id : c->merges.ranks[left->joined_id];
 }
 
-static inline void set_rank(const chain *c, uint32_t at) {
+INLINE void set_rank(const chain *c, uint32_t at) {
     vocab_symbol *left = &c->symbols[at], *right = &c->symbols[left->next];
-    if (!at || left->next > c->n)
-        c->ranks[at] = NO_RANK;
-    else
-        c->ranks[at] = c->merges->pairs ? rank_by_pair(c->merges, left, right) : rank_by_spelling(c, left, right);
+    c->ranks[at] = c->by_pairs ? vocab_pairs_find(&c->merges.pairs, left->id, right->id, &left->joined_id)
+                               : rank_by_spelling(c, left, right);
 }
 
-static inline void join(const chain *c, uint32_t at) {
+INLINE void join(const chain *c, uint32_t at) {
     vocab_symbol *left = &c->symbols[at];
     c->ranks[left->next] = NO_RANK;
     left->id = left->joined_id;
@@ -85,7 +39,7 @@ static inline void join(const chain *c, uint32_t at) {
     set_rank(c, at);
 }
 
-static void join_by_scan(const chain *c) {
+INLINE void join_by_scan(const chain *c) {
     for (;;) {
         uint32_t lowest = (uint32_t)NO_RANK << SCAN_BITS;
         for (uint32_t i = 1; i < c->n; i++) lowest = VOCAB_MIN(lowest, c->ranks[i] << SCAN_BITS | i);
@@ -114,7 +68,7 @@ static uint64_t heap_pop(vocab_u64s *heap) {
     return top;
 }
 
-static void join_by_heap(const chain *c, vocab_u64s *heap) {
+INLINE void join_by_heap(const chain *c, vocab_u64s *heap) {
     for (uint32_t i = 1; i < c->n; i++) heap_push(heap, c, i);
     while (heap->n) {
         uint64_t top = heap_pop(heap);
@@ -126,22 +80,23 @@ static void join_by_heap(const chain *c, vocab_u64s *heap) {
     }
 }
 
-bool vocab_merge_symbols(vocab_merger *merger, const vocab_merges *merges, vocab_str word, bool is_plain) {
-    uint32_t n = merger->symbols.n;
-    if (n < 2) return !merger->symbols.failed;
-    if (!VOCAB_RESERVE(&merger->symbols, 2) || !VOCAB_RESERVE(&merger->ranks, (size_t)n + 2)) return false;
-    vocab_symbol *symbols = merger->symbols.at;
-    chain c = {merges, word.at, symbols, merger->ranks.at, n};
-    symbols[n + 1] = (vocab_symbol){.start = word.n};
-    for (uint32_t i = n; i; i--) symbols[i] = (vocab_symbol){symbols[i - 1].id, symbols[i - 1].start, 0, i - 1, i + 1};
-    symbols[0].next = 1;
-    for (uint32_t i = 1; i <= n; i++) set_rank(&c, i);
-    if (n <= SCAN_SYMBOLS && !is_plain)
+INLINE void join_all(vocab_merger *merger, const vocab_merges *merges, bool by_pairs, vocab_str word, bool is_plain) {
+    const chain c = {*merges, by_pairs, word.at, merger->symbols.at, merger->ranks.at, merger->symbols.n};
+    c.symbols[0] = (vocab_symbol){.id = VOCAB_NO_ID, .next = 1};
+    c.symbols[c.n + 1] = (vocab_symbol){.id = VOCAB_NO_ID, .start = word.n};
+    for (uint32_t i = 1; i < c.n; i++) set_rank(&c, i);
+    if (c.n <= SCAN_SYMBOLS && !is_plain)
         join_by_scan(&c);
     else
         join_by_heap(&c, &merger->heap);
-    merger->symbols.n = 0;
-    for (uint32_t i = 1; i <= n; i = symbols[i].next) symbols[merger->symbols.n++] = symbols[i];
+}
+
+bool vocab_merger_join(vocab_merger *merger, const vocab_merges *merges, vocab_str word, bool is_plain) {
+    /* Two copies of the loop, each without the other's branches. */
+    if (merges->pairs.slots)
+        join_all(merger, merges, true, word, is_plain);
+    else
+        join_all(merger, merges, false, word, is_plain);
     return !merger->heap.failed;
 }
 

@@ -2,25 +2,14 @@
 #pragma once
 
 #include "tokenizer/model/dictionary.h"
-
-typedef struct {
-    uint32_t left, right, rank, id;
-} vocab_merge;
+#include "tokenizer/model/pairs.h"
 
 /* Which neighbours join. Hugging Face lists pairs of ids; tiktoken and SentencePiece join whatever spells a token. */
 typedef struct {
-    vocab_merge *pairs; /* a hash table; NULL to go by spelling */
-    size_t n_slots;
-    uint64_t *seen; /* a bit for each hash of a pair: most pairs do not join, and this much stays in the CPU's cache */
-
+    vocab_pairs pairs; /* empty to go by spelling */
     const vocab_dictionary *dictionary;
     const uint32_t *ranks; /* by id, VOCAB_NO_ID for a token that is never made; NULL if an id is its own rank */
 } vocab_merges;
-
-/* Makes room for all the pairs that will be added. Of two equal pairs the later wins. */
-vocab_status vocab_merges_reserve(vocab_merges *merges, size_t n_pairs, vocab_error *err);
-void vocab_merges_add(vocab_merges *merges, vocab_merge merge);
-void vocab_merges_free(vocab_merges *merges);
 
 typedef struct {
     uint32_t id;
@@ -31,11 +20,28 @@ typedef struct {
 
 /* One thread's buffers. */
 typedef struct {
-    VOCAB_VEC(vocab_symbol) symbols;
+    VOCAB_VEC(vocab_symbol) symbols; /* from index 1 on */
     vocab_u32s ranks;
     vocab_u64s heap;
 } vocab_merger;
 
-/* Joins merger->symbols, whose ids and starts are set, and leaves those that remain. False when out of memory. */
-bool vocab_merge_symbols(vocab_merger *merger, const vocab_merges *merges, vocab_str word, bool is_plain);
+/* Empties the merger, and makes room for this many symbols. False when out of memory. */
+static inline bool vocab_merger_start(vocab_merger *merger, size_t most_symbols) {
+    merger->symbols.n = 0;
+    return VOCAB_RESERVE(&merger->symbols, most_symbols + 2) && VOCAB_RESERVE(&merger->ranks, most_symbols + 2);
+}
+
+static inline void vocab_merger_add(vocab_merger *merger, uint32_t id, uint32_t start) {
+    uint32_t at = ++merger->symbols.n;
+    merger->symbols.at[at] = (vocab_symbol){.id = id, .start = start, .previous = at - 1, .next = at + 1};
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define VOCAB_SYMBOLS(symbol, merger)                                                                                  \
+    for (const vocab_symbol *symbol = (merger)->symbols.at + 1; symbol <= (merger)->symbols.at + (merger)->symbols.n;  \
+         symbol = (merger)->symbols.at + symbol->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Joins the symbols that were added. False when out of memory. */
+bool vocab_merger_join(vocab_merger *merger, const vocab_merges *merges, vocab_str word, bool is_plain);
 void vocab_merger_free(vocab_merger *merger);

@@ -13,16 +13,13 @@ static void emit_unknown(const vocab_piece_bpe *bpe, vocab_lane *lane, vocab_str
 /* A stretch that holds no user-defined symbol. */
 static void run_stretch(const vocab_piece_bpe *bpe, vocab_lane *lane, vocab_str text) {
     vocab_merger *merger = &lane->merger;
-    merger->symbols.n = 0;
-    for (size_t at = 0; at < text.n; at = vocab_utf8_after(text.at, at))
-        VOCAB_PUSH(&merger->symbols, (vocab_symbol){.id = VOCAB_NO_ID, .start = at});
-    bool merged = bpe->ranks.n ? vocab_merge_symbols(merger, &bpe->merges, text, lane->is_plain) : true;
-    if (!vocab_lane_check(lane, merged && !merger->symbols.failed)) return;
+    if (!vocab_lane_check(lane, vocab_merger_start(merger, text.n))) return;
+    for (size_t at = 0; at < text.n; at = vocab_utf8_after(text.at, at)) vocab_merger_add(merger, VOCAB_NO_ID, at);
+    if (bpe->ranks.n && !vocab_lane_check(lane, vocab_merger_join(merger, &bpe->merges, text, lane->is_plain))) return;
     bool follows_unknown = false;
-    for (size_t i = 0; i < merger->symbols.n; i++) {
-        vocab_symbol symbol = merger->symbols.at[i];
-        vocab_str character = vocab_str_slice(text, symbol.start, vocab_utf8_after(text.at, symbol.start));
-        uint32_t id = symbol.id == VOCAB_NO_ID ? vocab_dictionary_find(bpe->merges.dictionary, character) : symbol.id;
+    VOCAB_SYMBOLS(symbol, merger) {
+        vocab_str character = vocab_str_slice(text, symbol->start, vocab_utf8_after(text.at, symbol->start));
+        uint32_t id = symbol->id == VOCAB_NO_ID ? vocab_dictionary_find(bpe->merges.dictionary, character) : symbol->id;
         bool is_unknown = id == VOCAB_NO_ID || id == bpe->unknown_id;
         if (is_unknown)
             emit_unknown(bpe, lane, character, follows_unknown);

@@ -15,11 +15,9 @@ static void run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
         vocab_lane_emit(lane, whole);
         return;
     }
-    merger->symbols.n = 0;
-    for (size_t i = 0; i < piece.text.n; i++)
-        VOCAB_PUSH(&merger->symbols, (vocab_symbol){.id = bpe->byte_ids[(uint8_t)piece.text.at[i]], .start = i});
-    if (!vocab_lane_check(lane, vocab_merge_symbols(merger, &bpe->merges, piece.text, lane->is_plain))) return;
-    for (size_t i = 0; i < merger->symbols.n; i++) vocab_lane_emit(lane, merger->symbols.at[i].id);
+    if (!vocab_lane_check(lane, vocab_merger_start(merger, piece.text.n))) return;
+    for (size_t i = 0; i < piece.text.n; i++) vocab_merger_add(merger, bpe->byte_ids[(uint8_t)piece.text.at[i]], i);
+    vocab_lane_emit_merged(lane, &bpe->merges, piece.text);
 }
 
 vocab_status vocab_add_tiktoken_bpe(vocab_steps *steps, const vocab_dictionary *dictionary, vocab_error *err) {

@@ -84,6 +84,7 @@ void vocab_add_replace(vocab_steps *steps, vocab_pattern *pattern, vocab_str con
     vocab_step_traits traits = {0};
     if (vocab_str_is(vocab_buf_str(&pattern->literal), " ") && vocab_utf8_count(content) == 1)
         memcpy(traits.space_mark, content.at, content.n);
+    steps->failed |= pattern->literal.failed;
     replace *r = vocab_steps_add(steps, &kind, sizeof *r + content.n, traits);
     if (!r) {
         vocab_pattern_free(pattern);
@@ -94,32 +95,33 @@ void vocab_add_replace(vocab_steps *steps, vocab_pattern *pattern, vocab_str con
 }
 
 typedef struct {
-    vocab_start_marking marking;
-    size_t n_bytes;
-    char mark[4];
-} metaspace;
+    bool only_first;
+    char mark[5];
+} start_marker;
 
-static vocab_str rewrite_metaspace(const void *state, vocab_lane *lane, vocab_piece piece, vocab_buf *out) {
+/* Adds a space, which the next step marks along with all others. */
+static vocab_str rewrite_start(const void *state, vocab_lane *lane, vocab_piece piece, vocab_buf *out) {
     (void)lane;
-    const metaspace *m = state;
-    vocab_str text = piece.text, mark = {m->mark, m->n_bytes};
-    vocab_edit edit = {.text = text, .out = out};
-    bool wants_mark = m->marking == VOCAB_MARK_ALWAYS || (m->marking == VOCAB_MARK_FIRST && piece.n_origin);
-    if (wants_mark && text.at[0] != ' ' && !vocab_str_starts(text, mark)) vocab_edit_replace(&edit, 0, 0, mark);
-    for (const char *space; (space = memchr(text.at + edit.n_done, ' ', text.n - edit.n_done));)
-        vocab_edit_replace(&edit, space - text.at, space - text.at + 1, mark);
-    return vocab_edit_finish(&edit);
+    const start_marker *m = state;
+    if (m->only_first && !piece.n_origin) return piece.text;
+    if (piece.text.at[0] == ' ' || vocab_str_starts(piece.text, vocab_str_of(m->mark))) return piece.text;
+    VOCAB_PUSH(out, ' ');
+    vocab_buf_add_str(out, piece.text);
+    return vocab_buf_str(out);
 }
 
 void vocab_add_metaspace(vocab_steps *steps, vocab_str mark, vocab_start_marking marking, bool splits) {
-    static const vocab_step_kind kind = {.rewrite = rewrite_metaspace};
-    vocab_step_traits traits = {.breaks = splits ? " " : NULL, .asks_origin = marking == VOCAB_MARK_FIRST};
-    memcpy(traits.space_mark, mark.at, mark.n);
-    metaspace *m = vocab_steps_add(steps, &kind, sizeof *m, traits);
-    if (!m) return;
-    *m = (metaspace){.marking = marking, .n_bytes = mark.n};
-    memcpy(m->mark, mark.at, mark.n);
-    if (!splits) return;
-    vocab_pattern pattern = vocab_pattern_literal(mark);
+    static const vocab_step_kind kind = {.rewrite = rewrite_start};
+    vocab_step_traits traits = {.asks_origin = marking == VOCAB_MARK_FIRST};
+    start_marker *m = marking == VOCAB_MARK_NEVER ? NULL : vocab_steps_add(steps, &kind, sizeof *m, traits);
+    if (m) {
+        m->only_first = traits.asks_origin;
+        memcpy(m->mark, mark.at, mark.n);
+    }
+    vocab_pattern pattern = vocab_pattern_literal(vocab_str_of(" "));
+    vocab_add_replace(steps, &pattern, mark);
+    if (!splits || steps->failed) return;
+    steps->at[steps->n - 1].traits.breaks = " ";
+    pattern = vocab_pattern_literal(mark);
     vocab_add_split(steps, &pattern, VOCAB_MERGED_WITH_NEXT, false);
 }

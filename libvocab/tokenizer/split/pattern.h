@@ -19,7 +19,7 @@ typedef struct {
     vocab_sieve starts; /* of matches, for all but a regex */
 } vocab_pattern;
 
-/* The text is not empty. On failure literal.failed is set, which vocab_add_split passes on. */
+/* The text is not empty. On failure literal.failed is set, which the step that takes it over passes on. */
 vocab_pattern vocab_pattern_literal(vocab_str text);
 vocab_pattern vocab_pattern_property(uint32_t property);
 vocab_pattern vocab_pattern_scanner(const vocab_scanner *scanner);

@@ -20,6 +20,19 @@ void vocab_add_whitespace_split(vocab_steps *steps);
 void vocab_add_word_split(vocab_steps *steps);
 void vocab_add_bert_split(vocab_steps *steps);
 
-/* Cuts between the two bytes that the sieve finds, if `next` follows there. It serves only the word cache, and must
- * change no id, so a plain lane leaves it out. `next` is empty or one character. */
-void vocab_add_cutter(vocab_steps *steps, vocab_sieve sieve, vocab_str next);
+/* Cutters serve only the word cache, and must change no id, so a plain lane leaves them out. */
+
+/* Cuts before each of these ASCII characters. */
+void vocab_add_cutter(vocab_steps *steps, const char *breaks);
+
+/* Where a model's tokens let a text be cut. */
+typedef struct {
+    bool between[256][256];   /* the last byte of a character, and the first of the next */
+    uint32_t mark, mark_mask; /* the bytes of a character that counts as a space when it comes next */
+} vocab_seams;
+
+static inline uint8_t vocab_seam_byte(const vocab_seams *seams, const char *next) {
+    return (vocab_load_u32(next) & seams->mark_mask) == seams->mark ? ' ' : *next;
+}
+
+void vocab_add_seam_cutter(vocab_steps *steps, const vocab_seams *seams);

@@ -1,0 +1,16 @@
+# All that `make`, `make demo` and `make test` need, without root. See docs/building.md.
+name: vocabc
+channels: [conda-forge, nodefaults]
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - make
+  - cuda-nvcc
+  - cuda-cudart-dev
+  - libutf8proc
+  - oniguruma
+  - simdjson
+  - xxhash
+  - zstd
+  - cmocka
+  - python=3.12

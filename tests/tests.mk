@@ -1,0 +1,75 @@
+# Tests, linters and benchmarks. Each of the commands first installs what it lacks, and says so.
+
+SANITIZED := $(BUILD)/sanitized
+UNIT_TESTS := $(patsubst %.c,%,$(wildcard tests/unit/test_*.c))
+RUN_PYTHON = PYTHONPATH=tests $(PYTHON)
+
+.PHONY: test test-units test-python test-parity lint bench python-packages bench-packages
+
+test: ## run the tests; no GPU is needed
+	@tools/setup test
+	$(SUBMAKE) all $(STANDIN)/libcuda.so.1 python-packages
+	$(SUBMAKE) test-units BUILD=$(SANITIZED) SANITIZE=address,undefined CFLAGS=-O1 CXXFLAGS=-O1 NVCC=
+	$(SUBMAKE) test-kernels
+	$(SUBMAKE) test-python
+
+$(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.c.o $(BUILD)/libvocab.a
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(LIBS) -lcmocka
+
+test-units: $(addprefix $(BUILD)/,$(UNIT_TESTS) vocabc)
+	set -e; for unit in $(UNIT_TESTS); do $(FIXED_ADDRESSES) $(BUILD)/$$unit; done
+
+# The loaders parse users' files, so their tests run again on the sanitized program.
+test-python:
+	VOCABC=$(BUILD)/vocabc $(PYTHON) -m pytest -q
+	VOCABC=$(SANITIZED)/vocabc PARITY_SEEDS=0:20 $(FIXED_ADDRESSES) $(PYTHON) -m pytest -q \
+	    tests/parity/test_components.py tests/parity/test_bad_vocabs.py tests/parity/test_side_files.py
+
+# Older sanitizers cannot start under the address randomization of newer kernels.
+FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
+
+test-parity: all python-packages ## compare ids with each vocab's own library: VOCABS="FILE..." CORPORA="JSONL..."
+	$(RUN_PYTHON) -m parity.compare --program $(BUILD)/vocabc --kept $(BUILD)/parity \
+	    --vocabs $(or $(VOCABS),testdata/tokenizer.json) --corpora $(or $(CORPORA),testdata/reviews.jsonl)
+
+bench: all bench-packages ## time the whole job beside the peers: VOCABS="FILE..." CORPORA="JSONL..."
+	$(RUN_PYTHON) -m bench.whole_job --program $(BUILD)/vocabc --scratch $(BUILD) $(BENCH_FLAGS) \
+	    --vocabs $(or $(VOCABS),testdata/tokenizer.json) --corpora $(or $(CORPORA),testdata/reviews.jsonl)
+
+# ---- Linters ----
+
+tracked = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(foreach glob,$(1),'$(glob)')))
+TIDIED = $(filter-out kernels/check_driver.c,$(call tracked,*.c *.cc))
+TYPED = $(call tracked,tools/*.py tests/bench/*.py) $(addprefix tests/parity/,compare.py references.py texts.py)
+
+lint: ## run clang-format, clang-tidy, ruff and mypy
+	@tools/setup lint
+	$(SUBMAKE) python-packages
+	@echo clang-format; clang-format --dry-run --Werror $(call tracked,*.c *.h *.cc *.cu)
+	$(PYTHON) -m ruff check .
+	$(PYTHON) -m ruff format --check .
+	MYPYPATH=tests $(PYTHON) -m mypy --cache-dir $(BUILD)/mypy --explicit-package-bases $(TYPED)
+	@echo clang-tidy; $(MAKE) -s $(JOBS) $(addprefix tidy/,$(TIDIED))
+
+tidy/%.c:
+	clang-tidy --quiet $*.c -- -std=c11 $(INCLUDES) $(CPPFLAGS) -fno-caret-diagnostics
+
+tidy/%.cc:
+	clang-tidy --quiet $*.cc -- -std=c++17 $(INCLUDES) $(CPPFLAGS) -fno-caret-diagnostics
+
+# ---- Python packages, in a virtual environment of the project's own. Give PYTHON=... to use another. ----
+
+ifeq ($(PYTHON),$(VENV)/bin/python)
+python-packages: $(VENV)/tests/requirements.txt
+bench-packages: python-packages $(VENV)/tests/bench/requirements.txt
+endif
+
+$(VENV)/bin/pip:
+	@tools/setup test
+	python3 -m venv $(VENV)
+
+$(VENV)/%/requirements.txt: %/requirements.txt | $(VENV)/bin/pip
+	@echo 'Installing the Python packages of $< into $(VENV).'
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	@mkdir -p $(@D) && cp $< $@
