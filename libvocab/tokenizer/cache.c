@@ -79,15 +79,13 @@ static four_ids spill(vocab_cache *cache, vocab_str word, const uint32_t *ids, s
 }
 
 static void remember(vocab_cache *cache, vocab_str word, word_key key, const uint32_t *ids, size_t n_ids) {
+    entry *ways = bucket_of(cache, key)->ways;
     four_ids value = *(const four_ids *)ids;
     value[0] = (value[0] & ID_MASK) | n_ids << 24;
     if (word.n > SHORT_BYTES || n_ids > SHORT_IDS) value = spill(cache, word, ids, n_ids);
-    entry *ways = bucket_of(cache, key)->ways;
-    /* Common words come first, so the first way is kept, but for one time in eight, so that it cannot go stale. */
-    if (!ways[0].key.high || (ways[1].key.high && (key.low ^ ways[1].key.low) * 0x9E3779B97F4A7C15 >> 61 == 0))
-        ways[0] = (entry){key, value};
-    else
-        ways[1] = (entry){key, value};
+    /* Common words come first, so the first way is kept; but for one time in eight, so that it cannot go stale. */
+    bool takes_first = !ways[0].key.high || (ways[1].key.high && ++cache->n_evicted % 8 == 0);
+    ways[!takes_first] = (entry){key, value};
 }
 
 static bool recall_spilled(vocab_lane *lane, vocab_str word, four_ids value) {
@@ -105,11 +103,13 @@ __attribute__((noinline)) static void run_slowly(const vocab_step *step, vocab_l
                                                  const word_key *key, const entry *way) {
     if (has_key(way, *key) && recall_spilled(lane, word, way->ids)) return;
     size_t n_before = lane->ids->n;
+    bool was_cacheable = lane->is_cacheable; /* the whole, if this word is a part */
     lane->is_cacheable = true;
     vocab_run(step + 1, lane, (vocab_piece){word, 0});
     size_t n_ids = lane->ids->n - n_before;
     if (lane->is_cacheable && word.n <= LONGEST_BYTES && n_ids <= MOST_IDS && !lane->ids->failed)
         remember(&lane->cache, word, *key, lane->ids->at + n_before, n_ids);
+    lane->is_cacheable &= was_cacheable;
 }
 
 /* Looks words up until one is not answered by its entry alone, and returns its index. */

@@ -8,7 +8,7 @@ typedef struct {
     struct vocab_cache_bucket *buckets;
     unsigned hash_shift;
     uint32_t *spill; /* what does not fit in an entry */
-    size_t n_spilled, n_half_bytes;
+    size_t n_spilled, n_evicted, n_half_bytes;
 } vocab_cache;
 
 extern const vocab_step_kind vocab_step_cache;

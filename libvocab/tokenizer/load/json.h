@@ -17,7 +17,7 @@ vocab_status vocab_json_vocab(vocab_draft *draft, const vocab_json *map, vocab_e
 /* Merges as they are being read. Zeroed but for `bpe`, it is empty. */
 typedef struct {
     vocab_bpe *bpe;
-    VOCAB_VEC(vocab_merge) list;
+    vocab_merge_list list;
     vocab_buf joined;
 } vocab_merge_reader;
 

@@ -41,8 +41,7 @@ static vocab_status add_merge(vocab_merge_reader *reader, vocab_str left, vocab_
             return vocab_fail(err, VOCAB_ERR_FORMAT,
                               "merge %zu, of \"%.*s\" and \"%.*s\", needs the unknown token \"%.*s\"", number,
                               VOCAB_SHOWN(left), VOCAB_SHOWN(right), VOCAB_SHOWN(tokens[i]));
-    vocab_merge merge = {vocab_pair(ids[0], ids[1]), reader->list.n, ids[2]};
-    VOCAB_PUSH(&reader->list, merge);
+    VOCAB_PUSH(&reader->list, (vocab_merge){vocab_pair(ids[0], ids[1]), ids[2]});
     return VOCAB_OK;
 }
 
@@ -57,7 +56,7 @@ vocab_status vocab_merge_reader_line(vocab_merge_reader *reader, vocab_str line,
 
 vocab_status vocab_merge_reader_finish(vocab_merge_reader *reader, vocab_status rc, vocab_error *err) {
     if (!rc && reader->list.failed) rc = vocab_fail_memory(err);
-    if (!rc) rc = vocab_pairs_build(&reader->bpe->merges.pairs, reader->list.at, reader->list.n, err);
+    if (!rc) rc = vocab_pairs_build(&reader->bpe->merges.pairs, &reader->list, err);
     free(reader->list.at);
     free(reader->joined.at);
     return rc;
@@ -100,7 +99,8 @@ static vocab_status read_bpe(vocab_draft *draft, const vocab_json *spec, vocab_e
     /* A skipped character would make neighbours of others, and a waiting unknown one is overtaken by bytes. */
     bool keeps_order =
         bpe->falls_back_to_bytes ? vocab_dictionary_bytes(dictionary, bpe->byte_ids) : bpe->unknown_id != VOCAB_NO_ID;
-    draft->is_local = keeps_order && !bpe->prefix.n && !bpe->suffix.n && !bpe->prefers_whole_words;
+    draft->is_plain_bpe = !bpe->prefix.n && !bpe->suffix.n && !bpe->prefers_whole_words;
+    draft->is_local = draft->is_plain_bpe && keeps_order;
     draft->spells_everything = keeps_order && bpe->falls_back_to_bytes;
     return read_merges(bpe, merges, err);
 }

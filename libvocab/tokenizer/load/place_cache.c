@@ -3,10 +3,19 @@
 #include "tokenizer/cache.h"
 #include "tokenizer/load/draft.h"
 #include "tokenizer/model/unigram.h"
+#include "tokenizer/normalize/normalizers.h"
 #include "tokenizer/split/splitters.h"
+
+enum { N_UTF8_BYTES = 243 }; /* the values that occur in UTF-8 */
 
 static void insert_cache(vocab_steps *steps, size_t index) {
     vocab_steps_add(steps, &vocab_step_cache, 0, (vocab_step_traits){0});
+    vocab_steps_move_last(steps, index);
+}
+
+static void insert_seams(vocab_steps *steps, size_t index, const vocab_seams *seams) {
+    insert_cache(steps, index);
+    vocab_add_seam_cutter(steps, seams);
     vocab_steps_move_last(steps, index);
 }
 
@@ -68,6 +77,7 @@ static bool place_at_seams(vocab_draft *draft, vocab_seams *seams) {
     vocab_unigram *unigram = vocab_unigram_of(&steps->at[index]);
     /* If the step before the model only marks spaces, it too goes behind the cache. */
     vocab_step_traits before = index ? steps->at[index - 1].traits : (vocab_step_traits){0};
+    if (!draft->is_local || before.spells_bytes) return false;
     bool spaces_become_marks = *before.space_mark;
     vocab_str mark = vocab_str_of(spaces_become_marks ? before.space_mark : VOCAB_SPACE_MARK);
     memcpy(&seams->mark, mark.at, mark.n);
@@ -78,22 +88,51 @@ static bool place_at_seams(vocab_draft *draft, vocab_seams *seams) {
         seams->between[' '][next] &= seams->between[(uint8_t)mark.at[mark.n - 1]][next];
 
     index -= spaces_become_marks;
-    insert_cache(steps, index);
-    vocab_add_seam_cutter(steps, seams);
-    vocab_steps_move_last(steps, index);
+    insert_seams(steps, index, seams);
     if (!unigram) return true;
     vocab_add_unigram_chain(steps, unigram);
     vocab_steps_move_last(steps, index);
     return true;
 }
 
-void vocab_place_cache(vocab_draft *draft) {
+/* Byte-level words can be whole clauses, in a script without spaces. A second cache takes the parts of a missed word.
+ */
+static void place_at_byte_seams(vocab_draft *draft, vocab_seams *seams, vocab_buf *bytes) {
     vocab_steps *steps = &draft->tokenizer->steps;
-    if (place_at_words(steps)) return;
+    const vocab_tokens *tokens = &draft->tokenizer->dictionary.tokens;
+    size_t index = steps->n - 2;
+    if (!draft->is_plain_bpe || steps->n < 2 || !steps->at[index].traits.spells_bytes) return;
+    size_t n_known = 0;
+    for (unsigned last = 0; last < 256; last++)
+        for (unsigned next = 0; next < 256; next++) seams->between[last][next] = !vocab_utf8_continues((char)next);
+    for (size_t id = 0; id < tokens->by_id.n; id++, bytes->n = 0) {
+        vocab_str token;
+        if (!vocab_tokens_get(tokens, id, &token) || !vocab_byte_level_decode(token, bytes)) continue;
+        const uint8_t *b = (const uint8_t *)bytes->at;
+        n_known += bytes->n == 1 && b[0] < 0xF5 && b[0] != 0xC0 && b[0] != 0xC1 &&
+                   vocab_dictionary_find(&draft->tokenizer->dictionary, token) == id;
+        for (size_t at = 1; at < bytes->n; at++) seams->between[b[at - 1]][b[at]] = false;
+    }
+    steps->failed |= bytes->failed;
+    if (n_known < N_UTF8_BYTES) return;
+    seams->mark = 1; /* which nothing matches under a mask of 0 */
+    insert_seams(steps, index, seams);
+}
+
+static void place_after_last_splitter(vocab_steps *steps) {
     size_t index = steps->n;
     while (index && !steps->at[index - 1].traits.splits) index--;
+    if (index) insert_cache(steps, index);
+}
+
+void vocab_place_cache(vocab_draft *draft) {
+    vocab_steps *steps = &draft->tokenizer->steps;
     vocab_seams *seams = calloc(1, sizeof *seams);
+    vocab_buf scratch = {0};
     steps->failed |= !seams;
-    if (seams && !(draft->is_local && place_at_seams(draft, seams)) && index) insert_cache(steps, index);
+    if (!seams) return;
+    if (!place_at_words(steps) && !place_at_seams(draft, seams)) place_after_last_splitter(steps);
+    place_at_byte_seams(draft, seams, &scratch);
     free(seams);
+    free(scratch.at);
 }

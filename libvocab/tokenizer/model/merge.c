@@ -8,7 +8,7 @@ enum { SCAN_BITS = 6, SCAN_SYMBOLS = 1 << SCAN_BITS, NO_RANK = VOCAB_NO_ID };
 
 /* The list runs from index 1 to n. 0 and n + 1 are its ends, which join nothing. */
 typedef struct {
-    vocab_merges merges;
+    const vocab_merges *merges;
     bool by_pairs;
     const char *word;
     vocab_symbol *symbols;
@@ -19,20 +19,20 @@ typedef struct {
 INLINE uint32_t rank_by_spelling(const chain *c, vocab_symbol *left, const vocab_symbol *right) {
     if (left == c->symbols || left->next > c->n) return NO_RANK;
     vocab_str spelling = {c->word + left->start, c->symbols[right->next].start - left->start};
-    left->joined_id = vocab_dictionary_find(c->merges.dictionary, spelling);
-    return left->joined_id == VOCAB_NO_ID || !c->merges.ranks ? left->joined_id : c->merges.ranks[left->joined_id];
+    left->joined_id = vocab_dictionary_find(c->merges->dictionary, spelling);
+    return left->joined_id == VOCAB_NO_ID || !c->merges->ranks ? left->joined_id : c->merges->ranks[left->joined_id];
 }
 
 INLINE void set_rank(const chain *c, uint32_t at) {
     vocab_symbol *left = &c->symbols[at], *right = &c->symbols[left->next];
-    c->ranks[at] = c->by_pairs ? vocab_pairs_find(&c->merges.pairs, left->id, right->id, &left->joined_id)
+    c->ranks[at] = c->by_pairs ? (vocab_pairs_find(&c->merges->pairs, vocab_pair(left->id, right->id)) - 1) & NO_RANK
                                : rank_by_spelling(c, left, right);
 }
 
 INLINE void join(const chain *c, uint32_t at) {
     vocab_symbol *left = &c->symbols[at];
     c->ranks[left->next] = NO_RANK;
-    left->id = left->joined_id;
+    left->id = c->by_pairs ? c->merges->pairs.merges[c->ranks[at] + 1].id : left->joined_id;
     left->next = c->symbols[left->next].next;
     c->symbols[left->next].previous = at;
     set_rank(c, left->previous);
@@ -81,7 +81,7 @@ INLINE void join_by_heap(const chain *c, vocab_u64s *heap) {
 }
 
 INLINE void join_all(vocab_merger *merger, const vocab_merges *merges, bool by_pairs, vocab_str word, bool is_plain) {
-    const chain c = {*merges, by_pairs, word.at, merger->symbols.at, merger->ranks.at, merger->symbols.n};
+    const chain c = {merges, by_pairs, word.at, merger->symbols.at, merger->ranks.at, merger->symbols.n};
     c.symbols[0] = (vocab_symbol){.id = VOCAB_NO_ID, .next = 1};
     c.symbols[c.n + 1] = (vocab_symbol){.id = VOCAB_NO_ID, .start = word.n};
     for (uint32_t i = 1; i < c.n; i++) set_rank(&c, i);

@@ -13,9 +13,8 @@ typedef struct {
 
 typedef struct {
     uint32_t id;
-    uint32_t start;     /* in the word; needed only to go by spelling */
-    uint32_t joined_id; /* of this and the next */
     uint32_t previous, next;
+    uint32_t start, joined_id; /* to go by spelling: its place in the word, and what it spells with the next */
 } vocab_symbol;
 
 /* One thread's buffers. */

@@ -1,50 +1,57 @@
-/* The merges of a BPE by their two ids. What a lookup costs is the wait for memory, so it takes no branch, which lets
- * the CPU have several under way; and a pair that does not join, as most do not, touches only a small array of tags. */
+/* The merges of a BPE by their two ids. What a lookup costs is the wait for memory. So it takes no branch that is hard
+ * to predict, which lets the CPU have several under way; and a slot is only four bytes, which point into the list of
+ * merges, where the common ones lie together. */
 #pragma once
 
 #include "tokenizer/steps.h"
 
 typedef struct {
-    uint64_t pair; /* the left id in the high half; plus one, so that a zeroed slot is free */
-    uint32_t rank, id;
-} vocab_merge;
+    uint64_t pair;
+    uint32_t id;
+} __attribute__((packed, aligned(4))) vocab_merge;
+
+typedef VOCAB_VEC(vocab_merge) vocab_merge_list;
 
 /* Zeroed, it is empty. */
 typedef struct {
-    vocab_merge *slots; /* the first is always free */
-    uint8_t *tags;      /* a byte of the hash of each slot's pair */
-    size_t n_slots;
+    vocab_merge *merges; /* by rank, from 1 on */
+    uint32_t *slots;     /* a rank in the bits of rank_mask, and some of its pair's hash in the others; 0 if free */
+    size_t n_slots, n_bytes;
+    uint32_t rank_mask;
     uint64_t multiplier;
 } vocab_pairs;
 
 static inline uint64_t vocab_pair(uint32_t left, uint32_t right) {
-    return ((uint64_t)left << 32 | right) + 1;
+    return (uint64_t)left << 32 | right;
 }
 
 /* A pair lies in one of two slots. */
 typedef struct {
-    size_t first, second;
-    uint8_t tag;
+    uint32_t *first, *second;
+    uint32_t tag;
 } vocab_pair_place;
 
 static inline vocab_pair_place vocab_pair_place_of(const vocab_pairs *pairs, uint64_t pair) {
-    unsigned __int128 product = (unsigned __int128)pair * pairs->multiplier;
-    uint64_t hash = ((uint64_t)product ^ (uint64_t)(product >> 64)) * pairs->multiplier, n = pairs->n_slots - 1;
-    return (vocab_pair_place){1 + ((hash >> 32) * n >> 32), 1 + ((uint32_t)(hash >> 8) * n >> 32), hash};
+    uint64_t hash = pair * pairs->multiplier;
+    hash = (hash ^ hash >> 32) * pairs->multiplier;
+    return (vocab_pair_place){pairs->slots + ((hash >> 32) * pairs->n_slots >> 32),
+                              pairs->slots + ((uint32_t)(hash >> 12) * pairs->n_slots >> 32),
+                              (uint32_t)hash << 16 & ~pairs->rank_mask};
 }
 
-/* The merge's rank, or VOCAB_NO_ID. Sets *id either way. */
-static inline uint32_t vocab_pairs_find(const vocab_pairs *pairs, uint32_t left, uint32_t right, uint32_t *id) {
-    uint64_t pair = vocab_pair(left, right);
+/* The merge's rank, or 0. This defines the answer. */
+uint32_t vocab_pairs_search(const vocab_pairs *pairs, uint64_t pair);
+
+static inline uint32_t vocab_pairs_find(const vocab_pairs *pairs, uint64_t pair) {
     vocab_pair_place place = vocab_pair_place_of(pairs, pair);
-    size_t first = place.first & -(size_t)(pairs->tags[place.first] == place.tag);
-    size_t second = place.second & -(size_t)(pairs->tags[place.second] == place.tag);
-    if (__builtin_expect(first * second != 0, 0)) *(pairs->slots[first].pair == pair ? &second : &first) = 0;
-    const vocab_merge *merge = &pairs->slots[first | second];
-    *id = merge->id;
-    return merge->rank | (VOCAB_NO_ID & -(uint32_t)(merge->pair != pair));
+    uint32_t first = *place.first ^ place.tag, second = *place.second ^ place.tag;
+    first &= -(uint32_t)(first <= pairs->rank_mask);
+    second &= -(uint32_t)(second <= pairs->rank_mask);
+    uint32_t rank = VOCAB_MAX(first, second);
+    uint64_t difference = (pairs->merges[rank].pair ^ pair) & -(uint64_t)(rank != 0);
+    return __builtin_expect(difference != 0, 0) ? vocab_pairs_search(pairs, pair) : rank;
 }
 
-/* Of two equal pairs the later wins. */
-vocab_status vocab_pairs_build(vocab_pairs *pairs, const vocab_merge *merges, size_t n_merges, vocab_error *err);
+/* Copies a list in order of rank. Of two equal pairs the later wins. */
+vocab_status vocab_pairs_build(vocab_pairs *pairs, const vocab_merge_list *list, vocab_error *err);
 void vocab_pairs_free(vocab_pairs *pairs);

@@ -44,15 +44,16 @@ void vocab_add_byte_level(vocab_steps *steps) {
     }
 }
 
-void vocab_byte_level_decode(vocab_str spelling, vocab_buf *out) {
+bool vocab_byte_level_decode(vocab_str spelling, vocab_buf *out) {
     size_t n_before = out->n;
-    if (!VOCAB_RESERVE(out, spelling.n)) return;
+    if (!VOCAB_RESERVE(out, spelling.n)) return false;
     for (size_t at = 0; at < spelling.n;) {
         uint32_t c = vocab_utf8_next(spelling.at, &at);
         out->at[out->n++] = (char)byte_for(c);
         if (character_for(byte_for(c)) == c) continue;
         out->n = n_before;
         vocab_buf_add_str(out, spelling);
-        return;
+        return false;
     }
+    return true;
 }

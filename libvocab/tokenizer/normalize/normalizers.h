@@ -30,8 +30,8 @@ void vocab_add_bert_normalizer(vocab_steps *steps, vocab_bert_options options);
 enum { VOCAB_BYTE_LEVEL_END = 0x144 };
 void vocab_add_byte_level(vocab_steps *steps);
 
-/* Appends the bytes that such a spelling stands for; or the spelling, if it is none. */
-void vocab_byte_level_decode(vocab_str spelling, vocab_buf *out);
+/* Appends the bytes that such a spelling stands for; or, returning false, the spelling if it is none. */
+bool vocab_byte_level_decode(vocab_str spelling, vocab_buf *out);
 
 void vocab_add_strip(vocab_steps *steps, bool left, bool right);
 

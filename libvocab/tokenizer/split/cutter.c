@@ -5,7 +5,9 @@
 /* Appends the cuts among the VOCAB_SIEVE_BYTES places from `at` on, and returns the new count. */
 typedef size_t find_cuts(const void *state, vocab_str text, size_t at, uint32_t *cuts, size_t n_cuts);
 
-static inline void cut(const vocab_step *step, vocab_lane *lane, vocab_piece piece, find_cuts *find) {
+/* With skips_cache, a piece that stays whole goes past the cache that follows: an earlier one may just have missed it.
+ */
+static inline void cut(const vocab_step *step, vocab_lane *lane, vocab_piece piece, find_cuts *find, bool skips_cache) {
     uint32_t bounds[1 + VOCAB_BATCH_ROOM];
     size_t n = bounds[0] = 0;
     for (size_t at = 1; at < piece.text.n && !lane->is_plain; at += VOCAB_SIEVE_BYTES) {
@@ -13,6 +15,10 @@ static inline void cut(const vocab_step *step, vocab_lane *lane, vocab_piece pie
         vocab_run_words(step + 1, lane, piece, (vocab_words){bounds, bounds + 1, n});
         bounds[0] = bounds[n];
         n = 0;
+    }
+    if (!n && !bounds[0] && skips_cache) {
+        vocab_run(step + 2, lane, piece);
+        return;
     }
     bounds[++n] = piece.text.n;
     vocab_run_words(step + 1, lane, piece, (vocab_words){bounds, bounds + 1, n});
@@ -26,7 +32,7 @@ static inline size_t find_breaks(const void *sieve, vocab_str text, size_t at, u
 }
 
 static void run_breaks(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
-    cut(step, lane, piece, find_breaks);
+    cut(step, lane, piece, find_breaks, false);
 }
 
 void vocab_add_cutter(vocab_steps *steps, const char *breaks) {
@@ -45,7 +51,7 @@ static inline size_t find_seams(const void *state, vocab_str text, size_t at, ui
 }
 
 static void run_seams(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
-    cut(step, lane, piece, find_seams);
+    cut(step, lane, piece, find_seams, true);
 }
 
 void vocab_add_seam_cutter(vocab_steps *steps, const vocab_seams *seams) {

@@ -20,7 +20,8 @@ void vocab_add_whitespace_split(vocab_steps *steps);
 void vocab_add_word_split(vocab_steps *steps);
 void vocab_add_bert_split(vocab_steps *steps);
 
-/* Cutters serve only the word cache, and must change no id, so a plain lane leaves them out. */
+/* Cutters serve only the word cache, and must change no id, so a plain lane leaves them out. The cache
+ * is the next step. */
 
 /* Cuts before each of these ASCII characters. */
 void vocab_add_cutter(vocab_steps *steps, const char *breaks);
