@@ -103,52 +103,51 @@ __attribute__((noinline)) static void run_slowly(const vocab_step *step, vocab_l
                                                  const word_key *key, const entry *way) {
     if (has_key(way, *key) && recall_spilled(lane, word, way->ids)) return;
     size_t n_before = lane->ids->n;
-    bool was_cacheable = lane->is_cacheable; /* the whole, if this word is a part */
     lane->is_cacheable = true;
     vocab_run(step + 1, lane, (vocab_piece){word, 0});
     size_t n_ids = lane->ids->n - n_before;
     if (lane->is_cacheable && word.n <= LONGEST_BYTES && n_ids <= MOST_IDS && !lane->ids->failed)
         remember(&lane->cache, word, *key, lane->ids->at + n_before, n_ids);
-    lane->is_cacheable &= was_cacheable;
 }
 
-/* Looks words up until one is not answered by its entry alone, and returns its index. */
-static inline size_t recall_run(const word_key *keys, const bucket **buckets, size_t i, size_t n, vocab_u32s *ids) {
-    uint32_t *out = ids->at + ids->n;
-    for (; i < n; i++) {
-        const entry *way = &buckets[i]->ways[has_key(&buckets[i]->ways[1], keys[i])];
-        uint32_t n_ids = way->ids[0] >> 24;
-        if (!has_key(way, keys[i]) || n_ids == SPILLED) break;
-        *(four_ids *)out = way->ids & ID_MASK;
-        out += n_ids;
-    }
-    ids->n = out - ids->at;
-    return i;
+/* Each word's bucket is asked for this many words before it is needed. */
+enum { AHEAD = 32 };
+
+typedef struct {
+    word_key key;
+    const bucket *bucket;
+} lookup;
+
+static inline void prepare(const vocab_cache *cache, const char *text, vocab_words words, size_t i, lookup *out) {
+    out->key = key_of(text + words.starts[i], words.ends[i] - words.starts[i]);
+    out->bucket = bucket_of(cache, out->key);
+    __builtin_prefetch(out->bucket);
 }
 
-void vocab_cache_run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_words words) {
-    word_key keys[VOCAB_BATCH_ROOM];
-    const bucket *buckets[VOCAB_BATCH_ROOM];
+static void run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_words words) {
+    lookup lookups[VOCAB_BATCH_ROOM];
     const vocab_cache cache = lane->cache;
-    size_t first = 0;
+    vocab_u32s *ids = lane->ids;
+    size_t i = 0;
     /* A word at the origin may have other ids than it has anywhere else. */
-    for (; first < words.n && words.starts[first] < piece.n_origin; first++)
-        vocab_run(step + 1, lane, vocab_piece_slice(piece, words.starts[first], words.ends[first]));
-    for (size_t i = first; i < words.n; i++) {
-        keys[i] = key_of(piece.text.at + words.starts[i], words.ends[i] - words.starts[i]);
-        buckets[i] = bucket_of(&cache, keys[i]);
-        __builtin_prefetch(buckets[i]);
-    }
-    for (size_t i = first; i < words.n && VOCAB_RESERVE(lane->ids, SHORT_IDS * (words.n - i)); i++) {
-        if ((i = recall_run(keys, buckets, i, words.n, lane->ids)) == words.n) break;
-        const entry *way = &buckets[i]->ways[has_key(&buckets[i]->ways[1], keys[i])];
-        run_slowly(step, lane, vocab_str_slice(piece.text, words.starts[i], words.ends[i]), &keys[i], way);
+    for (; i < words.n && words.starts[i] < piece.n_origin; i++)
+        vocab_run(step + 1, lane, vocab_piece_slice(piece, words.starts[i], words.ends[i]));
+    for (size_t k = i; k < VOCAB_MIN(i + AHEAD, words.n); k++) prepare(&cache, piece.text.at, words, k, &lookups[k]);
+    for (; i < words.n && VOCAB_RESERVE(ids, SHORT_IDS * (words.n - i)); i++) {
+        uint32_t *out = ids->at + ids->n;
+        const entry *way = NULL;
+        for (; i < words.n; i++) {
+            if (i + AHEAD < words.n) prepare(&cache, piece.text.at, words, i + AHEAD, &lookups[i + AHEAD]);
+            way = &lookups[i].bucket->ways[has_key(&lookups[i].bucket->ways[1], lookups[i].key)];
+            uint32_t n_ids = way->ids[0] >> 24;
+            if (!has_key(way, lookups[i].key) || n_ids == SPILLED) break;
+            *(four_ids *)out = way->ids & ID_MASK;
+            out += n_ids;
+        }
+        ids->n = out - ids->at;
+        if (i < words.n)
+            run_slowly(step, lane, vocab_str_slice(piece.text, words.starts[i], words.ends[i]), &lookups[i].key, way);
     }
 }
 
-/* Reached only by a plain lane: splitters hand whole batches to vocab_cache_run_words. */
-static void pass_on(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
-    vocab_run(step + 1, lane, piece);
-}
-
-const vocab_step_kind vocab_step_cache = {.run = pass_on};
+const vocab_step_kind vocab_step_cache = {.run_words = run_words};

@@ -16,5 +16,3 @@ extern const vocab_step_kind vocab_step_cache;
 /* Returns false when out of memory. */
 bool vocab_cache_init(vocab_cache *cache, size_t n_bytes);
 void vocab_cache_free(vocab_cache *cache);
-
-void vocab_cache_run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_words words);

@@ -51,8 +51,9 @@ void vocab_run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
 }
 
 void vocab_run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_words words) {
-    if (step->kind == &vocab_step_cache && !lane->is_plain) {
-        vocab_cache_run_words(step, lane, piece, words);
+    while (step->kind->run_words && lane->is_plain) step++;
+    if (step->kind->run_words) {
+        step->kind->run_words(step, lane, piece, words);
         return;
     }
     for (size_t i = 0; i < words.n; i++)

@@ -22,12 +22,23 @@ static inline vocab_piece vocab_piece_slice(vocab_piece piece, size_t start, siz
     return (vocab_piece){vocab_str_slice(piece.text, start, end), n_origin};
 }
 
+/* Parts of one piece. A splitter gathers them so that the cache can look many up at once. */
+enum { VOCAB_BATCH = 256, VOCAB_BATCH_ROOM = VOCAB_BATCH + 80 };
+
+typedef struct {
+    const uint32_t *starts, *ends;
+    size_t n; /* at most VOCAB_BATCH_ROOM */
+} vocab_words;
+
 typedef struct vocab_step vocab_step;
 typedef struct vocab_tokenizer_lane vocab_lane;
 
-/* A kind has either `run` or `rewrite`. */
+/* A kind has one of the first three. */
 typedef struct {
     void (*run)(const vocab_step *step, vocab_lane *lane, vocab_piece piece);
+
+    /* For a step that comes right after a splitter and changes no id. A plain lane skips it. */
+    void (*run_words)(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_words words);
 
     /* Gives the piece's new text, which lies in the piece or in `out`. */
     vocab_str (*rewrite)(const void *state, vocab_lane *lane, vocab_piece piece, vocab_buf *out);
@@ -40,7 +51,7 @@ typedef struct {
 
 /* What the rest of the tokenizer must know of a step, above all to place the word cache. */
 typedef struct {
-    bool splits, makes_words;
+    bool splits, makes_words, leaves_no_gap;
     const char *breaks; /* ASCII characters before which the text may be cut without changing what this step gives */
     char space_mark[5]; /* if all that the step does is to replace each space with one character: that one */
     bool asks_origin, spells_bytes;
@@ -64,13 +75,5 @@ void vocab_steps_free(vocab_steps *steps);
 
 /* Runs a step and all after it. Does nothing to an empty piece. */
 void vocab_run(const vocab_step *step, vocab_lane *lane, vocab_piece piece);
-
-/* Parts of one piece. A splitter gathers them so that the cache can look many up at once. */
-enum { VOCAB_BATCH = 256, VOCAB_BATCH_ROOM = VOCAB_BATCH + 80 };
-
-typedef struct {
-    const uint32_t *starts, *ends;
-    size_t n; /* at most VOCAB_BATCH_ROOM */
-} vocab_words;
 
 void vocab_run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_words words);

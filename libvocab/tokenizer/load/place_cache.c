@@ -95,13 +95,13 @@ static bool place_at_seams(vocab_draft *draft, vocab_seams *seams) {
     return true;
 }
 
-/* Byte-level words can be whole clauses, in a script without spaces. A second cache takes the parts of a missed word.
- */
+/* In a script without spaces a byte-level word can be a whole clause, which never returns; but its parts do. */
 static void place_at_byte_seams(vocab_draft *draft, vocab_seams *seams, vocab_buf *bytes) {
     vocab_steps *steps = &draft->tokenizer->steps;
     const vocab_tokens *tokens = &draft->tokenizer->dictionary.tokens;
-    size_t index = steps->n - 2;
-    if (!draft->is_plain_bpe || steps->n < 2 || !steps->at[index].traits.spells_bytes) return;
+    if (!draft->is_plain_bpe || steps->n < 4) return;
+    const vocab_step *cache = &steps->at[steps->n - 3];
+    if (!cache[-1].traits.leaves_no_gap || cache->kind != &vocab_step_cache || !cache[1].traits.spells_bytes) return;
     size_t n_known = 0;
     for (unsigned last = 0; last < 256; last++)
         for (unsigned next = 0; next < 256; next++) seams->between[last][next] = !vocab_utf8_continues((char)next);
@@ -115,8 +115,8 @@ static void place_at_byte_seams(vocab_draft *draft, vocab_seams *seams, vocab_bu
     }
     steps->failed |= bytes->failed;
     if (n_known < N_UTF8_BYTES) return;
-    seams->mark = 1; /* which nothing matches under a mask of 0 */
-    insert_seams(steps, index, seams);
+    vocab_add_word_cutter(steps, seams);
+    vocab_steps_move_last(steps, steps->n - 4);
 }
 
 static void place_after_last_splitter(vocab_steps *steps) {

@@ -19,19 +19,14 @@ enum {
     VOCAB_OTHER = VOCAB_MARK | VOCAB_SIGN | VOCAB_UNSEEN, /* [^\s\p{L}\p{N}] */
 };
 
+/* Must have returned before a class is asked for. May be called again, from any thread. */
+void vocab_classes_init(void);
+
+/* Holds 0 for VOCAB_UNSEEN. */
+extern uint8_t vocab_class_table[VOCAB_U_TABLED];
+
+unsigned vocab_class_search(uint32_t c);
+
 static inline unsigned vocab_class_of(uint32_t c) {
-    /* clang-format off */
-    static const uint16_t by_category[VOCAB_U_CATEGORY + 1] = {
-        [VOCAB_U_Cn ... VOCAB_U_Cs] = VOCAB_UNSEEN,
-        [VOCAB_U_Lu ... VOCAB_U_Lt] = VOCAB_UPPER,
-        [VOCAB_U_Ll]                = VOCAB_LOWER,
-        [VOCAB_U_Lm ... VOCAB_U_Lo] = VOCAB_CASELESS,
-        [VOCAB_U_Mn ... VOCAB_U_Me] = VOCAB_MARK,
-        [VOCAB_U_Nd ... VOCAB_U_No] = VOCAB_NUMBER,
-        [VOCAB_U_Pc ... VOCAB_U_So] = VOCAB_SIGN,
-    };
-    /* clang-format on */
-    uint32_t has = vocab_unicode(c);
-    if (has & VOCAB_U_SPACE) return c == '\r' || c == '\n' ? VOCAB_NEWLINE : VOCAB_BLANK;
-    return by_category[has & VOCAB_U_CATEGORY];
+    return c < VOCAB_U_TABLED && vocab_class_table[c] ? vocab_class_table[c] : vocab_class_search(c);
 }

@@ -5,9 +5,7 @@
 /* Appends the cuts among the VOCAB_SIEVE_BYTES places from `at` on, and returns the new count. */
 typedef size_t find_cuts(const void *state, vocab_str text, size_t at, uint32_t *cuts, size_t n_cuts);
 
-/* With skips_cache, a piece that stays whole goes past the cache that follows: an earlier one may just have missed it.
- */
-static inline void cut(const vocab_step *step, vocab_lane *lane, vocab_piece piece, find_cuts *find, bool skips_cache) {
+static inline void cut(const vocab_step *step, vocab_lane *lane, vocab_piece piece, find_cuts *find) {
     uint32_t bounds[1 + VOCAB_BATCH_ROOM];
     size_t n = bounds[0] = 0;
     for (size_t at = 1; at < piece.text.n && !lane->is_plain; at += VOCAB_SIEVE_BYTES) {
@@ -15,10 +13,6 @@ static inline void cut(const vocab_step *step, vocab_lane *lane, vocab_piece pie
         vocab_run_words(step + 1, lane, piece, (vocab_words){bounds, bounds + 1, n});
         bounds[0] = bounds[n];
         n = 0;
-    }
-    if (!n && !bounds[0] && skips_cache) {
-        vocab_run(step + 2, lane, piece);
-        return;
     }
     bounds[++n] = piece.text.n;
     vocab_run_words(step + 1, lane, piece, (vocab_words){bounds, bounds + 1, n});
@@ -32,7 +26,7 @@ static inline size_t find_breaks(const void *sieve, vocab_str text, size_t at, u
 }
 
 static void run_breaks(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
-    cut(step, lane, piece, find_breaks, false);
+    cut(step, lane, piece, find_breaks);
 }
 
 void vocab_add_cutter(vocab_steps *steps, const char *breaks) {
@@ -51,11 +45,51 @@ static inline size_t find_seams(const void *state, vocab_str text, size_t at, ui
 }
 
 static void run_seams(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
-    cut(step, lane, piece, find_seams, true);
+    cut(step, lane, piece, find_seams);
 }
 
 void vocab_add_seam_cutter(vocab_steps *steps, const vocab_seams *seams) {
     static const vocab_step_kind kind = {.run = run_seams};
     vocab_seams *copy = vocab_steps_add(steps, &kind, sizeof *copy, (vocab_step_traits){0});
     if (copy) *copy = *seams;
+}
+
+typedef struct {
+    vocab_seams seams;
+    vocab_sieve beyond_ascii;
+} word_cutter;
+
+static void run_word_seams(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_words words) {
+    const word_cutter *c = step->state;
+    if (!words.n) return;
+    vocab_str text = vocab_str_slice(piece.text, 0, words.ends[words.n - 1]);
+    size_t n = 0, foreign = vocab_sieve_find(&c->beyond_ascii, text, words.starts[0]);
+    if (foreign == text.n) {
+        vocab_run_words(step + 1, lane, piece, words);
+        return;
+    }
+    uint32_t bounds[1 + VOCAB_BATCH_ROOM];
+    bounds[0] = words.starts[0];
+    for (size_t i = 0; i < words.n; i++) {
+        size_t end = words.ends[i], at = foreign < end ? words.starts[i] + 1 : end;
+        do {
+            for (size_t stop = VOCAB_MIN(end, at + VOCAB_SIEVE_BYTES); at < stop; at++) {
+                bounds[n + 1] = at;
+                n += c->seams.between[(uint8_t)text.at[at - 1]][(uint8_t)text.at[at]];
+            }
+            bounds[n + 1] = end;
+            if ((n += at == end) < VOCAB_BATCH) continue;
+            vocab_run_words(step + 1, lane, piece, (vocab_words){bounds, bounds + 1, n});
+            bounds[0] = bounds[n];
+            n = 0;
+        } while (at < end);
+        if (foreign < end) foreign = vocab_sieve_next(&c->beyond_ascii, text, end);
+    }
+    vocab_run_words(step + 1, lane, piece, (vocab_words){bounds, bounds + 1, n});
+}
+
+void vocab_add_word_cutter(vocab_steps *steps, const vocab_seams *seams) {
+    static const vocab_step_kind kind = {.run_words = run_word_seams};
+    word_cutter *c = vocab_steps_add(steps, &kind, sizeof *c, (vocab_step_traits){0});
+    if (c) *c = (word_cutter){*seams, vocab_sieve_of("", 0x80)};
 }

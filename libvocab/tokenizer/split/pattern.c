@@ -1,7 +1,7 @@
 /* Searching: a sieve finds where a match could start, and the pattern says whether one does. */
 #include "tokenizer/split/pattern.h"
 
-#include "base/unicode.h"
+#include "tokenizer/split/classes.h"
 #include "tokenizer/split/regex.h"
 
 vocab_pattern vocab_pattern_literal(vocab_str text) {
@@ -20,6 +20,7 @@ vocab_pattern vocab_pattern_property(uint32_t property) {
 
 vocab_pattern vocab_pattern_scanner(const vocab_scanner *scanner) {
     vocab_pattern pattern = {.scanner = scanner};
+    vocab_classes_init();
     if (scanner->prefix) {
         vocab_sieve_add(&pattern.starts, vocab_str_of(scanner->prefix));
         return pattern;

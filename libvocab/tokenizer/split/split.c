@@ -88,6 +88,7 @@ static void add(vocab_steps *steps, splitter how, const char *breaks) {
     const vocab_scanner *scanner = how.pattern.scanner;
     bool keeps_matches = how.behavior == VOCAB_ISOLATED || (how.behavior == VOCAB_REMOVED && how.is_inverted);
     vocab_step_traits traits = {true, keeps_matches && scanner && scanner->makes_words, .breaks = breaks};
+    traits.leaves_no_gap = how.behavior != VOCAB_REMOVED;
     steps->failed |= how.pattern.literal.failed;
     splitter *s =
         vocab_steps_add(steps, traits.makes_words && scanner->family ? &by_ends : &by_matches, sizeof *s, traits);

@@ -20,8 +20,7 @@ void vocab_add_whitespace_split(vocab_steps *steps);
 void vocab_add_word_split(vocab_steps *steps);
 void vocab_add_bert_split(vocab_steps *steps);
 
-/* Cutters serve only the word cache, and must change no id, so a plain lane leaves them out. The cache
- * is the next step. */
+/* Cutters serve only the word cache, and must change no id, so a plain lane leaves them out. */
 
 /* Cuts before each of these ASCII characters. */
 void vocab_add_cutter(vocab_steps *steps, const char *breaks);
@@ -37,3 +36,6 @@ static inline uint8_t vocab_seam_byte(const vocab_seams *seams, const char *next
 }
 
 void vocab_add_seam_cutter(vocab_steps *steps, const vocab_seams *seams);
+
+/* Follows a splitter that leaves no gap, and cuts those of its words that are not ASCII. It knows no mark. */
+void vocab_add_word_cutter(vocab_steps *steps, const vocab_seams *seams);

@@ -31,6 +31,11 @@ INLINE mask equal_to(bytes64 b, char c) {
     return top_bits(_mm256_cmpeq_epi8(b.low, _mm256_set1_epi8(c)), _mm256_cmpeq_epi8(b.high, _mm256_set1_epi8(c)));
 }
 
+INLINE mask with_bit(bytes64 b, unsigned bit) {
+    return top_bits(_mm256_slli_epi16(b.low, 7 - __builtin_ctz(bit)),
+                    _mm256_slli_epi16(b.high, 7 - __builtin_ctz(bit)));
+}
+
 /* Shifts the range down to the lowest signed bytes, so that one comparison does. */
 INLINE mask between(bytes64 b, int first, int last) {
     __m256i shift = _mm256_set1_epi8((char)(128 - first)), end = _mm256_set1_epi8((char)(last - first - 127));
@@ -38,19 +43,24 @@ INLINE mask between(bytes64 b, int first, int last) {
                     _mm256_cmpgt_epi8(end, _mm256_add_epi8(b.high, shift)));
 }
 
-INLINE void classify_beyond_ascii(window *w, const char *bytes, mask leads) {
-    for (; leads; leads &= leads - 1) {
-        size_t start = _tzcnt_u64(leads), end = start;
-        unsigned class = vocab_class_of(vocab_utf8_next(bytes, &end));
-        mask bits = ((mask)2 << (end - 1)) - ((mask)1 << start);
-        w->lower |= class == VOCAB_LOWER ? bits : 0;
-        w->upper |= class == VOCAB_UPPER ? bits : 0;
-        w->caseless |= class == VOCAB_CASELESS ? bits : 0;
-        w->mark |= class == VOCAB_MARK ? bits : 0;
-        if (!(class & (VOCAB_NUMBER | VOCAB_BLANK))) continue;
-        w->number |= class == VOCAB_NUMBER ? bits : 0;
-        w->white |= class == VOCAB_BLANK ? bits : 0;
+/* Writes each character's class over its bytes in a copy, from which the masks are then taken as for ASCII. */
+INLINE void classify_beyond_ascii(window *w, const char *bytes, mask beyond_ascii) {
+    _Alignas(32) uint8_t classes[VOCAB_WINDOW_BYTES + 4] = {0};
+    for (mask leads = beyond_ascii & ~w->continues & w->known; leads; leads &= leads - 1) {
+        size_t at = _tzcnt_u64(leads);
+        uint32_t utf8 = vocab_load_u32(bytes + at), of_two = (utf8 & 0x1F) << 6 | (utf8 >> 8 & 0x3F);
+        uint32_t of_three = (of_two << 6 | (utf8 >> 16 & 0x3F)) & 0xFFFF, is_three = -(utf8 >> 5 & 1);
+        uint32_t class = (uint8_t)utf8 < 0xF0 ? vocab_class_table[of_two ^ ((of_two ^ of_three) & is_three)]
+                                              : (uint8_t)vocab_class_of(vocab_utf8_at(bytes, at));
+        memcpy(classes + at, &(uint32_t){class * 0x01010101}, 4);
     }
+    bytes64 b = {_mm256_load_si256((const void *)classes), _mm256_load_si256((const void *)(classes + 32))};
+    w->upper |= with_bit(b, VOCAB_UPPER) & beyond_ascii;
+    w->lower |= with_bit(b, VOCAB_LOWER) & beyond_ascii;
+    w->caseless |= with_bit(b, VOCAB_CASELESS) & beyond_ascii;
+    w->mark |= with_bit(b, VOCAB_MARK) & beyond_ascii;
+    w->number |= with_bit(b, VOCAB_NUMBER) & beyond_ascii;
+    w->white |= with_bit(b, VOCAB_BLANK) & beyond_ascii;
 }
 
 INLINE window classify(vocab_str rest) {
@@ -69,7 +79,7 @@ INLINE window classify(vocab_str rest) {
     mask beyond_ascii = top_bits(b.low, b.high);
     if (beyond_ascii & w.known) {
         w.continues = between(b, 0x80, 0xBF);
-        classify_beyond_ascii(&w, rest.at, beyond_ascii & ~w.continues & w.known);
+        classify_beyond_ascii(&w, rest.at, beyond_ascii);
     }
     return w;
 }
