@@ -28,7 +28,6 @@ SUBMAKE = +@$(MAKE) --no-print-directory $(JOBS)
 
 .PHONY: all demo help clean
 .DELETE_ON_ERROR:
-.SECONDARY:
 
 all: $(BUILD)/vocabc ## build the program
 

@@ -27,7 +27,8 @@ $(KERNELS)/nvcc.txt: nvcc-may-have-changed
 
 ifneq ($(NVCC_PATH),)
 $(IMAGE_OBJECT): $(KERNELS)/histogram.fatbin $(KERNELS)/check_driver.o
-$(IMAGE_OBJECT): private ALL_CFLAGS += -DVOCAB_FATBIN='"$(KERNELS)/histogram.fatbin"'
+# Link-time optimization would lose the symbol that its assembly defines.
+$(IMAGE_OBJECT): private ALL_CFLAGS += -DVOCAB_FATBIN='"$(KERNELS)/histogram.fatbin"' -fno-lto
 endif
 
 $(KERNELS)/histogram.fatbin: kernels/histogram.cu libvocab/count/launch.h $(KERNELS)/nvcc.txt

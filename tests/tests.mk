@@ -13,7 +13,7 @@ test: ## run the tests; no GPU is needed
 	$(SUBMAKE) test-kernels
 	$(SUBMAKE) test-python
 
-$(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.c.o $(BUILD)/libvocab.a
+$(addprefix $(BUILD)/,$(UNIT_TESTS)): $(BUILD)/%: $(BUILD)/obj/%.c.o $(BUILD)/libvocab.a
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(LIBS) -lcmocka
 

@@ -80,6 +80,8 @@ static four_ids spill(vocab_cache *cache, vocab_str word, const uint32_t *ids, s
 
 static void remember(vocab_cache *cache, vocab_str word, word_key key, const uint32_t *ids, size_t n_ids) {
     entry *ways = bucket_of(cache, key)->ways;
+    bool is_there = has_key(&ways[0], key) || has_key(&ways[1], key); /* it was queued twice */
+    if (is_there || word.n > LONGEST_BYTES || n_ids > MOST_IDS) return;
     four_ids value = *(const four_ids *)ids;
     value[0] = (value[0] & ID_MASK) | n_ids << 24;
     if (word.n > SHORT_BYTES || n_ids > SHORT_IDS) value = spill(cache, word, ids, n_ids);
@@ -98,16 +100,50 @@ static bool recall_spilled(vocab_lane *lane, vocab_str word, four_ids value) {
     return true;
 }
 
+/* A word in the lane's queue. */
+typedef struct {
+    vocab_str word;
+    word_key key;
+    size_t place; /* of its ids, among those that are there without the queue's */
+    bool is_cacheable;
+} waiting;
+
+/* Merges the queued words, and makes room for their ids from the last to the first. */
+static void settle(vocab_lane *lane, const waiting *queued) {
+    vocab_merge_queue *queue = &lane->queue;
+    vocab_u32s *ids = lane->ids;
+    size_t n_more = 0, end = ids->n;
+    vocab_queue_merge(queue);
+    for (size_t i = 0; i < queue->n_words; i++) n_more += queue->words[i].n_ids;
+    if (!VOCAB_RESERVE(ids, n_more)) queue->n_words = n_more = 0;
+    ids->n += n_more;
+    for (; queue->n_words; queue->n_words--) {
+        const vocab_queued_word *merged = &queue->words[queue->n_words - 1];
+        const waiting *w = &queued[queue->n_words - 1];
+        memmove(ids->at + w->place + n_more, ids->at + w->place, (end - w->place) * sizeof *ids->at);
+        n_more -= merged->n_ids;
+        memcpy(ids->at + w->place + n_more, merged->ids, merged->n_ids * sizeof *ids->at);
+        if (w->is_cacheable) remember(&lane->cache, w->word, w->key, merged->ids, merged->n_ids);
+        end = w->place;
+    }
+}
+
 /* All but a word whose ids lie in its entry. */
 __attribute__((noinline)) static void run_slowly(const vocab_step *step, vocab_lane *lane, vocab_str word,
-                                                 const word_key *key, const entry *way) {
+                                                 const word_key *key, const entry *way, waiting *queued) {
     if (has_key(way, *key) && recall_spilled(lane, word, way->ids)) return;
-    size_t n_before = lane->ids->n;
+    size_t n_before = lane->ids->n, n_queued = lane->queue.n_words;
+    const vocab_step *last = step + 1;
+    while (last->kind->rewrite) last++;
+    lane->may_queue = !last->traits.splits; /* so the model is called once at most */
     lane->is_cacheable = true;
     vocab_run(step + 1, lane, (vocab_piece){word, 0});
-    size_t n_ids = lane->ids->n - n_before;
-    if (lane->is_cacheable && word.n <= LONGEST_BYTES && n_ids <= MOST_IDS && !lane->ids->failed)
-        remember(&lane->cache, word, *key, lane->ids->at + n_before, n_ids);
+    lane->may_queue = false;
+    if (lane->queue.n_words > n_queued)
+        queued[n_queued] = (waiting){word, *key, n_before, lane->is_cacheable};
+    else if (lane->is_cacheable && !lane->ids->failed)
+        remember(&lane->cache, word, *key, lane->ids->at + n_before, lane->ids->n - n_before);
+    if (lane->queue.n_words == VOCAB_QUEUE_WORDS) settle(lane, queued);
 }
 
 /* Each word's bucket is asked for this many words before it is needed. */
@@ -126,6 +162,7 @@ static inline void prepare(const vocab_cache *cache, const char *text, vocab_wor
 
 static void run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_words words) {
     lookup lookups[VOCAB_BATCH_ROOM];
+    waiting queued[VOCAB_QUEUE_WORDS];
     const vocab_cache cache = lane->cache;
     vocab_u32s *ids = lane->ids;
     size_t i = 0;
@@ -146,8 +183,10 @@ static void run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piec
         }
         ids->n = out - ids->at;
         if (i < words.n)
-            run_slowly(step, lane, vocab_str_slice(piece.text, words.starts[i], words.ends[i]), &lookups[i].key, way);
+            run_slowly(step, lane, vocab_str_slice(piece.text, words.starts[i], words.ends[i]), &lookups[i].key, way,
+                       queued);
     }
+    if (lane->queue.n_words) settle(lane, queued);
 }
 
 const vocab_step_kind vocab_step_cache = {.run_words = run_words};

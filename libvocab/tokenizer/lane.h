@@ -3,6 +3,7 @@
 
 #include "tokenizer/cache.h"
 #include "tokenizer/model/merge.h"
+#include "tokenizer/model/queue.h"
 #include "tokenizer/model/unigram.h"
 
 struct vocab_tokenizer_lane {
@@ -18,6 +19,8 @@ struct vocab_tokenizer_lane {
 
     vocab_cache cache;
     vocab_merger merger;
+    vocab_merge_queue queue;
+    bool may_queue; /* the cache is running a word whose ids it can take later */
     vocab_lattice lattice;
     struct re_registers *region; /* Oniguruma's */
 

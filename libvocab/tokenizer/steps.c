@@ -51,11 +51,11 @@ void vocab_run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
 }
 
 void vocab_run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_words words) {
-    while (step->kind->run_words && lane->is_plain) step++;
-    if (step->kind->run_words) {
+    if (step->kind->run_words && !lane->is_plain) {
         step->kind->run_words(step, lane, piece, words);
         return;
     }
+    step += step->kind->run_words != NULL;
     for (size_t i = 0; i < words.n; i++)
         vocab_run(step, lane, vocab_piece_slice(piece, words.starts[i], words.ends[i]));
 }

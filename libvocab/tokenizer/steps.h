@@ -51,7 +51,7 @@ typedef struct {
 
 /* What the rest of the tokenizer must know of a step, above all to place the word cache. */
 typedef struct {
-    bool splits, makes_words, leaves_no_gap;
+    bool splits, makes_words;
     const char *breaks; /* ASCII characters before which the text may be cut without changing what this step gives */
     char space_mark[5]; /* if all that the step does is to replace each space with one character: that one */
     bool asks_origin, spells_bytes;

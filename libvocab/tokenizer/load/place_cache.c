@@ -95,28 +95,34 @@ static bool place_at_seams(vocab_draft *draft, vocab_seams *seams) {
     return true;
 }
 
-/* In a script without spaces a byte-level word can be a whole clause, which never returns; but its parts do. */
-static void place_at_byte_seams(vocab_draft *draft, vocab_seams *seams, vocab_buf *bytes) {
-    vocab_steps *steps = &draft->tokenizer->steps;
-    const vocab_tokens *tokens = &draft->tokenizer->dictionary.tokens;
-    if (!draft->is_plain_bpe || steps->n < 4) return;
-    const vocab_step *cache = &steps->at[steps->n - 3];
-    if (!cache[-1].traits.leaves_no_gap || cache->kind != &vocab_step_cache || !cache[1].traits.spells_bytes) return;
+/* Says whether every byte that UTF-8 can hold is a token, without which no seam is safe. */
+static bool find_byte_seams(const vocab_dictionary *dictionary, vocab_seams *seams, vocab_buf *bytes) {
     size_t n_known = 0;
     for (unsigned last = 0; last < 256; last++)
         for (unsigned next = 0; next < 256; next++) seams->between[last][next] = !vocab_utf8_continues((char)next);
-    for (size_t id = 0; id < tokens->by_id.n; id++, bytes->n = 0) {
+    for (size_t id = 0; id < dictionary->tokens.by_id.n; id++, bytes->n = 0) {
         vocab_str token;
-        if (!vocab_tokens_get(tokens, id, &token) || !vocab_byte_level_decode(token, bytes)) continue;
+        if (!vocab_tokens_get(&dictionary->tokens, id, &token) || !vocab_byte_level_decode(token, bytes)) continue;
         const uint8_t *b = (const uint8_t *)bytes->at;
         n_known += bytes->n == 1 && b[0] < 0xF5 && b[0] != 0xC0 && b[0] != 0xC1 &&
-                   vocab_dictionary_find(&draft->tokenizer->dictionary, token) == id;
+                   vocab_dictionary_find(dictionary, token) == id;
         for (size_t at = 1; at < bytes->n; at++) seams->between[b[at - 1]][b[at]] = false;
     }
-    steps->failed |= bytes->failed;
-    if (n_known < N_UTF8_BYTES) return;
-    vocab_add_word_cutter(steps, seams);
-    vocab_steps_move_last(steps, steps->n - 4);
+    return n_known == N_UTF8_BYTES && !bytes->failed;
+}
+
+/* In a script without spaces a byte-level word can be a whole clause, which never returns; but its parts do. */
+static bool give_byte_seams(vocab_draft *draft, vocab_seams *seams) {
+    vocab_steps *steps = &draft->tokenizer->steps;
+    if (!draft->is_plain_bpe || steps->n < 4) return false;
+    vocab_step *splitter = &steps->at[steps->n - 4];
+    if (!vocab_split_takes_seams(splitter) || splitter[1].kind != &vocab_step_cache || !splitter[2].traits.spells_bytes)
+        return false;
+    vocab_buf scratch = {0};
+    bool is_safe = find_byte_seams(&draft->tokenizer->dictionary, seams, &scratch);
+    free(scratch.at);
+    if (is_safe) vocab_split_give_seams(splitter, seams);
+    return is_safe;
 }
 
 static void place_after_last_splitter(vocab_steps *steps) {
@@ -128,11 +134,8 @@ static void place_after_last_splitter(vocab_steps *steps) {
 void vocab_place_cache(vocab_draft *draft) {
     vocab_steps *steps = &draft->tokenizer->steps;
     vocab_seams *seams = calloc(1, sizeof *seams);
-    vocab_buf scratch = {0};
     steps->failed |= !seams;
     if (!seams) return;
     if (!place_at_words(steps) && !place_at_seams(draft, seams)) place_after_last_splitter(steps);
-    place_at_byte_seams(draft, seams, &scratch);
-    free(seams);
-    free(scratch.at);
+    if (!give_byte_seams(draft, seams)) free(seams);
 }

@@ -49,6 +49,13 @@ static void push_characters(const vocab_bpe *bpe, vocab_lane *lane, vocab_str wo
     if (unknown_waits) push(lane, bpe->unknown_id);
 }
 
+static void enqueue(const vocab_bpe *bpe, const vocab_merger *merger, vocab_merge_queue *queue) {
+    vocab_queued_word *word = &queue->words[queue->n_words++];
+    queue->pairs = &bpe->merges.pairs;
+    word->n_ids = merger->symbols.n;
+    for (size_t i = 1; i <= merger->symbols.n; i++) word->ids[i] = merger->symbols.at[i].id;
+}
+
 static void run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
     const vocab_bpe *bpe = step->state;
     uint32_t whole = bpe->prefers_whole_words ? vocab_dictionary_find(bpe->dictionary, piece.text) : VOCAB_NO_ID;
@@ -59,7 +66,10 @@ static void run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
     size_t most_symbols = piece.text.n * (1 + bpe->prefix.n) + bpe->suffix.n;
     if (!vocab_lane_check(lane, vocab_merger_start(&lane->merger, most_symbols))) return;
     push_characters(bpe, lane, piece.text);
-    vocab_lane_emit_merged(lane, &bpe->merges, piece.text);
+    if (lane->may_queue && lane->merger.symbols.n <= VOCAB_QUEUE_SYMBOLS)
+        enqueue(bpe, &lane->merger, &lane->queue);
+    else
+        vocab_lane_emit_merged(lane, &bpe->merges, piece.text);
 }
 
 static void release(void *state) {

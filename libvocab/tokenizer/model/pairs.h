@@ -42,14 +42,18 @@ static inline vocab_pair_place vocab_pair_place_of(const vocab_pairs *pairs, uin
 /* The merge's rank, or 0. This defines the answer. */
 uint32_t vocab_pairs_search(const vocab_pairs *pairs, uint64_t pair);
 
-static inline uint32_t vocab_pairs_find(const vocab_pairs *pairs, uint64_t pair) {
-    vocab_pair_place place = vocab_pair_place_of(pairs, pair);
+/* The merge's rank if there is one. If not, 0; or now and then the rank of another pair. */
+static inline uint32_t vocab_pairs_guess(const vocab_pairs *pairs, uint64_t pair, vocab_pair_place place) {
     uint32_t first = *place.first ^ place.tag, second = *place.second ^ place.tag;
     first &= -(uint32_t)(first <= pairs->rank_mask);
     second &= -(uint32_t)(second <= pairs->rank_mask);
-    uint32_t rank = VOCAB_MAX(first, second);
-    uint64_t difference = (pairs->merges[rank].pair ^ pair) & -(uint64_t)(rank != 0);
-    return __builtin_expect(difference != 0, 0) ? vocab_pairs_search(pairs, pair) : rank;
+    return __builtin_expect((uint64_t)first * second != 0, 0) ? vocab_pairs_search(pairs, pair) : first | second;
+}
+
+/* The same as vocab_pairs_search. */
+static inline uint32_t vocab_pairs_find(const vocab_pairs *pairs, uint64_t pair) {
+    uint32_t rank = vocab_pairs_guess(pairs, pair, vocab_pair_place_of(pairs, pair));
+    return rank & -(uint32_t)(pairs->merges[rank].pair == pair);
 }
 
 /* Copies a list in order of rank. Of two equal pairs the later wins. */

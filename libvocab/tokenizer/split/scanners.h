@@ -1,7 +1,7 @@
 /* Code that stands in for the regexes that common vocabs use. */
 #pragma once
 
-#include "base/buf.h"
+#include "tokenizer/split/seams.h"
 
 /* The patterns that cut a text into words and leave no gap. Within a family they differ only by the options below. */
 typedef enum { VOCAB_NO_FAMILY, VOCAB_FAMILY_GPT2, VOCAB_FAMILY_CL100K, VOCAB_FAMILY_O200K } vocab_pattern_family;
@@ -47,8 +47,8 @@ static inline size_t vocab_contraction(vocab_str text, size_t at, bool in_any_ca
 
 enum { VOCAB_WINDOW_BYTES = 64 };
 
-/* For a scanner with a family, where AVX2 may be used. A word starts at `at`. Appends the ends of the words that follow
- * while there are fewer than n_wanted, overshooting by less than VOCAB_WINDOW_BYTES. Stops before a word that it cannot
- * settle, such as the last. Returns the new count. */
-size_t vocab_scan_windows(const vocab_scanner *scanner, vocab_str text, size_t at, uint32_t *ends, size_t n_ends,
-                          size_t n_wanted);
+/* For a scanner with a family, where AVX2 may be used. A word starts at bounds[n]. Appends the ends of the words that
+ * follow, cut at seams unless that is NULL, while n is below n_wanted; overshoots by less than VOCAB_WINDOW_BYTES.
+ * Stops before a word that it cannot settle, such as the last. Returns the new n. */
+size_t vocab_scan_windows(const vocab_scanner *scanner, const vocab_seams *seams, vocab_str text, uint32_t *bounds,
+                          size_t n, size_t n_wanted);

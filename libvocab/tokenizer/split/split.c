@@ -4,10 +4,13 @@
 #include "tokenizer/lane.h"
 #include "tokenizer/split/splitters.h"
 
+enum { SHORT_WORD_BYTES = 8 };
+
 typedef struct {
     vocab_pattern pattern;
     vocab_split_behavior behavior;
     bool is_inverted;
+    vocab_seams *seams; /* may be NULL */
 } splitter;
 
 /* The last word stays open, since the next part may join it. */
@@ -61,34 +64,60 @@ static void run_by_matches(const vocab_step *step, vocab_lane *lane, vocab_piece
     flush(&g);
 }
 
+/* Appends the seams in a word that starts at bounds[n], and its end; or only seams, if the batch fills up first. */
+static size_t add_word(const vocab_seams *seams, const char *text, size_t end, uint32_t *bounds, size_t n) {
+    size_t at = seams && end - bounds[n] > SHORT_WORD_BYTES ? bounds[n] + 1 : end;
+    for (; at < end && n < VOCAB_BATCH; at++) {
+        bounds[n + 1] = at;
+        n += seams->between[(uint8_t)text[at - 1]][(uint8_t)text[at]];
+    }
+    if (at == end) bounds[++n] = end;
+    return n;
+}
+
 /* For a pattern that leaves no gap, and whose matches are the words. */
 static void run_by_ends(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
-    const vocab_scanner *scanner = ((const splitter *)step->state)->pattern.scanner;
+    const splitter *s = step->state;
+    const vocab_scanner *scanner = s->pattern.scanner;
+    const vocab_seams *seams = lane->is_plain ? NULL : s->seams;
     uint32_t bounds[1 + VOCAB_BATCH_ROOM];
-    for (size_t at = 0, n = 0; at < piece.text.n; at = bounds[n]) {
+    for (size_t at = 0, n = 0, word_end = 0; at < piece.text.n; at = bounds[n]) {
         bounds[0] = at;
-        for (n = 0; n < VOCAB_BATCH && bounds[n] < piece.text.n; n++) {
+        for (n = 0; n < VOCAB_BATCH && bounds[n] < piece.text.n;
+             n = add_word(seams, piece.text.at, word_end, bounds, n)) {
+            if (bounds[n] < word_end) continue;
 #if VOCAB_X86
             if (vocab_cpu_has_avx2() && !lane->is_plain)
-                n = vocab_scan_windows(scanner, piece.text, bounds[n], bounds + 1, n, VOCAB_BATCH);
+                n = vocab_scan_windows(scanner, seams, piece.text, bounds, n, VOCAB_BATCH);
 #endif
-            bounds[n + 1] = scanner->match(scanner, piece.text, bounds[n]);
+            if (n >= VOCAB_BATCH) break;
+            word_end = scanner->match(scanner, piece.text, bounds[n]);
         }
         vocab_run_words(step + 1, lane, piece, (vocab_words){bounds, bounds + 1, n});
     }
 }
 
 static void release(void *state) {
-    vocab_pattern_free(&((splitter *)state)->pattern);
+    splitter *s = state;
+    vocab_pattern_free(&s->pattern);
+    free(s->seams);
+}
+
+static const vocab_step_kind by_matches = {.run = run_by_matches, .release = release};
+static const vocab_step_kind by_ends = {.run = run_by_ends, .release = release};
+
+bool vocab_split_takes_seams(const vocab_step *step) {
+    return step->kind == &by_ends;
+}
+
+void vocab_split_give_seams(vocab_step *step, vocab_seams *seams) {
+    ((splitter *)step->state)->seams = seams;
 }
 
 static void add(vocab_steps *steps, splitter how, const char *breaks) {
-    static const vocab_step_kind by_matches = {.run = run_by_matches, .release = release};
-    static const vocab_step_kind by_ends = {.run = run_by_ends, .release = release};
     const vocab_scanner *scanner = how.pattern.scanner;
     bool keeps_matches = how.behavior == VOCAB_ISOLATED || (how.behavior == VOCAB_REMOVED && how.is_inverted);
     vocab_step_traits traits = {true, keeps_matches && scanner && scanner->makes_words, .breaks = breaks};
-    traits.leaves_no_gap = how.behavior != VOCAB_REMOVED;
     steps->failed |= how.pattern.literal.failed;
     splitter *s =
         vocab_steps_add(steps, traits.makes_words && scanner->family ? &by_ends : &by_matches, sizeof *s, traits);
@@ -99,21 +128,22 @@ static void add(vocab_steps *steps, splitter how, const char *breaks) {
 }
 
 void vocab_add_split(vocab_steps *steps, vocab_pattern *pattern, vocab_split_behavior behavior, bool is_inverted) {
-    add(steps, (splitter){*pattern, behavior, is_inverted}, NULL);
+    add(steps, (splitter){*pattern, behavior, is_inverted, NULL}, NULL);
 }
 
 #define ASCII_SPACES " \t\n\r"
 
 void vocab_add_whitespace_split(vocab_steps *steps) {
-    add(steps, (splitter){vocab_pattern_property(VOCAB_U_SPACE), VOCAB_REMOVED, false}, ASCII_SPACES);
+    add(steps, (splitter){vocab_pattern_property(VOCAB_U_SPACE), VOCAB_REMOVED, false, NULL}, ASCII_SPACES);
 }
 
 void vocab_add_word_split(vocab_steps *steps) {
-    add(steps, (splitter){vocab_pattern_scanner(&vocab_scanner_word_or_signs), VOCAB_REMOVED, true}, ASCII_SPACES);
+    add(steps, (splitter){vocab_pattern_scanner(&vocab_scanner_word_or_signs), VOCAB_REMOVED, true, NULL},
+        ASCII_SPACES);
 }
 
 void vocab_add_bert_split(vocab_steps *steps) {
-    add(steps, (splitter){vocab_pattern_property(VOCAB_U_SPACE), VOCAB_REMOVED, false},
+    add(steps, (splitter){vocab_pattern_property(VOCAB_U_SPACE), VOCAB_REMOVED, false, NULL},
         ASCII_SPACES "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~");
-    add(steps, (splitter){vocab_pattern_property(VOCAB_U_PUNCTUATION), VOCAB_ISOLATED, false}, NULL);
+    add(steps, (splitter){vocab_pattern_property(VOCAB_U_PUNCTUATION), VOCAB_ISOLATED, false, NULL}, NULL);
 }

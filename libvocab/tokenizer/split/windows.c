@@ -16,7 +16,7 @@ typedef uint64_t mask;
 typedef struct {
     mask known; /* the bytes of the text that may be judged: some from the first on */
     mask upper, lower, caseless, mark, number, newline, white, space, apostrophe, slash;
-    mask continues; /* not the first byte of a character */
+    mask leads, continues; /* the first byte, and the others, of a character that is not ASCII */
 } window;
 
 typedef struct {
@@ -46,7 +46,7 @@ INLINE mask between(bytes64 b, int first, int last) {
 /* Writes each character's class over its bytes in a copy, from which the masks are then taken as for ASCII. */
 INLINE void classify_beyond_ascii(window *w, const char *bytes, mask beyond_ascii) {
     _Alignas(32) uint8_t classes[VOCAB_WINDOW_BYTES + 4] = {0};
-    for (mask leads = beyond_ascii & ~w->continues & w->known; leads; leads &= leads - 1) {
+    for (mask leads = w->leads & w->known; leads; leads &= leads - 1) {
         size_t at = _tzcnt_u64(leads);
         uint32_t utf8 = vocab_load_u32(bytes + at), of_two = (utf8 & 0x1F) << 6 | (utf8 >> 8 & 0x3F);
         uint32_t of_three = (of_two << 6 | (utf8 >> 16 & 0x3F)) & 0xFFFF, is_three = -(utf8 >> 5 & 1);
@@ -79,6 +79,7 @@ INLINE window classify(vocab_str rest) {
     mask beyond_ascii = top_bits(b.low, b.high);
     if (beyond_ascii & w.known) {
         w.continues = between(b, 0x80, 0xBF);
+        w.leads = beyond_ascii & ~w.continues;
         classify_beyond_ascii(&w, rest.at, beyond_ascii);
     }
     return w;
@@ -142,17 +143,17 @@ INLINE mask white_starts(const window *w, mask taken) {
 }
 
 /* What cl100k and o200k share. Signs take the run of `tail` that a newline after them opens. */
-INLINE mask starts_with_leads(window *w, unsigned most_digits, mask letters, mask tail) {
+INLINE mask starts_with_openers(window *w, unsigned most_digits, mask letters, mask tail) {
     mask others = ~(letters | w->number | w->white), taken = runs_from(others << 1 & w->newline, tail);
     mask other_starts = run_starts(others & ~taken) & ~(w->space << 1);
-    mask leads = other_starts | runs_from(other_starts << 1 & w->continues, w->continues) | (w->white & ~w->newline);
-    return other_starts | (run_starts(letters) & ~(leads << 1)) | number_starts(w, most_digits) |
+    mask openers = other_starts | runs_from(other_starts << 1 & w->continues, w->continues) | (w->white & ~w->newline);
+    return other_starts | (run_starts(letters) & ~(openers << 1)) | number_starts(w, most_digits) |
            white_starts(w, taken);
 }
 
 INLINE mask starts_cl100k(window *w, const vocab_scanner *scanner, vocab_str rest) {
     mask letters = w->upper | w->lower | w->caseless | (scanner->marks_are_letters ? w->mark : 0);
-    mask starts = starts_with_leads(w, scanner->most_digits, letters, w->newline);
+    mask starts = starts_with_openers(w, scanner->most_digits, letters, w->newline);
     for (mask left = starts & w->apostrophe & w->known; left; left &= left - 1)
         starts |= (left & -left) << vocab_contraction(rest, _tzcnt_u64(left), true);
     return starts;
@@ -162,7 +163,7 @@ INLINE mask starts_o200k(window *w, const vocab_scanner *scanner, vocab_str rest
     mask either = w->caseless | w->mark, letters = w->upper | w->lower | either;
     /* These are the places where the regex would backtrack. */
     forget_from(w, (run_starts(letters) & w->mark) | (either << 1 & w->upper));
-    mask starts = starts_with_leads(w, scanner->most_digits, letters, w->newline | w->slash);
+    mask starts = starts_with_openers(w, scanner->most_digits, letters, w->newline | w->slash);
     starts |= w->lower << 1 & w->upper;
     mask left = scanner->has_contractions ? letters << 1 & w->apostrophe & w->known : 0;
     for (; left; left &= left - 1) {
@@ -174,9 +175,18 @@ INLINE mask starts_o200k(window *w, const vocab_scanner *scanner, vocab_str rest
     return starts;
 }
 
-INLINE size_t scan(const vocab_scanner *scanner, vocab_pattern_family family, vocab_str text, size_t at, uint32_t *ends,
-                   size_t n_ends, size_t n_wanted) {
-    while (n_ends < n_wanted) {
+INLINE mask open_seams(const vocab_seams *seams, const char *bytes, mask places) {
+    mask open = 0;
+    for (; places; places = _blsr_u64(places)) {
+        size_t at = _tzcnt_u64(places);
+        open |= (mask)seams->between[(uint8_t)bytes[at - 1]][(uint8_t)bytes[at]] << at;
+    }
+    return open;
+}
+
+INLINE size_t scan(const vocab_scanner *scanner, vocab_pattern_family family, const vocab_seams *seams, vocab_str text,
+                   uint32_t *bounds, size_t n, size_t n_wanted) {
+    for (size_t at = bounds[n], n_bytes; n < n_wanted; at += n_bytes) {
         vocab_str rest = vocab_str_from(text, at);
         window w = classify(rest);
         mask starts = family == VOCAB_FAMILY_GPT2     ? starts_gpt2(&w, rest)
@@ -184,24 +194,25 @@ INLINE size_t scan(const vocab_scanner *scanner, vocab_pattern_family family, vo
                                                       : starts_o200k(&w, scanner, rest);
         forget_last_spaces(&w);
         if (!(starts &= w.known & ~(mask)1)) break;
-        size_t n_found = _mm_popcnt_u64(starts), next = at + 63 - __builtin_clzll(starts);
+        n_bytes = 63 - __builtin_clzll(starts);
+        if (seams) starts |= open_seams(seams, rest.at, _bzhi_u64(w.leads & ~starts & ~(mask)1, n_bytes));
+        uint32_t *out = bounds + n + 1;
+        n += _mm_popcnt_u64(starts);
         /* Sixteen at a time, needed or not: a loop of varying length would be mispredicted in every window. */
-        for (uint32_t *out = ends + n_ends; starts; out += 16) {
+        for (; starts; out += 16) {
 #pragma GCC unroll 16
             for (size_t i = 0; i < 16; i++, starts = _blsr_u64(starts)) out[i] = at + _tzcnt_u64(starts);
         }
-        n_ends += n_found;
-        at = next;
     }
-    return n_ends;
+    return n;
 }
 
-VOCAB_AVX2 size_t vocab_scan_windows(const vocab_scanner *scanner, vocab_str text, size_t at, uint32_t *ends,
-                                     size_t n_ends, size_t n_wanted) {
+VOCAB_AVX2 size_t vocab_scan_windows(const vocab_scanner *scanner, const vocab_seams *seams, vocab_str text,
+                                     uint32_t *bounds, size_t n, size_t n_wanted) {
     switch (scanner->family) {
-    case VOCAB_FAMILY_GPT2: return scan(scanner, VOCAB_FAMILY_GPT2, text, at, ends, n_ends, n_wanted);
-    case VOCAB_FAMILY_CL100K: return scan(scanner, VOCAB_FAMILY_CL100K, text, at, ends, n_ends, n_wanted);
-    default: return scan(scanner, VOCAB_FAMILY_O200K, text, at, ends, n_ends, n_wanted);
+    case VOCAB_FAMILY_GPT2: return scan(scanner, VOCAB_FAMILY_GPT2, seams, text, bounds, n, n_wanted);
+    case VOCAB_FAMILY_CL100K: return scan(scanner, VOCAB_FAMILY_CL100K, seams, text, bounds, n, n_wanted);
+    default: return scan(scanner, VOCAB_FAMILY_O200K, seams, text, bounds, n, n_wanted);
     }
 }
 #endif

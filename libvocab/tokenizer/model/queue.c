@@ -1,0 +1,103 @@
+/* A round makes one merge in every word, and only asks for the slots that this makes it need; it reads them after. */
+#include "tokenizer/model/queue.h"
+
+#include "base/cpu.h"
+
+#define INLINE __attribute__((always_inline)) static inline
+
+enum { PLACE_BITS = 6 };
+
+#define NO_KEY UINT32_MAX
+
+typedef struct {
+    uint32_t *key, at;
+    uint64_t pair;
+    vocab_pair_place place;
+} question;
+
+INLINE question ask(const vocab_pairs *pairs, vocab_queued_word *word, uint32_t at, uint32_t next, uint32_t *key) {
+    uint64_t pair = vocab_pair(word->ids[at], word->ids[next]);
+    question q = {key, at, pair, vocab_pair_place_of(pairs, pair)};
+    __builtin_prefetch(q.place.first);
+    __builtin_prefetch(q.place.second);
+    return q;
+}
+
+INLINE void answer(const vocab_pairs *pairs, const question *q) {
+    uint32_t rank = vocab_pairs_guess(pairs, q->pair, q->place);
+    __builtin_prefetch(&pairs->merges[rank]);
+    *q->key = (rank << PLACE_BITS | q->at) | -(uint32_t)!rank;
+}
+
+INLINE uint32_t after(const vocab_queued_word *word, uint32_t at) {
+    return at + 1 + __builtin_ctzll(word->alive >> (at + 1));
+}
+
+INLINE uint32_t before(const vocab_queued_word *word, uint32_t at) {
+    return 63 - __builtin_clzll(word->alive & (((uint64_t)1 << at) - 1));
+}
+
+INLINE void start(const vocab_pairs *pairs, vocab_queued_word *word) {
+    memset(word->keys, 0xFF, sizeof word->keys);
+    word->ids[0] = word->ids[word->n_ids + 1] = VOCAB_NO_ID;
+    word->alive = ((uint64_t)4 << word->n_ids) - 1;
+    for (uint32_t at = 1; at < word->n_ids; at++) {
+        question q = ask(pairs, word, at, at + 1, &word->keys[at]);
+        answer(pairs, &q);
+    }
+}
+
+/* Adds the questions that its merge raises. Returns false if the word is finished. */
+INLINE bool merge_once(const vocab_pairs *pairs, vocab_queued_word *word, question **questions) {
+    uint32_t lowest = NO_KEY;
+    for (size_t i = 0; i < VOCAB_COUNT(word->keys); i++) lowest = VOCAB_MIN(lowest, word->keys[i]);
+    if (lowest == NO_KEY) return false;
+    uint32_t at = lowest % (1 << PLACE_BITS), gone = after(word, at), previous = before(word, at);
+    vocab_merge merge = pairs->merges[lowest >> PLACE_BITS];
+    if (merge.pair != vocab_pair(word->ids[at], word->ids[gone])) {
+        word->keys[at] = NO_KEY; /* the guess was wrong */
+        return true;
+    }
+    word->ids[at] = merge.id;
+    word->keys[gone] = NO_KEY;
+    word->alive ^= (uint64_t)1 << gone;
+    *(*questions)++ = ask(pairs, word, previous, at, &word->keys[previous]);
+    *(*questions)++ = ask(pairs, word, at, after(word, at), &word->keys[at]);
+    return true;
+}
+
+INLINE void finish(vocab_queued_word *word) {
+    uint64_t alive = word->alive & (((uint64_t)2 << word->n_ids) - 2);
+    for (word->n_ids = 0; alive; alive &= alive - 1) word->ids[word->n_ids++] = word->ids[__builtin_ctzll(alive)];
+}
+
+INLINE void merge_all(vocab_merge_queue *queue) {
+    const vocab_pairs pairs = *queue->pairs;
+    vocab_queued_word *busy[VOCAB_QUEUE_WORDS];
+    question questions[2 * VOCAB_QUEUE_WORDS];
+    for (size_t i = 0; i < queue->n_words; i++) start(&pairs, busy[i] = &queue->words[i]);
+    for (size_t n_busy = queue->n_words, n_still; n_busy; n_busy = n_still) {
+        question *end = questions;
+        n_still = 0;
+        for (size_t i = 0; i < n_busy; i++)
+            if (merge_once(&pairs, busy[i], &end)) busy[n_still++] = busy[i];
+        for (const question *q = questions; q < end; q++) answer(&pairs, q);
+    }
+    for (size_t i = 0; i < queue->n_words; i++) finish(&queue->words[i]);
+}
+
+#if VOCAB_X86
+VOCAB_AVX2 static void merge_all_avx2(vocab_merge_queue *queue) {
+    merge_all(queue);
+}
+#endif
+
+void vocab_queue_merge(vocab_merge_queue *queue) {
+#if VOCAB_X86
+    if (vocab_cpu_has_avx2()) {
+        merge_all_avx2(queue);
+        return;
+    }
+#endif
+    merge_all(queue);
+}
