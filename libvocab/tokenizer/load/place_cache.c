@@ -45,6 +45,11 @@ static void open_seams(const vocab_draft *draft, vocab_str mark, bool spaces_bec
     for (unsigned c = 0; c < 128; c++) is_known[c] = is_ordinary_token(draft, (vocab_str){&(char){(char)c}, 1});
     bool space_is_known = is_known[' '], mark_is_known = is_ordinary_token(draft, mark);
     is_known[' '] = mark_is_known && (spaces_become_marks || space_is_known); /* which stands for both */
+    vocab_str unknown; /* which Unigram also finds where the text spells it out */
+    if (vocab_tokens_get(&draft->tokenizer->dictionary.tokens, draft->unknown_id, &unknown) && unknown.n) {
+        is_known[vocab_seam_byte(seams, unknown.at)] = is_known[(uint8_t)unknown.at[unknown.n - 1]] = false;
+        is_known[' '] &= !vocab_str_ends(unknown, mark);
+    }
     for (unsigned last = 0; last < 256; last++)
         for (unsigned next = 0; next < 256; next++)
             seams->between[last][next] =
