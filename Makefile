@@ -1,10 +1,12 @@
 # `make` builds build/vocabc and installs nothing. `make help` lists the other targets.
 
-BUILD ?= build
+# Only the command line may change these three: conda exports a BUILD of its own.
+BUILD := build
+VENV := build/venv
+PYTHON := $(VENV)/bin/python
+
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
-VENV ?= build/venv
-PYTHON ?= $(VENV)/bin/python
 
 # WERROR=1 makes warnings errors. SANITIZE=... instruments a build; give it a BUILD of its own.
 WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)

@@ -50,7 +50,7 @@ lint: ## run clang-format, clang-tidy, ruff and mypy
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
 	MYPYPATH=tests $(PYTHON) -m mypy --cache-dir $(BUILD)/mypy --explicit-package-bases $(TYPED)
-	@echo clang-tidy; $(MAKE) -s $(JOBS) $(addprefix tidy/,$(TIDIED))
+	@echo clang-tidy; $(MAKE) -sk $(JOBS) $(addprefix tidy/,$(TIDIED))
 
 tidy/%.c:
 	clang-tidy --quiet $*.c -- -std=c11 $(INCLUDES) $(CPPFLAGS) -fno-caret-diagnostics

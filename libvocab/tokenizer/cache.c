@@ -29,18 +29,28 @@ typedef struct vocab_cache_bucket {
     entry ways[2];
 } bucket;
 
+/* A word in the lane's queue. */
+typedef struct vocab_cache_waiting {
+    vocab_str word;
+    word_key key;
+    size_t place; /* of its ids, among those that are there without the queue's */
+    bool is_cacheable;
+} waiting;
+
 bool vocab_cache_init(vocab_cache *cache, size_t n_bytes) {
     int n_half_bits = 63 - __builtin_clzll(VOCAB_MAX(n_bytes / 2, (size_t)SMALLEST_HALF));
     cache->n_half_bytes = (size_t)1 << n_half_bits;
     cache->hash_shift = 64 - (n_half_bits - __builtin_ctz(sizeof(bucket)));
     cache->buckets = vocab_pages_new(cache->n_half_bytes);
     cache->spill = vocab_pages_new(cache->n_half_bytes);
-    return cache->buckets && cache->spill;
+    cache->queued = calloc(VOCAB_QUEUE_WORDS, sizeof *cache->queued);
+    return cache->buckets && cache->spill && cache->queued;
 }
 
 void vocab_cache_free(vocab_cache *cache) {
     vocab_pages_free(cache->buckets, cache->n_half_bytes);
     vocab_pages_free(cache->spill, cache->n_half_bytes);
+    free(cache->queued);
 }
 
 __attribute__((noinline)) static word_key long_key(const char *word, size_t n_bytes) {
@@ -100,16 +110,8 @@ static bool recall_spilled(vocab_lane *lane, vocab_str word, four_ids value) {
     return true;
 }
 
-/* A word in the lane's queue. */
-typedef struct {
-    vocab_str word;
-    word_key key;
-    size_t place; /* of its ids, among those that are there without the queue's */
-    bool is_cacheable;
-} waiting;
-
 /* Merges the queued words, and makes room for their ids from the last to the first. */
-static void settle(vocab_lane *lane, const waiting *queued) {
+static void settle(vocab_lane *lane) {
     vocab_merge_queue *queue = &lane->queue;
     vocab_u32s *ids = lane->ids;
     size_t n_more = 0, end = ids->n;
@@ -119,7 +121,7 @@ static void settle(vocab_lane *lane, const waiting *queued) {
     ids->n += n_more;
     for (; queue->n_words; queue->n_words--) {
         const vocab_queued_word *merged = &queue->words[queue->n_words - 1];
-        const waiting *w = &queued[queue->n_words - 1];
+        const waiting *w = &lane->cache.queued[queue->n_words - 1];
         memmove(ids->at + w->place + n_more, ids->at + w->place, (end - w->place) * sizeof *ids->at);
         n_more -= merged->n_ids;
         memcpy(ids->at + w->place + n_more, merged->ids, merged->n_ids * sizeof *ids->at);
@@ -130,7 +132,7 @@ static void settle(vocab_lane *lane, const waiting *queued) {
 
 /* All but a word whose ids lie in its entry. */
 __attribute__((noinline)) static void run_slowly(const vocab_step *step, vocab_lane *lane, vocab_str word,
-                                                 const word_key *key, const entry *way, waiting *queued) {
+                                                 const word_key *key, const entry *way) {
     if (has_key(way, *key) && recall_spilled(lane, word, way->ids)) return;
     size_t n_before = lane->ids->n, n_queued = lane->queue.n_words;
     const vocab_step *last = step + 1;
@@ -140,10 +142,10 @@ __attribute__((noinline)) static void run_slowly(const vocab_step *step, vocab_l
     vocab_run(step + 1, lane, (vocab_piece){word, 0});
     lane->may_queue = false;
     if (lane->queue.n_words > n_queued)
-        queued[n_queued] = (waiting){word, *key, n_before, lane->is_cacheable};
+        lane->cache.queued[n_queued] = (waiting){word, *key, n_before, lane->is_cacheable};
     else if (lane->is_cacheable && !lane->ids->failed)
         remember(&lane->cache, word, *key, lane->ids->at + n_before, lane->ids->n - n_before);
-    if (lane->queue.n_words == VOCAB_QUEUE_WORDS) settle(lane, queued);
+    if (lane->queue.n_words == VOCAB_QUEUE_WORDS) settle(lane);
 }
 
 /* Each word's bucket is asked for this many words before it is needed. */
@@ -162,7 +164,6 @@ static inline void prepare(const vocab_cache *cache, const char *text, vocab_wor
 
 static void run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_words words) {
     lookup lookups[VOCAB_BATCH_ROOM];
-    waiting queued[VOCAB_QUEUE_WORDS];
     const vocab_cache cache = lane->cache;
     vocab_u32s *ids = lane->ids;
     size_t i = 0;
@@ -183,10 +184,9 @@ static void run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piec
         }
         ids->n = out - ids->at;
         if (i < words.n)
-            run_slowly(step, lane, vocab_str_slice(piece.text, words.starts[i], words.ends[i]), &lookups[i].key, way,
-                       queued);
+            run_slowly(step, lane, vocab_str_slice(piece.text, words.starts[i], words.ends[i]), &lookups[i].key, way);
     }
-    if (lane->queue.n_words) settle(lane, queued);
+    if (lane->queue.n_words) settle(lane);
 }
 
 const vocab_step_kind vocab_step_cache = {.run_words = run_words};

@@ -9,6 +9,7 @@ typedef struct {
     unsigned hash_shift;
     uint32_t *spill; /* what does not fit in an entry */
     size_t n_spilled, n_evicted, n_half_bytes;
+    struct vocab_cache_waiting *queued; /* beside the lane's queue */
 } vocab_cache;
 
 extern const vocab_step_kind vocab_step_cache;
