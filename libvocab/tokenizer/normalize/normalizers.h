@@ -18,7 +18,7 @@ void vocab_add_character_map(vocab_steps *steps, vocab_character_map map);
 
 typedef enum { VOCAB_NFD, VOCAB_NFKD, VOCAB_NFC, VOCAB_NFKC } vocab_normal_form;
 
-void vocab_add_normal_form(vocab_steps *steps, vocab_normal_form form);
+void vocab_add_normal_form(vocab_steps *steps, vocab_normal_form which);
 
 typedef struct {
     bool cleans, pads_chinese, strips_accents, lowercases;
@@ -47,7 +47,7 @@ typedef enum { VOCAB_MARK_ALWAYS, VOCAB_MARK_FIRST, VOCAB_MARK_NEVER } vocab_sta
 void vocab_add_metaspace(vocab_steps *steps, vocab_str mark, vocab_start_marking marking, bool splits);
 
 /* SentencePiece's compiled rules, as Hugging Face applies them. */
-vocab_status vocab_add_precompiled(vocab_steps *steps, vocab_str rules, vocab_error *err);
+vocab_status vocab_add_precompiled(vocab_steps *steps, vocab_str stored, vocab_error *err);
 
 typedef struct {
     vocab_str rules;        /* may be empty */
