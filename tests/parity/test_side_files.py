@@ -1,6 +1,7 @@
 """tokenizer_config.json, added_tokens.json and the end token."""
 
 import json
+from pathlib import Path
 
 import pytest
 import support
@@ -61,6 +62,13 @@ def test_an_uncased_vocab_txt_asks_for_lowercase():
     support.write("vocab.txt", "[UNK]\n[CLS]\n[SEP]\na\n")
     assert "--lowercase" in conflicts("vocab.txt")
     assert conflicts("vocab.txt", "--lowercase") == "[]"
+
+
+def test_merges_that_are_cut_between_lines_are_noticed():
+    vocab, merges = harness.reference(harness.sample_spec()).model.save(".")
+    assert conflicts(vocab) == "[]"
+    support.write(merges, b"".join(Path(merges).read_bytes().splitlines(keepends=True)[:400]))
+    assert "cut short" in conflicts(vocab)
 
 
 def test_a_damaged_side_file_is_named():

@@ -16,6 +16,11 @@ vocab_status vocab_draft_refuse_flags(const vocab_draft *draft, const char *form
     return VOCAB_OK;
 }
 
+vocab_status vocab_refuse_cr_endings(vocab_str text, vocab_error *err) {
+    if (memchr(text.at, '\n', text.n) || !memchr(text.at, '\r', text.n)) return VOCAB_OK;
+    return vocab_fail(err, VOCAB_ERR_FORMAT, "the lines end in CR alone; save the file with LF or CRLF");
+}
+
 uint32_t vocab_draft_id(const vocab_draft *draft, vocab_str content) {
     uint32_t index = draft->added.n ? vocab_dictionary_find(&draft->added_by_content, content) : VOCAB_NO_ID;
     return index == VOCAB_NO_ID ? vocab_dictionary_find(&draft->tokenizer->dictionary, content)

@@ -44,6 +44,9 @@ vocab_status vocab_load_vocab_txt(vocab_draft *draft, vocab_error *err);
 vocab_status vocab_draft_refuse_flags(const vocab_draft *draft, const char *format, bool takes_lowercase,
                                       bool takes_pattern, vocab_error *err);
 
+/* Fails for a file of lines that old Macs' endings would turn into one. */
+vocab_status vocab_refuse_cr_endings(vocab_str text, vocab_error *err);
+
 /* The id of an added token or of one of the model's, or VOCAB_NO_ID. */
 uint32_t vocab_draft_id(const vocab_draft *draft, vocab_str content);
 

@@ -99,8 +99,11 @@ static bool match_alike(const vocab_added_token *a, const vocab_added_token *b) 
 
 static vocab_status apply_listing(vocab_draft *draft, const listing *l, vocab_error *err) {
     vocab_str content = l->token.content;
+    if (!content.n)
+        return vocab_fail(err, VOCAB_ERR_FORMAT, "a side file lists the added token %u with no content",
+                          (unsigned)(l->order >> 32));
     if (!draft->takes_added_tokens) {
-        if (content.n && vocab_draft_id(draft, content) == VOCAB_NO_ID)
+        if (vocab_draft_id(draft, content) == VOCAB_NO_ID)
             vocab_draft_conflict(draft, "a side file adds the token \"%.*s\", which only a tokenizer.json would give",
                                  VOCAB_SHOWN(content));
         return VOCAB_OK;

@@ -65,6 +65,7 @@ static vocab_status read_line(vocab_dictionary *dictionary, vocab_str line, size
 }
 
 static vocab_status read_lines(vocab_dictionary *dictionary, vocab_str rest, vocab_error *err) {
+    VOCAB_TRY(vocab_refuse_cr_endings(rest, err));
     size_t n_lines = 1;
     vocab_buf token = {0};
     for (size_t i = 0; i < rest.n; i++) n_lines += rest.at[i] == '\n';

@@ -25,6 +25,8 @@ static bool is_byte_level(vocab_str merge) {
 }
 
 static vocab_status read_merges(vocab_merge_reader *reader, vocab_str rest, vocab_error *err) {
+    if (!rest.n) return vocab_fail(err, VOCAB_ERR_FORMAT, "the file is empty");
+    VOCAB_TRY(vocab_refuse_cr_endings(rest, err));
     if (!vocab_utf8_valid(rest.at, rest.n)) return vocab_fail(err, VOCAB_ERR_FORMAT, "the file is not UTF-8");
     for (size_t number = 1; rest.n; number++) {
         vocab_str line = vocab_str_without_cr(vocab_str_take_line(&rest));
@@ -40,12 +42,25 @@ static vocab_status read_merges(vocab_merge_reader *reader, vocab_str rest, voca
     return VOCAB_OK;
 }
 
-static vocab_status load_merges(vocab_bpe *bpe, const char *path, vocab_error *err) {
+/* Nothing marks the end of a merges.txt, but one that is cut short leaves many tokens that no merge makes. */
+static void look_for_missing_merges(vocab_draft *draft, size_t n_merges) {
+    const vocab_tokens *tokens = &draft->tokenizer->dictionary.tokens;
+    size_t n_joined = 0;
+    vocab_str token;
+    for (size_t id = 0; id < tokens->by_id.n; id++)
+        n_joined += vocab_tokens_get(tokens, id, &token) && vocab_utf8_count(token) > 1 && !strchr("<[", *token.at);
+    if (n_joined > n_merges + n_merges / 200)
+        vocab_draft_conflict(draft, "%zu merges cannot make %zu tokens; are the merges cut short, or another vocab's?",
+                             n_merges, n_joined);
+}
+
+static vocab_status load_merges(vocab_draft *draft, vocab_bpe *bpe, const char *path, vocab_error *err) {
     vocab_buf text = {0};
     vocab_merge_reader reader = {.bpe = bpe};
     vocab_status rc = vocab_file_read(path, &text, err);
     if (!rc && (rc = read_merges(&reader, vocab_str_without_bom(vocab_buf_str(&text)), err)))
         vocab_error_prefix(err, vocab_path_name(path));
+    if (!rc) look_for_missing_merges(draft, reader.list.n);
     free(text.at);
     return vocab_merge_reader_finish(&reader, rc, err);
 }
@@ -63,5 +78,5 @@ vocab_status vocab_load_vocab_json(vocab_draft *draft, vocab_error *err) {
     VOCAB_TRY(vocab_draft_split(draft, "gpt2", false, err));
     vocab_add_byte_level(steps);
     vocab_bpe *bpe = vocab_add_bpe(steps, &draft->tokenizer->dictionary);
-    return bpe ? load_merges(bpe, merges.text, err) : vocab_fail_memory(err);
+    return bpe ? load_merges(draft, bpe, merges.text, err) : vocab_fail_memory(err);
 }

@@ -10,6 +10,7 @@ enum { MOST_WORD_CHARACTERS = 100 };
 static vocab_status read_lines(vocab_draft *draft, bool *has_mixed_endings, vocab_error *err) {
     vocab_dictionary *dictionary = &draft->tokenizer->dictionary;
     vocab_str rest = vocab_str_without_bom(vocab_buf_str(&draft->file.text));
+    VOCAB_TRY(vocab_refuse_cr_endings(rest, err));
     size_t n_endings = 0, n_with_cr = 0;
     for (size_t i = 0; i < rest.n; i++) {
         n_endings += rest.at[i] == '\n';
