@@ -67,8 +67,8 @@ static inline word_key key_of(const char *word, size_t n_bytes) {
 }
 
 static inline bucket *bucket_of(const vocab_cache *cache, word_key key) {
-    unsigned __int128 product = (unsigned __int128)(key.low ^ 0x9E3779B97F4A7C15) * (key.high ^ 0xD6E8FEB86659FD93);
-    return &cache->buckets[((uint64_t)product ^ (uint64_t)(product >> 64)) >> cache->hash_shift];
+    uint64_t hash = (key.low ^ key.low >> 31 ^ key.high * 0xD6E8FEB86659FD93) * 0x9E3779B97F4A7C15;
+    return &cache->buckets[hash >> cache->hash_shift];
 }
 
 static inline bool has_key(const entry *way, word_key key) {
@@ -148,43 +148,54 @@ __attribute__((noinline)) static void run_slowly(const vocab_step *step, vocab_l
     if (lane->queue.n_words == VOCAB_QUEUE_WORDS) settle(lane);
 }
 
-/* Each word's bucket is asked for this many words before it is needed. */
-enum { AHEAD = 32 };
-
 typedef struct {
     word_key key;
     const bucket *bucket;
 } lookup;
 
-static inline void prepare(const vocab_cache *cache, const char *text, vocab_words words, size_t i, lookup *out) {
-    out->key = key_of(text + words.starts[i], words.ends[i] - words.starts[i]);
-    out->bucket = bucket_of(cache, out->key);
-    __builtin_prefetch(out->bucket);
+/* These two loops take most of a job's time. On their own, they keep all they need in registers. */
+
+__attribute__((noinline)) static void prepare(const vocab_cache *cache, const char *text, const uint32_t *starts,
+                                              const uint32_t *ends, lookup *restrict out, const lookup *end) {
+    for (; out < end; out++, starts++, ends++) {
+        word_key key = key_of(text + *starts, *ends - *starts);
+        out->key.low = key.low;
+        out->bucket = bucket_of(cache, key);
+        out->key.high = key.high;
+        __builtin_prefetch(out->bucket);
+    }
+}
+
+static inline const entry *likelier_way(const lookup *l) {
+    return l->bucket->ways + has_key(&l->bucket->ways[1], l->key);
+}
+
+/* Stops at a word that its entry alone does not answer. */
+__attribute__((noinline)) static const lookup *recall(const lookup *l, const lookup *end, vocab_u32s *ids) {
+    uint32_t *out = ids->at + ids->n;
+    for (; l < end; l++) {
+        const entry *way = likelier_way(l);
+        uint32_t n_ids = way->ids[0] >> 24;
+        if (!has_key(way, l->key) || n_ids == SPILLED) break;
+        *(four_ids *)out = way->ids & ID_MASK;
+        out += n_ids;
+    }
+    ids->n = out - ids->at;
+    return l;
 }
 
 static void run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_words words) {
     lookup lookups[VOCAB_BATCH_ROOM];
-    const vocab_cache cache = lane->cache;
-    vocab_u32s *ids = lane->ids;
+    const lookup *end = lookups + words.n;
     size_t i = 0;
     /* A word at the origin may have other ids than it has anywhere else. */
     for (; i < words.n && words.starts[i] < piece.n_origin; i++)
         vocab_run(step + 1, lane, vocab_piece_slice(piece, words.starts[i], words.ends[i]));
-    for (size_t k = i; k < VOCAB_MIN(i + AHEAD, words.n); k++) prepare(&cache, piece.text.at, words, k, &lookups[k]);
-    for (; i < words.n && VOCAB_RESERVE(ids, SHORT_IDS * (words.n - i)); i++) {
-        uint32_t *out = ids->at + ids->n;
-        const entry *way = NULL;
-        for (; i < words.n; i++) {
-            if (i + AHEAD < words.n) prepare(&cache, piece.text.at, words, i + AHEAD, &lookups[i + AHEAD]);
-            way = &lookups[i].bucket->ways[has_key(&lookups[i].bucket->ways[1], lookups[i].key)];
-            uint32_t n_ids = way->ids[0] >> 24;
-            if (!has_key(way, lookups[i].key) || n_ids == SPILLED) break;
-            *(four_ids *)out = way->ids & ID_MASK;
-            out += n_ids;
-        }
-        ids->n = out - ids->at;
-        if (i < words.n)
-            run_slowly(step, lane, vocab_str_slice(piece.text, words.starts[i], words.ends[i]), &lookups[i].key, way);
+    prepare(&lane->cache, piece.text.at, words.starts + i, words.ends + i, lookups + i, end);
+    for (; i < words.n && VOCAB_RESERVE(lane->ids, SHORT_IDS * (words.n - i)); i++) {
+        if ((i = recall(lookups + i, end, lane->ids) - lookups) == words.n) break;
+        vocab_str word = vocab_str_slice(piece.text, words.starts[i], words.ends[i]);
+        run_slowly(step, lane, word, &lookups[i].key, likelier_way(&lookups[i]));
     }
     if (lane->queue.n_words) settle(lane);
 }

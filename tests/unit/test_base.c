@@ -82,7 +82,7 @@ static void a_long_error_is_clipped(void **state) {
     vocab_error_set(&err, VOCAB_ERR_USAGE, "%s", long_text);
     vocab_error_prefix(&err, "place");
     assert_memory_equal(err.text, "place: \\x1b", 11);
-    assert_in_range(strlen(err.text), sizeof err.text - 16, sizeof err.text - 1);
+    assert_true(strlen(err.text) >= sizeof err.text - 16 && strlen(err.text) < sizeof err.text);
 }
 
 static void the_nearest_name_is_offered(void **state) {

@@ -52,7 +52,7 @@ static void a_whole_record_is_judged_as_its_ids_are(void **state) {
     fill_batch(&batch);
     batch.stats[1].longest = batch.stats[0].longest;
     assert_memory_equal(&batch.stats[0], &batch.stats[1], sizeof batch.stats[0]);
-    assert_in_range(batch.stats[0].n_offenders, 100, 300);
+    assert_true(batch.stats[0].n_offenders >= 100 && batch.stats[0].n_offenders <= 300);
     assert_int_equal(batch.faults.n, 2);
     assert_int_equal(batch.faults.at[0].count, batch.stats[0].n_offenders);
     assert_memory_equal(batch.faults.at[0].examples, batch.faults.at[1].examples, sizeof batch.faults.at[0].examples);

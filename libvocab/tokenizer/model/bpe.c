@@ -7,6 +7,11 @@ static void push(vocab_lane *lane, uint32_t id) {
     vocab_merger_add(&lane->merger, id, 0);
 }
 
+static inline uint32_t character_id(const vocab_bpe *bpe, uint32_t c, vocab_str spelling) {
+    return c < VOCAB_COUNT(bpe->character_ids) ? bpe->character_ids[c]
+                                               : vocab_dictionary_find(bpe->dictionary, spelling);
+}
+
 static vocab_str spell(const vocab_bpe *bpe, vocab_lane *lane, vocab_str word, size_t start, size_t end) {
     vocab_buf *spelling = &lane->spelling;
     spelling->n = 0;
@@ -30,9 +35,7 @@ static void push_characters(const vocab_bpe *bpe, vocab_lane *lane, vocab_str wo
     for (size_t start = 0, end = 0; start < word.n; start = end) {
         uint32_t c = vocab_utf8_next(word.at, &end);
         vocab_str spelling = has_affixes ? spell(bpe, lane, word, start, end) : vocab_str_slice(word, start, end);
-        uint32_t id = !has_affixes && c < VOCAB_COUNT(bpe->character_ids)
-                          ? bpe->character_ids[c]
-                          : vocab_dictionary_find(bpe->dictionary, spelling);
+        uint32_t id = has_affixes ? vocab_dictionary_find(bpe->dictionary, spelling) : character_id(bpe, c, spelling);
         if (id != VOCAB_NO_ID) {
             if (unknown_waits) push(lane, bpe->unknown_id);
             unknown_waits = false;
@@ -49,11 +52,20 @@ static void push_characters(const vocab_bpe *bpe, vocab_lane *lane, vocab_str wo
     if (unknown_waits) push(lane, bpe->unknown_id);
 }
 
-static void enqueue(const vocab_bpe *bpe, const vocab_merger *merger, vocab_merge_queue *queue) {
-    vocab_queued_word *word = &queue->words[queue->n_words++];
+/* Fails for a word that is long, or has a character that is no token. */
+static bool enqueue(const vocab_bpe *bpe, vocab_str text, vocab_merge_queue *queue) {
+    vocab_queued_word *word = &queue->words[queue->n_words];
+    size_t n_ids = 0;
+    for (size_t start = 0, at = 0; at < text.n; start = at) {
+        uint32_t c = vocab_utf8_next(text.at, &at);
+        if (n_ids == VOCAB_QUEUE_SYMBOLS) return false;
+        word->ids[++n_ids] = character_id(bpe, c, vocab_str_slice(text, start, at));
+        if (word->ids[n_ids] == VOCAB_NO_ID) return false;
+    }
+    word->n_ids = n_ids;
     queue->pairs = &bpe->merges.pairs;
-    word->n_ids = merger->symbols.n;
-    for (size_t i = 1; i <= merger->symbols.n; i++) word->ids[i] = merger->symbols.at[i].id;
+    queue->n_words++;
+    return true;
 }
 
 static void run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
@@ -63,13 +75,11 @@ static void run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
         vocab_lane_emit(lane, whole);
         return;
     }
+    if (lane->may_queue && !bpe->prefix.n && !bpe->suffix.n && enqueue(bpe, piece.text, &lane->queue)) return;
     size_t most_symbols = piece.text.n * (1 + bpe->prefix.n) + bpe->suffix.n;
     if (!vocab_lane_check(lane, vocab_merger_start(&lane->merger, most_symbols))) return;
     push_characters(bpe, lane, piece.text);
-    if (lane->may_queue && lane->merger.symbols.n <= VOCAB_QUEUE_SYMBOLS)
-        enqueue(bpe, &lane->merger, &lane->queue);
-    else
-        vocab_lane_emit_merged(lane, &bpe->merges, piece.text);
+    vocab_lane_emit_merged(lane, &bpe->merges, piece.text);
 }
 
 static void release(void *state) {

@@ -35,10 +35,16 @@ vocab_status vocab_pairs_build(vocab_pairs *pairs, const vocab_merge_list *list,
     if (n_merges >= VOCAB_MAX_ROWS)
         return vocab_fail(err, VOCAB_ERR_LIMIT, "%zu merges reach the limit of %d", n_merges, VOCAB_MAX_ROWS);
     pairs->n_slots = n_merges * 9 / 4 + 64; /* the scheme fails from half full on */
-    pairs->n_bytes = pairs->n_slots * sizeof *pairs->slots + (n_merges + 1) * sizeof *pairs->merges;
+    pairs->n_bytes = VOCAB_FIRST_IDS * sizeof *pairs->first_ranks + pairs->n_slots * sizeof *pairs->slots +
+                     (n_merges + 1) * sizeof *pairs->merges;
     pairs->rank_mask = UINT32_MAX >> __builtin_clz(n_merges | 1);
     if (!(pairs->slots = vocab_pages_new(pairs->n_bytes))) return vocab_fail_memory(err);
-    pairs->merges = (vocab_merge *)(pairs->slots + pairs->n_slots);
+    pairs->first_ranks = (void *)(pairs->slots + pairs->n_slots);
+    pairs->merges = (void *)(pairs->first_ranks + VOCAB_FIRST_IDS);
+    for (size_t i = 0; i < n_merges; i++) {
+        uint32_t left = list->at[i].pair >> 32, right = (uint32_t)list->at[i].pair;
+        if ((left | right) < VOCAB_FIRST_IDS) pairs->first_ranks[left][right] = i + 1;
+    }
     if (n_merges) memcpy(pairs->merges + 1, list->at, n_merges * sizeof *pairs->merges);
     for (uint64_t n_tries = 0; n_tries < MOST_TRIES; n_tries++) {
         size_t rank = n_merges;

@@ -1,4 +1,4 @@
-/* A round makes one merge in every word, and only asks for the slots that this makes it need; it reads them after. */
+/* A round makes one merge in every word. The lookups that this calls for are made together, in a loop of their own. */
 #include "tokenizer/model/queue.h"
 
 #include "base/cpu.h"
@@ -9,24 +9,24 @@ enum { PLACE_BITS = 6 };
 
 #define NO_KEY UINT32_MAX
 
+/* Whether two neighbours join. */
 typedef struct {
-    uint32_t *key, at;
-    uint64_t pair;
-    vocab_pair_place place;
+    vocab_queued_word *word;
+    uint32_t at, next;
 } question;
 
-INLINE question ask(const vocab_pairs *pairs, vocab_queued_word *word, uint32_t at, uint32_t next, uint32_t *key) {
-    uint64_t pair = vocab_pair(word->ids[at], word->ids[next]);
-    question q = {key, at, pair, vocab_pair_place_of(pairs, pair)};
-    __builtin_prefetch(q.place.first);
-    __builtin_prefetch(q.place.second);
-    return q;
+INLINE uint64_t pair_of(question q) {
+    return vocab_pair(q.word->ids[q.at], q.word->ids[q.next]);
 }
 
-INLINE void answer(const vocab_pairs *pairs, const question *q) {
-    uint32_t rank = vocab_pairs_guess(pairs, q->pair, q->place);
+INLINE uint32_t key_for(const vocab_pairs *pairs, uint32_t rank, uint32_t at) {
     __builtin_prefetch(&pairs->merges[rank]);
-    *q->key = (rank << PLACE_BITS | q->at) | -(uint32_t)!rank;
+    return (rank << PLACE_BITS | at) | -(uint32_t)!rank;
+}
+
+INLINE void answer(const vocab_pairs *pairs, question q) {
+    q.word->keys[q.at] =
+        key_for(pairs, vocab_pairs_guess(pairs, pair_of(q), vocab_pair_place_of(pairs, pair_of(q))), q.at);
 }
 
 INLINE uint32_t after(const vocab_queued_word *word, uint32_t at) {
@@ -39,11 +39,14 @@ INLINE uint32_t before(const vocab_queued_word *word, uint32_t at) {
 
 INLINE void start(const vocab_pairs *pairs, vocab_queued_word *word) {
     memset(word->keys, 0xFF, sizeof word->keys);
-    word->ids[0] = word->ids[word->n_ids + 1] = VOCAB_NO_ID;
     word->alive = ((uint64_t)4 << word->n_ids) - 1;
     for (uint32_t at = 1; at < word->n_ids; at++) {
-        question q = ask(pairs, word, at, at + 1, &word->keys[at]);
-        answer(pairs, &q);
+        uint32_t left = word->ids[at], right = word->ids[at + 1];
+        uint64_t pair = vocab_pair(left, right);
+        uint32_t rank = (left | right) < VOCAB_FIRST_IDS
+                            ? pairs->first_ranks[left][right]
+                            : vocab_pairs_guess(pairs, pair, vocab_pair_place_of(pairs, pair));
+        word->keys[at] = key_for(pairs, rank, at);
     }
 }
 
@@ -59,10 +62,13 @@ INLINE bool merge_once(const vocab_pairs *pairs, vocab_queued_word *word, questi
         return true;
     }
     word->ids[at] = merge.id;
-    word->keys[gone] = NO_KEY;
+    word->keys[previous] = word->keys[at] = word->keys[gone] = NO_KEY;
     word->alive ^= (uint64_t)1 << gone;
-    *(*questions)++ = ask(pairs, word, previous, at, &word->keys[previous]);
-    *(*questions)++ = ask(pairs, word, at, after(word, at), &word->keys[at]);
+    uint32_t next = after(word, at);
+    **questions = (question){word, previous, at};
+    *questions += previous > 0;
+    **questions = (question){word, at, next};
+    *questions += next <= word->n_ids;
     return true;
 }
 
@@ -81,7 +87,7 @@ INLINE void merge_all(vocab_merge_queue *queue) {
         n_still = 0;
         for (size_t i = 0; i < n_busy; i++)
             if (merge_once(&pairs, busy[i], &end)) busy[n_still++] = busy[i];
-        for (const question *q = questions; q < end; q++) answer(&pairs, q);
+        for (const question *q = questions; q < end; q++) answer(&pairs, *q);
     }
     for (size_t i = 0; i < queue->n_words; i++) finish(&queue->words[i]);
 }

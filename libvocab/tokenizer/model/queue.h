@@ -8,7 +8,7 @@ enum { VOCAB_QUEUE_WORDS = 32, VOCAB_QUEUE_SYMBOLS = 31 };
 
 typedef struct {
     uint32_t keys[VOCAB_QUEUE_SYMBOLS + 1]; /* of each symbol and the next: their likely rank, then the place */
-    uint32_t ids[VOCAB_QUEUE_SYMBOLS + 2];  /* from index 1 on; when merged, from 0 on */
+    uint32_t ids[VOCAB_QUEUE_SYMBOLS + 1];  /* from index 1 on; when merged, from 0 on */
     uint32_t n_ids;
     uint64_t alive; /* a bit for each index that still holds a symbol, and for the two ends */
 } vocab_queued_word;
