@@ -14,7 +14,7 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all 
 INCLUDES := -D_GNU_SOURCE -iquote libvocab -iquote libvocab/include -iquote .
 ALL_CFLAGS = -std=c11 $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(WARNINGS) -Wmissing-prototypes $(SANITIZERS) -pthread
 ALL_CXXFLAGS = -std=c++17 $(INCLUDES) $(CPPFLAGS) $(CXXFLAGS) $(WARNINGS) $(SANITIZERS) -pthread
-LIBS := -lsimdjson -lutf8proc -lzstd -lxxhash -lonig -ldl -lm
+LIBS := -lsimdjson -lutf8proc -lzstd -lz -llzma -lxxhash -lonig -ldl -lm
 LINK = $(call quietly,LINK $@)$(CXX) $(LDFLAGS) $(SANITIZERS) -pthread
 
 # V=1 shows whole commands.
@@ -36,12 +36,14 @@ all: $(BUILD)/vocabc ## build the program
 demo: ## install what is missing, build, compile a sample corpus and show a refusal
 	@tools/setup build
 	$(SUBMAKE) all
+	$(SUBMAKE) arrow
 	@tools/demo $(BUILD)/vocabc $(BUILD)/demo
 
 help: ## list these targets
 	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 18
 
 include kernels/kernels.mk
+include plugins/arrow/arrow.mk
 include tests/tests.mk
 
 $(BUILD)/vocabc: $(CMD_OBJECTS) $(BUILD)/libvocab.a

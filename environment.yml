@@ -12,5 +12,7 @@ dependencies:
   - simdjson
   - xxhash
   - zstd
+  - zlib
+  - liblzma-devel
   - cmocka
   - python=3.12

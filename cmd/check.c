@@ -9,8 +9,7 @@ const command check_command = {
     .name = "check",
     .usage = "CORPUS... --vocab PATH --embedding-size N [OPTIONS]",
     .summary = "make the same checks, and write nothing",
-    .description = "Tokenizes a corpus and checks every id against the model's tables.\n"
-                   "CORPUS is a JSONL or plain text file, a folder of them, or - for standard input.\n",
+    .description = "Tokenizes a corpus and checks every id against the model's tables.\n" CORPUS_FORMATS,
     .examples = "  # Start training only if the data fits\n"
                 "  vocabc check data/ --vocab tokenizer.json --embedding-size 50257 && ./train.sh\n\n"
                 "  # Labels too, where -1 marks a record that has none\n"

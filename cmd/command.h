@@ -23,4 +23,4 @@ typedef struct {
     int (*run)(const arguments *args); /* gives the exit status */
 } command;
 
-extern const command compile_command, check_command, verify_command, inspect_command, dump_command;
+extern const command compile_command, check_command, verify_command, export_command, inspect_command, dump_command;

@@ -34,6 +34,10 @@ static void add_option(vocab_buf *page, const vocab_option *option) {
     if (short_form(option)) vocab_buf_printf(page, "-%c, ", short_form(option));
     vocab_buf_printf(page, "--%s", option->name);
     if (option->value_name) vocab_buf_printf(page, option->value_is_optional ? "[=%s]" : " %s", option->value_name);
+    if (page->n - start >= HELP_COLUMN) {
+        VOCAB_PUSH(page, '\n');
+        start = page->n;
+    }
     vocab_buf_printf(page, "%*s%s\n", HELP_COLUMN - (int)(page->n - start), "", option->help);
 }
 

@@ -72,6 +72,12 @@ def dump(folder, field="input_ids"):
     return [record[field] for record in records(folder)]
 
 
+def compiled(*args, **options):
+    """The ids that compile gives with MODEL, in the folder `out`. Its flags may be overridden."""
+    run("compile", *MODEL, "-o", "out", "--force", *args, **options)
+    return dump("out")
+
+
 def snapshot(folder):
     """All that lies below a folder: the bytes of each file, and None for each folder."""
     return {

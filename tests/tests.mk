@@ -4,11 +4,13 @@ SANITIZED := $(BUILD)/sanitized
 UNIT_TESTS := $(patsubst %.c,%,$(wildcard tests/unit/test_*.c))
 RUN_PYTHON = PYTHONPATH=tests $(PYTHON)
 
-.PHONY: test test-units test-python test-parity lint bench python-packages bench-packages
+.PHONY: test test-units test-python test-parity test-interop lint bench
+.PHONY: python-packages bench-packages interop-packages
 
 test: ## run the tests; no GPU is needed
 	@tools/setup test
 	$(SUBMAKE) all $(STANDIN)/libcuda.so.1 python-packages
+	$(SUBMAKE) arrow-plugin
 	$(SUBMAKE) test-units BUILD=$(SANITIZED) SANITIZE=address,undefined CFLAGS=-O1 CXXFLAGS=-O1 NVCC=
 	$(SUBMAKE) test-kernels
 	$(SUBMAKE) test-python
@@ -28,6 +30,10 @@ test-python:
 
 # Older sanitizers cannot start under the address randomization of newer kernels.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
+
+test-interop: all interop-packages ## exchange files with datasets, datatrove and megatron-core; installs PyTorch
+	$(SUBMAKE) arrow-plugin
+	VOCABC=$(BUILD)/vocabc $(PYTHON) -m pytest -q tests/interop
 
 test-parity: all python-packages ## compare ids with each vocab's own library: VOCABS="FILE..." CORPORA="JSONL..."
 	$(RUN_PYTHON) -m parity.compare --program $(BUILD)/vocabc --kept $(BUILD)/parity \
@@ -55,6 +61,9 @@ lint: ## run clang-format, clang-tidy, ruff and mypy
 tidy/%.c:
 	clang-tidy --quiet $*.c -- -std=c11 $(INCLUDES) $(CPPFLAGS) -fno-caret-diagnostics
 
+tidy/plugins/%.cc:
+	clang-tidy --quiet plugins/$*.cc -- $(ARROW_FLAGS) $(INCLUDES) $(CPPFLAGS) -fno-caret-diagnostics
+
 tidy/%.cc:
 	clang-tidy --quiet $*.cc -- -std=c++17 $(INCLUDES) $(CPPFLAGS) -fno-caret-diagnostics
 
@@ -63,6 +72,7 @@ tidy/%.cc:
 ifeq ($(PYTHON),$(VENV)/bin/python)
 python-packages: $(VENV)/tests/requirements.txt
 bench-packages: python-packages $(VENV)/tests/bench/requirements.txt
+interop-packages: python-packages $(VENV)/tests/interop/requirements.txt
 endif
 
 $(VENV)/bin/pip:

@@ -62,8 +62,27 @@ static inline vocab_str vocab_str_without_bom(vocab_str s) {
     return vocab_str_starts(s, vocab_str_of("\xEF\xBB\xBF")) ? vocab_str_from(s, 3) : s;
 }
 
+static inline uint64_t vocab_str_count(vocab_str text, char byte) {
+    uint64_t count = 0;
+    for (const char *at = text.at, *end = at + text.n; (at = memchr(at, byte, end - at)); at++) count++;
+    return count;
+}
+
+/* Without any of those bytes at either end. */
+static inline vocab_str vocab_str_trim(vocab_str text, const char *bytes) {
+    while (text.n && *text.at && strchr(bytes, *text.at)) text = vocab_str_from(text, 1);
+    while (text.n && text.at[text.n - 1] && strchr(bytes, text.at[text.n - 1])) text.n--;
+    return text;
+}
+
 static inline vocab_str vocab_buf_str(const vocab_buf *buf) {
     return (vocab_str){buf->at ? buf->at : "", buf->n};
+}
+
+/* Ends a buffer in NUL, which it does not count, and gives its text. */
+static inline vocab_str vocab_buf_terminated(vocab_buf *text) {
+    if (VOCAB_RESERVE(text, 1)) text->at[text->n] = '\0';
+    return vocab_buf_str(text);
 }
 
 static inline void vocab_buf_add(vocab_buf *buf, const void *bytes, size_t n_bytes) {

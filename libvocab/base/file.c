@@ -17,6 +17,11 @@ vocab_status vocab_path_join(vocab_path *out, const char *dir, const char *name,
     return vocab_fail(err, VOCAB_ERR_LIMIT, "the path of %s in %.200s... is too long", name, dir);
 }
 
+bool vocab_path_end_with(vocab_path *out, const char *path, size_t n_dropped, const char *ending) {
+    int n_kept = strlen(path) - n_dropped;
+    return snprintf(out->text, sizeof out->text, "%.*s%s", n_kept, path, ending) < (int)sizeof out->text;
+}
+
 const char *vocab_path_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
@@ -71,6 +76,21 @@ vocab_status vocab_file_read_at(int fd, const char *path, uint64_t offset, size_
         if (n_read > 0) n_done += n_read;
     }
     out->n += n_bytes;
+    return VOCAB_OK;
+}
+
+vocab_status vocab_file_read_part(const char *path, uint64_t offset, size_t n_bytes, vocab_buf *out, vocab_error *err) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return vocab_fail_os(err, "cannot open %s", path);
+    vocab_status rc = vocab_file_read_at(fd, path, offset, n_bytes, out, err);
+    close(fd);
+    return rc;
+}
+
+vocab_status vocab_file_size(const char *path, uint64_t *n_bytes, vocab_error *err) {
+    struct stat about;
+    if (stat(path, &about)) return vocab_fail_os(err, "cannot open %s", path);
+    *n_bytes = about.st_size;
     return VOCAB_OK;
 }
 

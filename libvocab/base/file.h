@@ -10,6 +10,10 @@ typedef struct {
 } vocab_path;
 
 vocab_status vocab_path_join(vocab_path *out, const char *dir, const char *name, vocab_error *err);
+
+/* Puts `ending` in place of the path's last n_dropped bytes. Returns false if the result is too long. */
+bool vocab_path_end_with(vocab_path *out, const char *path, size_t n_dropped, const char *ending);
+
 const char *vocab_path_name(const char *path);                    /* what follows the last slash */
 bool vocab_path_has_suffix(const char *path, const char *suffix); /* in any case */
 bool vocab_path_exists(const char *path);
@@ -21,6 +25,11 @@ vocab_status vocab_file_read(const char *path, vocab_buf *out, vocab_error *err)
 /* Appends exactly n_bytes from an offset; a file that ends sooner is an error. */
 vocab_status vocab_file_read_at(int fd, const char *path, uint64_t offset, size_t n_bytes, vocab_buf *out,
                                 vocab_error *err);
+
+/* The same for a file that is not open. */
+vocab_status vocab_file_read_part(const char *path, uint64_t offset, size_t n_bytes, vocab_buf *out, vocab_error *err);
+
+vocab_status vocab_file_size(const char *path, uint64_t *n_bytes, vocab_error *err);
 
 vocab_status vocab_file_create(const char *path, int *fd, vocab_error *err);
 vocab_status vocab_file_write_at(int fd, const char *path, uint64_t offset, vocab_str bytes, vocab_error *err);

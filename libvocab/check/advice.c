@@ -14,24 +14,35 @@ static const wording wordings[] = {
                               "remove that text, or use a vocab that has an unknown token or covers every byte"},
     [VOCAB_BAD_LABEL] = {"bad-label", "a label is not a whole number", "record",
                          "give each record the number of its class, or the ignore index (-100 by default) for none"},
-    [VOCAB_BAD_RECORD] = {"bad-record", "the text cannot be read", "record",
-                          "mend or remove those lines; in JSONL, each is one whole object with its text as a string"},
+    [VOCAB_BAD_RECORD] = {"bad-record", "the corpus cannot be read", "record",
+                          "mend or remove those records; each must be whole, with text as a string and ids as a list"},
     [VOCAB_BAD_UTF8] = {"bad-utf8", "the text is not valid UTF-8", "record",
-                        "mend or remove those lines, or convert a whole file: iconv -f ENCODING -t UTF-8 FILE"},
+                        "if the file has another encoding, name it as iconv does, such as --encoding cp1252; "
+                        "if not, mend or remove those records"},
     [VOCAB_EMPTY] = {"empty", "the corpus has no records", NULL,
                      "check the paths, and the step that made the corpus; a blank line is no record"},
     [VOCAB_DAMAGED] = {"damaged", "the stored data is damaged", "place",
                        "copy the folder again from a sound copy, or compile it again with --force"},
+    [VOCAB_WIDTH_TOO_SMALL] = {"width-too-small", "ids are stored in a type too small for the vocab", "file",
+                               "an id that wrapped passes every range check, so tokenize again into 32 bits; or give "
+                               "the vocab that the ids were made with"},
     [VOCAB_SKIPPED_SYMBOL] = {"skipped-symbol", "the vocab leaves characters out", "record",
                               "its own library drops them too; to keep them, use a vocab that covers every byte"},
     [VOCAB_UNICODE_VERSION] = {"unicode-version", "the vocab's pattern meets a recently assigned character", "record",
                                "the vocab's own library may split the text there in another way; compare their ids"},
     [VOCAB_VOCAB_CONFLICT] = {"vocab-conflict", "the vocab's files contradict each other", "place",
                               "make them agree, since a trainer may load the vocab the other way"},
+    [VOCAB_WIDER_DTYPE] = {"wider-dtype", "the ids look like halves of wider ones", "file",
+                           "check --dtype against the code that wrote the file; if it is wrong, so is this report"},
+    [VOCAB_NO_SEPARATOR] = {"no-separator", "the records end in no common token, and this format joins them", NULL,
+                            "compile again with --append-eos, so that a model can tell where a record ends"},
 };
 
 static const wording named_label = {NULL, "a label is a string, not a number", "record",
                                     "replace each label with the number of its class, counted from 0, without quotes"};
+
+static const wording damaged_input = {NULL, "the input is damaged", "place",
+                                      "download or copy it again, or run the step that wrote it again"};
 
 const char *vocab_code_name(vocab_code code) {
     return wordings[code].name;
@@ -43,7 +54,8 @@ void vocab_advise(vocab_finding *finding, const vocab_evidence *evidence) {
         return;
     }
     bool is_named_label = finding->code == VOCAB_UNKNOWN_SYMBOL && !evidence->fields[finding->field].tokens;
-    const wording *words = is_named_label ? &named_label : &wordings[finding->code];
+    bool is_damaged_input = finding->code == VOCAB_DAMAGED && !evidence->is_compiled;
+    const wording *words = is_named_label ? &named_label : is_damaged_input ? &damaged_input : &wordings[finding->code];
     vocab_buf_add_text(&finding->message, words->message);
     if (words->counts) {
         vocab_buf_add_text(&finding->message, " in ");

@@ -36,8 +36,9 @@ static void note_extent(vocab_finding *finding, const vocab_field *field, const 
 static void note_sizes(vocab_finding *finding, const vocab_field *field) {
     const vocab_table *table = &field->table;
     vocab_buf note = {0};
-    vocab_buf_printf(&note, "%s sets the size, so the last valid id is %" PRIu32,
-                     *table->size_from ? table->size_from : "the vocab", table->n_rows - 1);
+    vocab_buf_printf(&note, "%s %s the size, so the last valid id is %" PRIu32,
+                     *table->size_from ? table->size_from : "vocabc", *table->size_from ? "sets" : "only bounds",
+                     table->n_rows - 1);
     if (field->tokens) vocab_buf_printf(&note, "; the whole vocab takes %zu rows", field->tokens->by_id.n);
     vocab_strings_take(&finding->notes, vocab_buf_finish(&note));
 }
@@ -59,7 +60,21 @@ static void help_labels(vocab_finding *finding, const vocab_field *field, const 
     advise_growing(finding, &field->table);
 }
 
-static void help_inputs(vocab_finding *finding, const vocab_field *field) {
+static void help_other_dtype(vocab_finding *finding, vocab_dtype dtype) {
+    const char *quote = dtype.is_big_endian ? "'" : "";
+    finding->hint = "other-dtype";
+    vocab_buf_printf(&finding->help, "read as %s, the file's ids fit; if it was written so, pass --dtype %s%s%s",
+                     vocab_dtype_name(dtype), quote, vocab_dtype_name(dtype), quote);
+}
+
+static void help_inputs(vocab_finding *finding, const vocab_field *field, const vocab_field_stats *stats) {
+    if (!is_head(&field->table) && strcmp(field->table.name, "embedding") != 0) {
+        vocab_buf_printf(&finding->help, "mend the step that made %s", field->name);
+        return;
+    }
+    if (stats->min < 0) vocab_buf_add_text(&finding->help, "pad or mask inputs with a token, never with a negative id");
+    if (stats->max < field->table.n_rows) return;
+    if (stats->min < 0) vocab_buf_add_text(&finding->help, "; also, ");
     if (finding->needs) {
         advise_growing(finding, &field->table);
         vocab_buf_add_text(&finding->help, ", or ");
@@ -79,6 +94,8 @@ void vocab_advise_range(vocab_finding *finding, const vocab_evidence *evidence) 
     note_sizes(finding, field);
     if (field->role == VOCAB_ROLE_LABEL)
         help_labels(finding, field, stats);
+    else if (evidence->other_dtype.width)
+        help_other_dtype(finding, evidence->other_dtype);
     else
-        help_inputs(finding, field);
+        help_inputs(finding, field, stats);
 }

@@ -1,6 +1,7 @@
 /* All that a run has seen of its input, from which the findings are made. */
 #pragma once
 
+#include "base/integers.h"
 #include "base/limits.h"
 #include "encode/faults.h"
 #include "encode/field.h"
@@ -11,4 +12,7 @@ typedef struct {
     uint64_t n_records; /* the bad ones too */
     vocab_field_stats stats[VOCAB_MAX_FIELDS];
     vocab_faults faults;
+    vocab_strings not_checked; /* what the input itself leaves open */
+    bool is_compiled;          /* the input is vocabc's own shards */
+    vocab_dtype other_dtype;   /* as which a headerless file with offenders would fit, if any */
 } vocab_evidence;

@@ -54,7 +54,7 @@ static bool add_findings(vocab_report *report, const vocab_evidence *evidence, b
     return true;
 }
 
-static bool list_not_checked(vocab_report *report, bool knows_head) {
+static bool list_not_checked(vocab_report *report, const vocab_strings *by_input, bool knows_head) {
     vocab_strings *list = &report->not_checked;
     vocab_strings_take(list, strdup("no position table is known, so lengths were not checked"));
     for (size_t i = 0; i < report->n_fields; i++) {
@@ -65,12 +65,14 @@ static bool list_not_checked(vocab_report *report, bool knows_head) {
                                vocab_format("no %s is known, so %s was not checked", field->table.name, field->name));
     }
     if (!knows_head) vocab_strings_take(list, strdup("no --head-size was given, so no labels or targets were checked"));
-    return !list->failed;
+    for (size_t i = 0; i < by_input->n; i++) vocab_strings_take(list, strdup(by_input->at[i]));
+    return !list->failed && !by_input->failed;
 }
 
 vocab_report *vocab_report_from(const vocab_evidence *evidence, bool knows_head) {
     vocab_report *report = calloc(1, sizeof *report);
     if (!report) return NULL;
+    report->read_compiled = evidence->is_compiled;
     report->n_records = evidence->n_records;
     report->n_fields = evidence->n_fields;
     for (size_t i = 0; i < evidence->n_fields; i++) {
@@ -79,7 +81,7 @@ vocab_report *vocab_report_from(const vocab_evidence *evidence, bool knows_head)
         report->stats[i] = evidence->stats[i];
     }
     if (add_findings(report, evidence, true) && add_findings(report, evidence, false) &&
-        list_not_checked(report, knows_head))
+        list_not_checked(report, &evidence->not_checked, knows_head))
         return report;
     vocab_report_free(report);
     return NULL;
@@ -95,6 +97,7 @@ void vocab_report_free(vocab_report *report) {
     free(report->findings.at);
     vocab_strings_free(&report->not_checked);
     vocab_strings_free(&report->files);
+    vocab_strings_free(&report->exported);
     free(report->output);
     free(report);
 }

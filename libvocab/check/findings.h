@@ -14,7 +14,8 @@ typedef struct {
     vocab_code code;
     int field; /* or VOCAB_NO_FIELD */
     uint64_t count;
-    uint32_t needs; /* the size that would fit, or 0 if none would */
+    uint32_t needs;   /* the size that would fit, or 0 if none would */
+    const char *hint; /* static text, or NULL */
     vocab_buf message, help;
     vocab_strings notes;
     size_t n_examples;
@@ -23,6 +24,7 @@ typedef struct {
 
 struct vocab_report {
     vocab_command command;
+    bool read_compiled;
     const char *device; /* static text */
     uint64_t n_records;
     size_t n_fields;
@@ -32,8 +34,10 @@ struct vocab_report {
     vocab_strings not_checked;
     vocab_strings files; /* that the examples name */
 
-    char *output; /* the folder, if one was published */
+    char *output; /* as it was named, if it was published */
     uint64_t n_shards, n_output_bytes;
+    vocab_strings exported;     /* an export's files */
+    const char *exported_dtype; /* static text; NULL where each field has its own */
 };
 
 /* "id-range" and so on. */

@@ -1,76 +1,123 @@
-/* The registry of corpus formats, and of the files that must never be mistaken for plain text. */
+/* The registry of formats, and of the files that must never be mistaken for plain text. */
 #include "corpus/formats.h"
 
-#include <ctype.h>
+#include <stdio.h>
+#include <strings.h>
 
 #include "base/file.h"
+#include "corpus/text/compression.h"
+#include "corpus/text/syntax.h"
 
-static const vocab_corpus_format *const formats[] = {&vocab_format_jsonl, &vocab_format_text};
-
-static const struct {
-    const char *kind, *suffix, *magic, *advice;
-} unreadable[] = {
-    {"gzip", ".gz", "\x1f\x8b", "pipe it in: gzip -dc FILE | vocabc COMMAND - ..."},
-    {"zstd", ".zst", "\x28\xb5\x2f\xfd", "pipe it in: zstd -dc FILE | vocabc COMMAND - ..."},
-    {"xz", ".xz", "\xfd\x37zXZ", "pipe it in: xz -dc FILE | vocabc COMMAND - ..."},
-    {"bzip2", ".bz2", NULL, "pipe it in: bzip2 -dc FILE | vocabc COMMAND - ..."},
-    {"zip", ".zip", "PK\x03\x04", "unpack it, or save it as JSONL"},
-    {"CSV", ".csv", NULL, "save it as JSONL"},
-    {"TSV", ".tsv", NULL, "save it as JSONL"},
-    {"Parquet", ".parquet", "PAR1\x15", "save it as JSONL"},
-    {"Arrow", ".arrow", "\xff\xff\xff\xff", "save it as JSONL"},
-    {"NumPy", ".npy", "\x93NUMPY", "give the text that it was made from"},
-    {"binary", ".bin", NULL, "give the text that it was made from"},
-    {"shard", ".vshard", "\x50\x2a\x4d\x18", "use `vocabc verify` on its folder"},
+/* Of two that recognize a file, the earlier wins. */
+static const vocab_corpus_format *const formats[] = {
+    &vocab_format_jsonl, &vocab_format_json,    &vocab_format_csv,   &vocab_format_tsv,      &vocab_format_tsv_unquoted,
+    &vocab_format_lines, &vocab_format_parquet, &vocab_format_arrow, &vocab_format_megatron, &vocab_format_datatrove,
+    &vocab_format_npy,   &vocab_format_llmc,    &vocab_format_raw,
 };
 
-static vocab_status refuse(const char *path, size_t kind, vocab_error *err) {
-    return vocab_fail(err, VOCAB_ERR_UNSUPPORTED, "%s: %s files cannot be read as a corpus; %s", path,
-                      unreadable[kind].kind, unreadable[kind].advice);
+static const struct {
+    const char *kind, *suffix, *magic;
+    size_t magic_offset;
+    const char *advice;
+} unreadable[] = {
+    {"bzip2", ".bz2", "1AY&SY", 4, "pipe it in: bzip2 -dc FILE | vocabc COMMAND - ..."},
+    {"lz4", ".lz4", "\x04\x22\x4d\x18", 0, "pipe it in: lz4 -dc FILE | vocabc COMMAND - ..."},
+    {"Excel", ".xlsx", NULL, 0, "save the sheet as CSV"},
+    {"Excel", ".xls", "\xd0\xcf\x11\xe0", 0, "save the sheet as CSV"},
+    {"PyTorch", ".pt", NULL, 0, "save its ids with numpy.save"},
+    {"pickle", ".pkl", NULL, 0, "name the files of the corpus, without it"},
+    {"zip", ".zip", "PK\x03\x04", 0, "unpack it"},
+    {"tar", ".tar", "ustar  ", 257, "unpack it"},
+    {"tar", ".tgz", NULL, 0, "unpack it"},
+    {"Git LFS pointer", NULL, "version https://git-lfs", 0, "fetch the real file: git lfs pull"},
+    {"shard", ".vshard", "VOCSHARD", 8, "use `vocabc verify` on its folder"},
+};
+
+static bool has_magic(vocab_str head, size_t kind) {
+    size_t offset = unreadable[kind].magic_offset;
+    return unreadable[kind].magic && head.n > offset &&
+           vocab_str_starts(vocab_str_from(head, offset), vocab_str_of(unreadable[kind].magic));
 }
 
-static const vocab_corpus_format *with_suffix(const char *path) {
-    for (size_t i = 0; i < VOCAB_COUNT(formats); i++)
-        for (const char *const *suffix = formats[i]->suffixes; *suffix; suffix++)
-            if (vocab_path_has_suffix(path, *suffix)) return formats[i];
-    return NULL;
-}
-
-vocab_status vocab_format_named(const char *name, const vocab_corpus_format **out, vocab_error *err) {
-    for (size_t i = 0; i < VOCAB_COUNT(formats); i++) {
-        *out = formats[i];
-        if (!strcmp(name, formats[i]->name) || !strcmp(name, formats[i]->suffixes[0] + 1)) return VOCAB_OK;
-    }
-    return vocab_fail(err, VOCAB_ERR_USAGE, "--format takes jsonl or text, not \"%s\"", name);
-}
-
-vocab_status vocab_format_by_suffix(const char *path, const vocab_corpus_format **out, vocab_error *err) {
+/* The name may be NULL. */
+static vocab_status check_readable(const char *path, const char *name, vocab_str head, vocab_error *err) {
     for (size_t i = 0; i < VOCAB_COUNT(unreadable); i++)
-        if (vocab_path_has_suffix(path, unreadable[i].suffix)) return refuse(path, i, err);
-    *out = with_suffix(path);
+        if (has_magic(head, i) || (name && unreadable[i].suffix && vocab_path_has_suffix(name, unreadable[i].suffix)))
+            return vocab_fail(err, VOCAB_ERR_UNSUPPORTED, "%s: %s files cannot be read as a corpus; %s", path,
+                              unreadable[i].kind, unreadable[i].advice);
     return VOCAB_OK;
 }
 
-static vocab_str without_space(vocab_str text) {
-    while (text.n && isspace((unsigned char)*text.at)) text = vocab_str_from(text, 1);
-    return text;
+vocab_status vocab_format_named(const char *name, const vocab_corpus_format **out, vocab_error *err) {
+    char known[256] = "";
+    for (size_t i = 0; i < VOCAB_COUNT(formats); i++) {
+        const char *suffix = formats[i]->suffixes[0];
+        *out = formats[i];
+        if (!strcasecmp(name, formats[i]->name) || (suffix && !strcasecmp(name, suffix + 1))) return VOCAB_OK;
+        snprintf(known + strlen(known), sizeof known - strlen(known), "%s%s", i ? ", " : "", formats[i]->name);
+    }
+    return vocab_fail(err, VOCAB_ERR_USAGE, "--format takes one of %s; not \"%s\"", known, name);
 }
 
-static bool opens_with(vocab_str text, char bracket) {
-    return text.n && *text.at == bracket;
+/* ---- Files ---- */
+
+static const vocab_corpus_format *by_suffix(const char *name) {
+    for (size_t i = 0; i < VOCAB_COUNT(formats); i++)
+        for (const char *const *suffix = formats[i]->suffixes; *suffix; suffix++)
+            if (vocab_path_has_suffix(name, *suffix)) return formats[i];
+    return NULL;
 }
 
-vocab_status vocab_format_by_content(const char *path, vocab_str head, const vocab_corpus_format **format,
-                                     vocab_error *err) {
-    for (size_t i = 0; i < VOCAB_COUNT(unreadable); i++)
-        if (unreadable[i].magic && vocab_str_starts(head, vocab_str_of(unreadable[i].magic)))
-            return refuse(path, i, err);
-    if (*format && *format != &vocab_format_jsonl) return VOCAB_OK;
-    head = without_space(vocab_str_without_bom(head));
-    if (opens_with(head, '[') && opens_with(without_space(vocab_str_from(head, 1)), '{'))
-        return vocab_fail(err, VOCAB_ERR_UNSUPPORTED,
-                          "%s: a JSON array cannot be read as a corpus; save it as JSONL, an object a line", path);
-    if (*format) return VOCAB_OK;
-    *format = opens_with(head, '{') || vocab_path_has_suffix(path, ".json") ? &vocab_format_jsonl : &vocab_format_text;
+/* Only among those of one container, unless that is NULL. */
+static const vocab_corpus_format *by_signs(const char *path, vocab_str head, const vocab_container *container) {
+    for (size_t i = 0; i < VOCAB_COUNT(formats); i++)
+        if ((!container || formats[i]->container == container) && formats[i]->recognizes &&
+            formats[i]->recognizes(path, head))
+            return formats[i];
+    return NULL;
+}
+
+static vocab_status fail_not_plain_file(const char *path, const vocab_corpus_format *format, vocab_error *err) {
+    return vocab_fail(err, VOCAB_ERR_UNSUPPORTED,
+                      "%s: this is %s data, which is read only as that, from a file that is not compressed or piped",
+                      path, format->name);
+}
+
+vocab_status vocab_format_of_file(const char *path, vocab_str head, const vocab_reading *reading,
+                                  const vocab_corpus_format **out, vocab_error *err) {
+    const vocab_compression *compression = vocab_compression_by_suffix(path);
+    vocab_path name;
+    vocab_path_end_with(&name, path, compression ? strlen(strrchr(path, '.')) : 0, "");
+    VOCAB_TRY(check_readable(path, reading->format ? NULL : name.text, head, err));
+    if ((*out = reading->format)) return VOCAB_OK;
+    const vocab_corpus_format *named = by_suffix(name.text);
+    if (!named && reading->dtype.width) named = &vocab_format_raw;
+    /* Bare ids may happen to start as any other file does, so only their own kind's signs count. */
+    bool is_bare = named == &vocab_format_raw;
+    *out = by_signs(path, head, is_bare ? named->container : NULL);
+    if (!*out) *out = named;
+    return compression && *out && !(*out)->syntax ? fail_not_plain_file(path, *out, err) : VOCAB_OK;
+}
+
+/* ---- Text ---- */
+
+static const vocab_corpus_format *by_content(vocab_str head, const vocab_corpus_format *named) {
+    head = vocab_json_trim(vocab_str_without_bom(head));
+    if (vocab_str_starts(head, vocab_str_of("["))) {
+        if (named == &vocab_format_json) return named;
+        if (vocab_str_starts(vocab_json_trim(vocab_str_from(head, 1)), vocab_str_of("{"))) return &vocab_format_json;
+    }
+    return named || vocab_str_starts(head, vocab_str_of("{")) ? &vocab_format_jsonl : &vocab_format_lines;
+}
+
+vocab_status vocab_format_of_text(const char *path, vocab_str head, const vocab_reading *reading,
+                                  const vocab_corpus_format **format, vocab_error *err) {
+    const vocab_corpus_format *binary = by_signs("", head, NULL);
+    if (binary) return fail_not_plain_file(path, binary, err);
+    VOCAB_TRY(check_readable(path, NULL, head, err));
+    if (!*format && reading->plain) *format = reading->plain;
+    if (!*format || *format == &vocab_format_jsonl || *format == &vocab_format_json)
+        *format = by_content(head, *format);
+    if (*format == &vocab_format_lines && reading->plain) *format = reading->plain;
     return VOCAB_OK;
 }

@@ -1,6 +1,7 @@
 /* What a corpus format gives: a record, with a cell for each column that the plan reads. */
 #pragma once
 
+#include "base/integers.h"
 #include "base/json.h"
 #include "base/limits.h"
 
@@ -9,6 +10,7 @@ typedef vocab_json vocab_cell;
 
 typedef struct {
     const char *names[VOCAB_MAX_FIELDS];
+    bool holds_numbers[VOCAB_MAX_FIELDS]; /* else text; a CSV does not say */
     size_t n;
 } vocab_column_names;
 
@@ -17,37 +19,25 @@ typedef enum {
     VOCAB_RECORD_BLANK, /* a line, but no record */
     VOCAB_RECORD_MALFORMED,
     VOCAB_RECORD_NOT_UTF8,
+    VOCAB_RECORD_DAMAGED,
     VOCAB_RECORD_NO_MEMORY,
 } vocab_record_state;
 
 /* Valid until its reader reads again. Text cells are followed by VOCAB_PADDING readable bytes. */
 typedef struct {
     vocab_record_state state;
-    const char *problem;                       /* static text, for a record that could not be read */
+    const char *problem;                       /* why it is malformed or damaged */
+    vocab_str source;                          /* the text that it was read from, or the part that is not UTF-8 */
+    int64_t line;                              /* on which that starts, from 1 in its chunk; 0 if there are none */
     const vocab_cell *cells[VOCAB_MAX_FIELDS]; /* NULL where the record lacks the column */
-    const vocab_cell *whole;                   /* an object of all its columns, for messages */
+    const vocab_cell *whole;                   /* an object of all its columns, if no header names them */
+
+    /* NULL, or one for each column. Where one has a type, it stands for the items of that cell, which is then an
+     * empty list. Only columns that hold numbers come so. */
+    const vocab_integers *packed;
 } vocab_record;
 
-/* One thread's state, for every format. */
-typedef struct {
-    const vocab_column_names *columns;
-    vocab_json_parser *json;
-    vocab_cell plain_text[3];
-} vocab_record_reader;
-
-/* A format that holds a record a line. To add one, write its file and list it in formats.c. */
-typedef struct {
-    const char *name;        /* as --format spells it */
-    const char *suffixes[4]; /* ended by NULL */
-    /* The line comes without its ending, and is followed by that ending or NUL, then padding. */
-    void (*read_line)(vocab_record_reader *reader, vocab_str line, vocab_record *out);
-} vocab_corpus_format;
-
-extern const vocab_corpus_format vocab_format_jsonl, vocab_format_text;
-
-/* Points the record's cells at the members of an object. */
-static inline void vocab_record_select(const vocab_record_reader *reader, const vocab_cell *object, vocab_record *out) {
-    out->state = VOCAB_RECORD_READ;
-    out->whole = object;
-    for (size_t i = 0; i < reader->columns->n; i++) out->cells[i] = vocab_json_get(object, reader->columns->names[i]);
+/* A column's list of integers as it is stored; or NULL, if its cell has the items. */
+static inline const vocab_integers *vocab_record_packed(const vocab_record *record, size_t column) {
+    return record->packed && record->packed[column].dtype.width ? &record->packed[column] : NULL;
 }

@@ -24,11 +24,15 @@ struct vocab_encoder {
 
     const vocab_tokenizer *tokenizer; /* subwords */
     size_t n_cache_bytes;             /* subwords, for each thread */
-    int64_t ignore_index;             /* labels */
+    int64_t ignore_index;             /* ids, if they are labels */
+    bool takes_booleans;              /* ids */
 };
 
 /* A text into a field of token ids. A pair of texts also fills the next field, with segment ids. */
 extern const vocab_encoder_kind vocab_encode_subwords;
 
-/* A whole number, or a list of them. */
-extern const vocab_encoder_kind vocab_encode_labels;
+/* Whole numbers as they are: a list of them or, for a label, one alone. */
+extern const vocab_encoder_kind vocab_encode_ids;
+
+/* Fills no field, and refuses a record that has the column: its ids would go unchecked. */
+extern const vocab_encoder_kind vocab_encode_absence;

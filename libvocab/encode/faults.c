@@ -46,6 +46,12 @@ void vocab_faults_extend(vocab_faults *faults, const vocab_faults *later, uint64
     }
 }
 
+const vocab_fault *vocab_faults_find(const vocab_faults *faults, vocab_code code) {
+    for (size_t i = 0; i < faults->n; i++)
+        if (faults->at[i].code == code) return &faults->at[i];
+    return NULL;
+}
+
 const vocab_fault *vocab_faults_first_error(const vocab_faults *faults) {
     for (size_t i = 0; i < faults->n; i++)
         if (vocab_code_is_error(faults->at[i].code)) return &faults->at[i];

@@ -11,9 +11,12 @@ typedef enum {
     VOCAB_BAD_UTF8,
     VOCAB_EMPTY,
     VOCAB_DAMAGED,
+    VOCAB_WIDTH_TOO_SMALL,
     VOCAB_SKIPPED_SYMBOL,
     VOCAB_UNICODE_VERSION,
     VOCAB_VOCAB_CONFLICT,
+    VOCAB_WIDER_DTYPE,
+    VOCAB_NO_SEPARATOR,
 } vocab_code;
 
 static inline bool vocab_code_is_error(vocab_code code) {
@@ -58,6 +61,9 @@ void vocab_faults_add(vocab_faults *faults, vocab_code code, int field, vocab_pl
 /* Adds the faults of a later unit, whose places count from the given record and line. */
 void vocab_faults_extend(vocab_faults *faults, const vocab_faults *later, uint64_t n_records_before,
                          uint64_t n_lines_before);
+
+/* The first of that code, or NULL. */
+const vocab_fault *vocab_faults_find(const vocab_faults *faults, vocab_code code);
 
 /* The error that was met first, or NULL. */
 const vocab_fault *vocab_faults_first_error(const vocab_faults *faults);

@@ -10,7 +10,7 @@ typedef enum { VOCAB_VALUES_IDS, VOCAB_VALUES_FLOATS } vocab_value_type;
 
 typedef struct {
     uint32_t n_rows;
-    char name[32];       /* "embedding", "head" or "segment table" */
+    char name[32];       /* "embedding", "head", "segment table" or "mask" */
     char size_from[256]; /* empty if no size is known, and n_rows is only what the encoder can give */
 } vocab_table;
 
@@ -63,6 +63,13 @@ typedef struct {
     vocab_u32s values;  /* the bits of an int32 or a float32 each */
     vocab_u32s lengths; /* one for each record */
 } vocab_column;
+
+/* Whether every record has one bare value. */
+static inline bool vocab_column_is_scalar(const vocab_column *column) {
+    for (size_t i = 0; i < column->lengths.n; i++)
+        if (!(column->lengths.at[i] & VOCAB_SCALAR)) return false;
+    return true;
+}
 
 static inline void vocab_column_free(vocab_column *column) {
     VOCAB_RELEASE(&column->values);

@@ -43,7 +43,7 @@ typedef struct {
 typedef struct vocab_job vocab_job;       /* inputs and options */
 typedef struct vocab_report vocab_report; /* what a run found */
 
-typedef enum { VOCAB_COMPILE = 1, VOCAB_CHECK = 2, VOCAB_VERIFY = 4 } vocab_command;
+typedef enum { VOCAB_COMPILE = 1, VOCAB_CHECK = 2, VOCAB_VERIFY = 4, VOCAB_EXPORT = 8 } vocab_command;
 
 /* Grows at the end only. */
 typedef struct {
@@ -84,6 +84,7 @@ void vocab_job_on_progress(vocab_job *job, vocab_progress_fn *callback, void *co
 vocab_status vocab_compile(const vocab_job *job, vocab_report **out, vocab_error *err);
 vocab_status vocab_check(const vocab_job *job, vocab_report **out, vocab_error *err);
 vocab_status vocab_verify(const vocab_job *job, vocab_report **out, vocab_error *err);
+vocab_status vocab_export(const vocab_job *job, vocab_report **out, vocab_error *err);
 
 /* ---- Reports ---- */
 

@@ -5,7 +5,12 @@
 #include "job/values.h"
 #include "shard/codec.h"
 
-enum { CORPUS = VOCAB_COMPILE | VOCAB_CHECK, ANY = CORPUS | VOCAB_VERIFY };
+enum {
+    CORPUS = VOCAB_COMPILE | VOCAB_CHECK,
+    READERS = CORPUS | VOCAB_VERIFY, /* of other tools' files */
+    WRITERS = VOCAB_COMPILE | VOCAB_EXPORT,
+    ANY = READERS | WRITERS,
+};
 
 _Static_assert(VOCAB_DEVICE_AUTO == 0 && VOCAB_DEVICE_CUDA == 1 && VOCAB_DEVICE_CPU == 2, "the order of --device");
 _Static_assert(VOCAB_LEVEL_FAST == 0 && VOCAB_LEVEL_SMALL == 1, "the order of --level");
@@ -17,9 +22,9 @@ static const struct {
     int64_t by_default;
 } options[] = {
     [VOCAB_OPT_OUTPUT] = {.about =
-        {"output", "DIR", "the folder to write", VOCAB_COMPILE, false}},
+        {"output", "PATH", "where to write", WRITERS, false}},
     [VOCAB_OPT_VOCAB] = {.about =
-        {"vocab", "PATH", "the model's vocab file, or a folder that holds it", CORPUS, false}},
+        {"vocab", "PATH", "the model's vocab file, or a folder that holds it", READERS, false}},
     [VOCAB_OPT_EMBEDDING_SIZE] = {.parse = vocab_parse_rows, .about =
         {"embedding-size", "N", "rows of the model's token embedding", ANY, false}},
     [VOCAB_OPT_HEAD_SIZE] = {.parse = vocab_parse_rows, .about =
@@ -29,11 +34,23 @@ static const struct {
     [VOCAB_OPT_TEXT_PAIR] = {.about =
         {"text-pair", "COLUMN", "a pair's second text; adds token_type_ids", CORPUS, false}},
     [VOCAB_OPT_LABEL] = {.about =
-        {"label", "COLUMN", "a class number, or a list of them; adds labels", CORPUS, false}},
+        {"label", "COLUMN", "a class number, or a list of them; adds labels", READERS, false}},
+    [VOCAB_OPT_NO_LABEL] = {.about =
+        {"no-label", NULL, "leave out a tokenized corpus's labels", READERS, false}},
     [VOCAB_OPT_IGNORE_INDEX] = {.parse = vocab_parse_label, .by_default = VOCAB_IGNORE, .about =
-        {"ignore-index", "N", "the corpus's mark for \"no label\" (default: -100)", CORPUS, false}},
+        {"ignore-index", "N", "the corpus's mark for \"no label\" (default: -100)", READERS, false}},
     [VOCAB_OPT_FORMAT] = {.about =
-        {"format", "jsonl|text", "the corpus's format (default: by name or content)", CORPUS, false}},
+        {"format", "NAME", "one of the formats above", ANY, false}},
+    [VOCAB_OPT_RECORDS] = {.parse = vocab_parse_choice, .about =
+        {"records", "line|paragraph|file", "what is a record of plain text (default: line)", CORPUS, false}},
+    [VOCAB_OPT_ENCODING] = {.about =
+        {"encoding", "NAME", "of text files, as iconv names it (default: UTF-8)", READERS, false}},
+    [VOCAB_OPT_SPLIT] = {.about =
+        {"split", "NAME", "one split of a datasets folder", READERS, false}},
+    [VOCAB_OPT_DTYPE] = {.parse = vocab_parse_dtype, .about =
+        {"dtype", "TYPE", "of a token file's ids, as NumPy spells it", ANY, false}},
+    [VOCAB_OPT_FIELD] = {.about =
+        {"field", "NAME", "the one field to write", VOCAB_EXPORT, false}},
     [VOCAB_OPT_NO_SPECIAL_TOKENS] = {.about =
         {"no-special-tokens", NULL, "leave out the tokens that the vocab adds to a text", CORPUS, false}},
     [VOCAB_OPT_APPEND_EOS] = {.about =
@@ -43,13 +60,13 @@ static const struct {
     [VOCAB_OPT_LOWERCASE] = {.about =
         {"lowercase", NULL, "lowercase the text, for an uncased vocab.txt", CORPUS, false}},
     [VOCAB_OPT_PATTERN] = {.about =
-        {"pattern", "REGEX", "the split pattern of a .tiktoken or vocab.json", CORPUS, false}},
+        {"pattern", "REGEX", "the split pattern of a .tiktoken or vocab.json", READERS, false}},
     [VOCAB_OPT_LEVEL] = {.parse = vocab_parse_choice, .about =
         {"level", "fast|small", "how hard to compress (default: fast)", VOCAB_COMPILE, false}},
     [VOCAB_OPT_SHARD_SIZE] = {.parse = vocab_parse_bytes, .by_default = 1 << 30, .about =
         {"shard-size", "BYTES", "ids in a shard, before compression (default: 1G)", VOCAB_COMPILE, false}},
     [VOCAB_OPT_FORCE] = {.about =
-        {"force", NULL, "replace an earlier output, if the new one fits", VOCAB_COMPILE, false}},
+        {"force", NULL, "replace an earlier output, if the new one fits", WRITERS, false}},
     [VOCAB_OPT_DEVICE] = {.parse = vocab_parse_choice, .about =
         {"device", "auto|cuda|cpu", "where to count ids (default: auto)", ANY, false}},
     [VOCAB_OPT_THREADS] = {.parse = vocab_parse_threads, .about =
@@ -107,11 +124,31 @@ void vocab_job_on_progress(vocab_job *job, vocab_progress_fn *callback, void *co
 }
 
 vocab_status vocab_job_check_options(const vocab_job *job, vocab_command command, vocab_error *err) {
+    static const char *const names[] = {
+        [VOCAB_COMPILE] = "compile", [VOCAB_CHECK] = "check", [VOCAB_VERIFY] = "verify", [VOCAB_EXPORT] = "export"};
     for (size_t i = 0; i < VOCAB_N_OPTIONS; i++)
         if (job->settings[i].is_given && !(options[i].about.commands & command))
-            return vocab_fail(err, VOCAB_ERR_USAGE, "--%s does not apply to %s", options[i].about.name,
-                              command == VOCAB_CHECK ? "check" : "verify");
+            return vocab_fail(err, VOCAB_ERR_USAGE, "--%s does not apply to %s", options[i].about.name, names[command]);
     return VOCAB_OK;
+}
+
+vocab_status vocab_job_forbid(const vocab_job *job, const vocab_option_id *ids, size_t n_ids, const char *why,
+                              vocab_error *err) {
+    for (size_t i = 0; i < n_ids; i++)
+        if (job->settings[ids[i]].is_given)
+            return vocab_fail(err, VOCAB_ERR_USAGE, "--%s %s", options[ids[i]].about.name, why);
+    return VOCAB_OK;
+}
+
+vocab_dtype vocab_job_dtype(const vocab_job *job) {
+    const char *name = job->settings[VOCAB_OPT_DTYPE].text;
+    vocab_dtype dtype = {0};
+    if (name) vocab_dtype_parse(vocab_str_of(name), &dtype);
+    return dtype;
+}
+
+bool vocab_job_goes_on(const vocab_job *job) {
+    return !job->on_progress || job->on_progress(job->progress_context, &(vocab_progress){0});
 }
 
 bool vocab_job_label_table(const vocab_job *job, vocab_table *table) {

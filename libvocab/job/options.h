@@ -1,6 +1,7 @@
 /* A job's inputs and settings. To add an option, name it here and give it a row in options.c. */
 #pragma once
 
+#include "base/integers.h"
 #include "encode/field.h"
 
 typedef enum {
@@ -11,8 +12,14 @@ typedef enum {
     VOCAB_OPT_TEXT,
     VOCAB_OPT_TEXT_PAIR,
     VOCAB_OPT_LABEL,
+    VOCAB_OPT_NO_LABEL,
     VOCAB_OPT_IGNORE_INDEX,
     VOCAB_OPT_FORMAT,
+    VOCAB_OPT_RECORDS,
+    VOCAB_OPT_ENCODING,
+    VOCAB_OPT_SPLIT,
+    VOCAB_OPT_DTYPE,
+    VOCAB_OPT_FIELD,
     VOCAB_OPT_NO_SPECIAL_TOKENS,
     VOCAB_OPT_APPEND_EOS,
     VOCAB_OPT_SPECIALS_AS_TEXT,
@@ -41,6 +48,16 @@ struct vocab_job {
 
 /* Fails if an option was given that this command does not take. */
 vocab_status vocab_job_check_options(const vocab_job *job, vocab_command command, vocab_error *err);
+
+/* Fails if one of these options was given. `why` follows its name in the message. */
+vocab_status vocab_job_forbid(const vocab_job *job, const vocab_option_id *ids, size_t n_ids, const char *why,
+                              vocab_error *err);
+
+/* That of --dtype, or none. */
+vocab_dtype vocab_job_dtype(const vocab_job *job);
+
+/* Asks the progress callback, for a run that is still opening its input. */
+bool vocab_job_goes_on(const vocab_job *job);
 
 /* Each sets the table from the sizes that were given, and says whether there was one. With no labels, text is its own
  * target, and so must fit the head too. */

@@ -6,15 +6,13 @@
 
 typedef struct {
     vocab_batch batch;
-    vocab_group group; /* empty if the unit is not to be written */
-    uint64_t offset;   /* of the group in its shard */
+    bool is_kept; /* goes to the sink */
     uint64_t n_ids_before[VOCAB_MAX_FIELDS];
 } slot_state;
 
 typedef struct {
     vocab_run *run;
     slot_state *slots;
-    vocab_packer **packers;
     atomic_bool is_refused;
     char *_Atomic first_error;
     _Atomic uint64_t n_bytes_done, n_records_done;
@@ -25,14 +23,6 @@ static vocab_status claim(void *context, size_t slot, bool *found, vocab_error *
     return source->kind->claim(source, slot, found, err);
 }
 
-static vocab_status pack(scan *s, size_t lane, slot_state *unit, vocab_error *err) {
-    vocab_packer **packer = &s->packers[lane];
-    if (!*packer && !(*packer = vocab_packer_new(s->run->job->settings[VOCAB_OPT_LEVEL].number)))
-        return vocab_fail_memory(err);
-    const vocab_layout *layout = &vocab_writer_manifest(s->run->writer)->layout;
-    return vocab_group_pack(*packer, layout, unit->batch.columns, &unit->group, err);
-}
-
 static vocab_status work(void *context, size_t lane, size_t slot, vocab_error *err) {
     scan *s = context;
     vocab_run *run = s->run;
@@ -40,9 +30,9 @@ static vocab_status work(void *context, size_t lane, size_t slot, vocab_error *e
     vocab_batch_reset(&unit->batch, run->evidence.fields, run->evidence.n_fields);
     VOCAB_TRY(run->source->kind->fill(run->source, lane, slot, &unit->batch, err));
     if (vocab_batch_failed(&unit->batch)) return vocab_fail_memory(err);
-    vocab_group_empty(&unit->group);
-    bool is_kept = run->writer && !s->is_refused && !vocab_faults_first_error(&unit->batch.faults);
-    return is_kept ? pack(s, lane, unit, err) : VOCAB_OK;
+    unit->is_kept = run->sink && !s->is_refused && !vocab_faults_first_error(&unit->batch.faults) &&
+                    unit->batch.columns[0].lengths.n;
+    return unit->is_kept ? run->sink->kind->prepare(run->sink, lane, slot, &unit->batch, err) : VOCAB_OK;
 }
 
 static void notice_refusal(scan *s) {
@@ -54,7 +44,7 @@ static void notice_refusal(scan *s) {
     s->is_refused = true;
 }
 
-static vocab_status commit(void *context, size_t slot, bool *closes_shard, vocab_error *err) {
+static vocab_status commit(void *context, size_t slot, bool *wants_checkpoint, vocab_error *err) {
     scan *s = context;
     vocab_run *run = s->run;
     vocab_evidence *evidence = &run->evidence;
@@ -70,22 +60,21 @@ static vocab_status commit(void *context, size_t slot, bool *closes_shard, vocab
     s->n_records_done = evidence->n_records += span.n_records;
     s->n_bytes_done += span.n_bytes;
     notice_refusal(s);
-    if (s->is_refused) vocab_group_empty(&unit->group);
-    if (!unit->group.blocks.n) return VOCAB_OK;
-    return vocab_writer_place(run->writer, &unit->group, &unit->offset, closes_shard, err);
+    unit->is_kept &= !s->is_refused;
+    return unit->is_kept ? run->sink->kind->place(run->sink, slot, &span, wants_checkpoint, err) : VOCAB_OK;
 }
 
 static vocab_status finish(void *context, size_t lane, size_t slot, vocab_error *err) {
     scan *s = context;
     const slot_state *unit = &s->slots[slot];
     VOCAB_TRY(vocab_census_add(&s->run->census, lane, &unit->batch, unit->n_ids_before, err));
-    return unit->group.blocks.n ? vocab_writer_write(s->run->writer, &unit->group, unit->offset, err) : VOCAB_OK;
+    return unit->is_kept ? s->run->sink->kind->write(s->run->sink, slot, err) : VOCAB_OK;
 }
 
 static vocab_status checkpoint(void *context, vocab_error *err) {
     vocab_run *run = ((scan *)context)->run;
     VOCAB_TRY(vocab_census_drain(&run->census, run->evidence.stats, err));
-    return vocab_writer_close_shard(run->writer, err);
+    return run->sink->kind->checkpoint(run->sink, err);
 }
 
 static bool tick(void *context) {
@@ -104,22 +93,16 @@ static vocab_status scan_all(scan *s, vocab_error *err) {
     /* Ctrl-C also ends the program that feeds a pipe, and that must not pass for the end of the corpus. */
     if (!tick(s)) return vocab_fail(err, VOCAB_ERR_STOPPED, "stopped");
     VOCAB_TRY(vocab_census_drain(&run->census, run->evidence.stats, err));
-    run->source->kind->conclude(run->source, &run->census, &run->evidence);
+    VOCAB_TRY(run->source->kind->conclude(run->source, &run->census, &run->evidence, err));
     return run->evidence.faults.failed ? vocab_fail_memory(err) : VOCAB_OK;
 }
 
 vocab_status vocab_run_scan(vocab_run *run, vocab_error *err) {
     size_t n_slots = vocab_pipeline_slots(run->n_lanes);
-    scan s = {
-        .run = run, .slots = calloc(n_slots, sizeof *s.slots), .packers = calloc(run->n_lanes, sizeof *s.packers)};
-    vocab_status rc = s.slots && s.packers ? scan_all(&s, err) : vocab_fail_memory(err);
-    for (size_t i = 0; s.slots && i < n_slots; i++) {
-        vocab_batch_free(&s.slots[i].batch);
-        vocab_group_free(&s.slots[i].group);
-    }
-    for (size_t i = 0; s.packers && i < run->n_lanes; i++) vocab_packer_free(s.packers[i]);
+    scan s = {.run = run, .slots = calloc(n_slots, sizeof *s.slots)};
+    vocab_status rc = s.slots ? scan_all(&s, err) : vocab_fail_memory(err);
+    for (size_t i = 0; s.slots && i < n_slots; i++) vocab_batch_free(&s.slots[i].batch);
     free(s.slots);
-    free(s.packers);
     free(s.first_error);
     return rc;
 }

@@ -1,8 +1,7 @@
-/* The one pipeline behind compile, check and verify: source, gate, histogram and, if there is a writer, shards. */
+/* The one pipeline behind every job: source, gate, histogram and, if there is one, sink. */
 #pragma once
 
-#include "job/source.h"
-#include "shard/writer.h"
+#include "job/sink.h"
 
 /* The caller opens and frees these parts. */
 typedef struct {
@@ -12,9 +11,9 @@ typedef struct {
     vocab_source *source;
     vocab_device *device;
     vocab_census census;
-    vocab_writer *writer; /* or NULL */
+    vocab_sink *sink; /* or NULL */
     vocab_evidence evidence;
 } vocab_run;
 
-/* Reads the whole source into the evidence and the census. The writer gets every record, unless one has an error. */
+/* Reads the whole source into the evidence and the census. The sink gets every record, unless one has an error. */
 vocab_status vocab_run_scan(vocab_run *run, vocab_error *err);

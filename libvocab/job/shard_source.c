@@ -76,14 +76,17 @@ static vocab_status locate(vocab_source *base, size_t slot, vocab_span *span, vo
     return VOCAB_OK;
 }
 
-static void conclude(vocab_source *base, const vocab_census *census, vocab_evidence *evidence) {
+static vocab_status conclude(vocab_source *base, const vocab_census *census, vocab_evidence *evidence,
+                             vocab_error *err) {
     const vocab_stored *stored = &((shard_source *)base)->stored;
-    for (size_t i = 0; i < evidence->faults.n; i++)
-        if (evidence->faults.at[i].code == VOCAB_DAMAGED) return; /* the recount cannot agree, and need not say so */
+    (void)err;
+    /* The recount cannot agree, and need not say so. */
+    if (vocab_faults_find(&evidence->faults, VOCAB_DAMAGED)) return VOCAB_OK;
     vocab_stored_compare(stored, census, evidence);
     if (!evidence->n_records && stored->datasets.n)
         vocab_faults_count(&evidence->faults, VOCAB_EMPTY, VOCAB_NO_FIELD,
                            vocab_whole_file(stored->datasets.at[0]->dir));
+    return VOCAB_OK;
 }
 
 static void free_source(vocab_source *base) {
@@ -97,10 +100,15 @@ static void free_source(vocab_source *base) {
     free(source);
 }
 
-vocab_status vocab_shard_source_open(const vocab_job *job, size_t n_lanes, const atomic_bool *stopping,
-                                     vocab_evidence *evidence, vocab_source **out, vocab_error *err) {
+const vocab_stored *vocab_shard_source_stored(const vocab_source *source) {
+    return &((const shard_source *)source)->stored;
+}
+
+vocab_status vocab_shard_source_open(const vocab_run_context *context, vocab_source **out, vocab_error *err) {
     static const vocab_source_kind kind = {claim, fill, locate, conclude, free_source};
-    (void)stopping;
+    const vocab_job *job = context->job;
+    vocab_evidence *evidence = context->evidence;
+    size_t n_lanes = context->n_lanes;
     if (!job->inputs.n) return vocab_fail(err, VOCAB_ERR_USAGE, "no folder was given; name one that compile wrote");
     shard_source *source = calloc(1, sizeof *source);
     if (!source) return vocab_fail_memory(err);
@@ -114,6 +122,7 @@ vocab_status vocab_shard_source_open(const vocab_job *job, size_t n_lanes, const
     VOCAB_TRY(vocab_stored_load(&source->stored, job, &evidence->faults, err));
     for (size_t i = 0; i < source->stored.datasets.n; i++)
         source->base.n_bytes += vocab_manifest_bytes(&source->stored.datasets.at[i]->manifest);
+    evidence->is_compiled = true;
     evidence->fields = source->stored.fields;
     evidence->n_fields = source->stored.n_fields;
     return VOCAB_OK;

@@ -25,7 +25,8 @@ typedef struct {
     /* One at a time, in order. */
     vocab_status (*locate)(vocab_source *source, size_t slot, vocab_span *span, vocab_error *err);
     /* Adds the faults that only the whole input shows. */
-    void (*conclude)(vocab_source *source, const vocab_census *census, vocab_evidence *evidence);
+    vocab_status (*conclude)(vocab_source *source, const vocab_census *census, vocab_evidence *evidence,
+                             vocab_error *err);
     void (*free)(vocab_source *source);
 } vocab_source_kind;
 
@@ -35,13 +36,24 @@ struct vocab_source {
     uint64_t n_bytes; /* of input; 0 if unknown */
 };
 
+/* What a source or a sink is opened with. */
+typedef struct {
+    const vocab_job *job;
+    vocab_command command;
+    size_t n_lanes;
+    const atomic_bool *stopping;
+    vocab_evidence *evidence;
+} vocab_run_context;
+
 /* Sets the evidence's fields, and adds the faults that show at once; both point into the source. Sets *out even on
  * failure, if there is something to free. */
-typedef vocab_status vocab_source_opener(const vocab_job *job, size_t n_lanes, const atomic_bool *stopping,
-                                         vocab_evidence *evidence, vocab_source **out, vocab_error *err);
+typedef vocab_status vocab_source_opener(const vocab_run_context *context, vocab_source **out, vocab_error *err);
 
-/* Records of text, through the plan's encoders. */
+/* Records of text or of ids, in any format but our own, through the plan's encoders. */
 vocab_source_opener vocab_corpus_source_open;
 
 /* Compiled folders, with their ids as they are. */
 vocab_source_opener vocab_shard_source_open;
+
+/* What the folders of such a source say of themselves. */
+const struct vocab_stored *vocab_shard_source_stored(const vocab_source *source);

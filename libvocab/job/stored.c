@@ -72,7 +72,7 @@ static vocab_status apply_sizes(vocab_stored *stored, const vocab_job *job, voca
         if (field->type != VOCAB_VALUES_IDS) continue;
         if (field->role == VOCAB_ROLE_LABEL)
             has_classes |= vocab_job_label_table(job, &field->table);
-        else if (!strcmp(field->name, "input_ids"))
+        else if (!strcmp(field->name, "input_ids") || !strcmp(field->name, "decoder_input_ids"))
             has_text |= vocab_job_text_table(job, has_labels, &field->table);
     }
     const char *dir = stored->datasets.at[0]->dir;

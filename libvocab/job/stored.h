@@ -7,7 +7,7 @@
 #include "shard/dataset.h"
 
 /* Zeroed, it is empty. */
-typedef struct {
+typedef struct vocab_stored {
     VOCAB_VEC(vocab_dataset *) datasets; /* those whose manifest is sound */
     size_t n_fields;
     vocab_field fields[VOCAB_MAX_FIELDS];  /* with the sizes to check against */

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <strings.h>
 
-#include "base/buf.h"
+#include "base/integers.h"
 #include "base/limits.h"
 
 enum { MAX_DIGITS = 18 }; /* which no int64_t overflows on */
@@ -67,6 +67,16 @@ vocab_status vocab_parse_bytes(const vocab_option *option, const char *text, int
                           "--%s takes a whole number of bytes, K, M or G, such as 256M, not \"%.60s\"", option->name,
                           text);
     *out <<= shift;
+    return VOCAB_OK;
+}
+
+vocab_status vocab_parse_dtype(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
+    vocab_dtype dtype;
+    if (!vocab_dtype_parse(vocab_str_of(text), &dtype))
+        return vocab_fail(err, VOCAB_ERR_USAGE,
+                          "--%s takes an integer type as NumPy spells it, such as uint16 or int32, not \"%.60s\"",
+                          option->name, text);
+    *out = dtype.width;
     return VOCAB_OK;
 }
 

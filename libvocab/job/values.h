@@ -10,5 +10,8 @@ vocab_value_parser vocab_parse_rows, vocab_parse_threads, vocab_parse_label;
 /* A number, with K, M or G for powers of 1024. */
 vocab_value_parser vocab_parse_bytes;
 
+/* Gives its width. */
+vocab_value_parser vocab_parse_dtype;
+
 /* Gives the word's place in a value name such as "fast|small". */
 vocab_value_parser vocab_parse_choice;

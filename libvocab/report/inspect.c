@@ -65,22 +65,6 @@ vocab_status vocab_dataset_summary(const vocab_dataset *dataset, bool json, voca
 
 /* ---- Histograms ---- */
 
-static vocab_status find_field(const vocab_dataset *dataset, const char *name, size_t *field, vocab_error *err) {
-    const vocab_manifest *manifest = &dataset->manifest;
-    for (*field = 0; *field < manifest->layout.n_fields; ++*field) {
-        if (strcmp(manifest->fields[*field].name, name) != 0) continue;
-        if (manifest->fields[*field].type == VOCAB_VALUES_IDS) return VOCAB_OK;
-        return vocab_fail(err, VOCAB_ERR_USAGE, "%s holds floats, which have no histogram", name);
-    }
-    vocab_buf names = {0};
-    for (size_t i = 0; i < manifest->layout.n_fields; i++)
-        vocab_buf_printf(&names, "%s%s", i ? ", " : "", manifest->fields[i].name);
-    vocab_error_set(err, VOCAB_ERR_USAGE, "%s has no field \"%s\"; it has %.*s", dataset->dir, name, (int)names.n,
-                    vocab_buf_str(&names).at);
-    free(names.at);
-    return VOCAB_ERR_USAGE;
-}
-
 static vocab_status print_counts(vocab_printer *printer, const vocab_u64s *counts, const vocab_tokens *tokens,
                                  vocab_error *err) {
     for (size_t id = 0; id < counts->n; id++) {
@@ -97,7 +81,9 @@ static vocab_status print_counts(vocab_printer *printer, const vocab_u64s *count
 vocab_status vocab_dataset_histogram(const vocab_dataset *dataset, const char *field, vocab_write_fn *write,
                                      void *context, vocab_error *err) {
     size_t index;
-    VOCAB_TRY(find_field(dataset, field, &index, err));
+    VOCAB_TRY(vocab_dataset_field(dataset, field, &index, err));
+    if (dataset->manifest.fields[index].type != VOCAB_VALUES_IDS)
+        return vocab_fail(err, VOCAB_ERR_USAGE, "%s holds floats, which have no histogram", field);
     int vocab = dataset->manifest.vocab_of_field[index];
     vocab_printer printer = {.write = write, .context = context};
     vocab_u64s counts = {0};

@@ -36,7 +36,9 @@ static void add_finding(vocab_buf *out, const vocab_report *report, const vocab_
     vocab_json_add_text(out, finding->field == VOCAB_NO_FIELD ? NULL : report->fields[finding->field].name);
     vocab_buf_printf(out, ", \"count\": %" PRIu64, finding->count);
     add_index(out, "needs", finding->needs ? (int64_t)finding->needs : VOCAB_NOWHERE);
-    vocab_buf_add_text(out, ", \"hint\": null,\n     \"message\": ");
+    vocab_buf_add_text(out, ", \"hint\": ");
+    vocab_json_add_text(out, finding->hint);
+    vocab_buf_add_text(out, ",\n     \"message\": ");
     vocab_json_add_string(out, vocab_buf_str(&finding->message));
     vocab_buf_add_text(out, ",\n     \"help\": ");
     vocab_json_add_string(out, vocab_buf_str(&finding->help));
@@ -48,15 +50,28 @@ static void add_finding(vocab_buf *out, const vocab_report *report, const vocab_
     vocab_buf_add_text(out, "]}");
 }
 
+static void add_export(vocab_buf *out, const vocab_report *report) {
+    for (size_t i = 0; i < report->exported.n; i++) {
+        vocab_buf_add_text(out, i ? ", " : "{\"files\": [");
+        vocab_json_add_text(out, report->exported.at[i]);
+    }
+    vocab_buf_add_text(out, "], \"dtype\": ");
+    vocab_json_add_text(out, report->exported_dtype);
+}
+
 static void add_output(vocab_buf *out, const vocab_report *report) {
     if (!report->output) {
         vocab_buf_add_text(out, "null");
         return;
     }
-    vocab_buf_add_text(out, "{\"folder\": ");
-    vocab_json_add_text(out, report->output);
-    vocab_buf_printf(out, ", \"shards\": %" PRIu64 ", \"bytes\": %" PRIu64 "}", report->n_shards,
-                     report->n_output_bytes);
+    if (report->command == VOCAB_EXPORT) {
+        add_export(out, report);
+    } else {
+        vocab_buf_add_text(out, "{\"folder\": ");
+        vocab_json_add_text(out, report->output);
+        vocab_buf_printf(out, ", \"shards\": %" PRIu64, report->n_shards);
+    }
+    vocab_buf_printf(out, ", \"bytes\": %" PRIu64 "}", report->n_output_bytes);
 }
 
 static void start_item(vocab_buf *out, size_t index) {

@@ -31,6 +31,8 @@ static void add_styled(page *out, const char *style, const char *text) {
 static void add_place(vocab_buf *text, vocab_place place) {
     vocab_buf_add_escaped(text, vocab_str_of(place.file));
     if (place.line != VOCAB_NOWHERE) vocab_buf_printf(text, ":%" PRId64, place.line);
+    if (place.record == VOCAB_NOWHERE && place.position != VOCAB_NOWHERE)
+        vocab_buf_printf(text, " (position %" PRId64 ")", place.position);
     if (place.record == VOCAB_NOWHERE) return;
     vocab_buf_printf(text, " (record %" PRId64, place.record);
     if (place.position != VOCAB_NOWHERE) vocab_buf_printf(text, ", position %" PRId64, place.position);
@@ -80,6 +82,23 @@ static void add_finding(page *out, const vocab_finding *finding) {
     VOCAB_PUSH(&out->text, '\n');
 }
 
+static void add_output(vocab_buf *text, const vocab_report *report) {
+    vocab_buf_add_text(text, "; wrote ");
+    if (report->command == VOCAB_COMPILE) {
+        vocab_buf_add_count(text, report->n_shards, "shard");
+        vocab_buf_add_text(text, " to ");
+    }
+    for (size_t i = 0; report->exported_dtype && i < report->exported.n; i++) {
+        vocab_buf_add_text(text, !i ? "" : i + 1 < report->exported.n ? ", " : " and ");
+        vocab_buf_add_escaped(text, vocab_str_of(report->exported.at[i]));
+    }
+    if (!report->exported_dtype) vocab_buf_add_escaped(text, vocab_str_of(report->output));
+    vocab_buf_add_text(text, " (");
+    vocab_buf_add_size(text, report->n_output_bytes);
+    if (report->exported_dtype) vocab_buf_printf(text, ", %s", report->exported_dtype);
+    VOCAB_PUSH(text, ')');
+}
+
 static void add_pass(page *out, const vocab_report *report) {
     vocab_buf *text = &out->text;
     vocab_fields_add_table(text, report->fields, report->stats, report->n_fields);
@@ -92,15 +111,10 @@ static void add_pass(page *out, const vocab_report *report) {
     add_styled(out, GREEN, "ok");
     vocab_buf_add_text(text, ": every id fits, in ");
     vocab_buf_add_count(text, report->n_records, "record");
-    if (report->command == VOCAB_VERIFY) vocab_buf_add_text(text, "; the stored data is whole");
-    if (!report->output) return;
-    vocab_buf_add_text(text, "; wrote ");
-    vocab_buf_add_count(text, report->n_shards, "shard");
-    vocab_buf_add_text(text, " to ");
-    vocab_buf_add_escaped(text, vocab_str_of(report->output));
-    vocab_buf_add_text(text, " (");
-    vocab_buf_add_size(text, report->n_output_bytes);
-    VOCAB_PUSH(text, ')');
+    if (report->output)
+        add_output(text, report);
+    else if (report->read_compiled)
+        vocab_buf_add_text(text, "; the stored data is whole");
 }
 
 static void add_refusal(page *out, const vocab_report *report) {
@@ -112,6 +126,7 @@ static void add_refusal(page *out, const vocab_report *report) {
     vocab_buf_add_text(&out->text, ", after reading ");
     vocab_buf_add_count(&out->text, report->n_records, "record");
     if (report->command == VOCAB_COMPILE) vocab_buf_add_text(&out->text, "; no shard was written");
+    if (report->command == VOCAB_EXPORT) vocab_buf_add_text(&out->text, "; nothing was written");
 }
 
 char *vocab_report_text(const vocab_report *report, bool colour) {

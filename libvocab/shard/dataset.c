@@ -43,6 +43,19 @@ void vocab_dataset_free(vocab_dataset *dataset) {
     free(dataset);
 }
 
+vocab_status vocab_dataset_field(const vocab_dataset *dataset, const char *name, size_t *field, vocab_error *err) {
+    const vocab_manifest *manifest = &dataset->manifest;
+    for (*field = 0; *field < manifest->layout.n_fields; ++*field)
+        if (!strcmp(manifest->fields[*field].name, name)) return VOCAB_OK;
+    vocab_buf names = {0};
+    for (size_t i = 0; i < manifest->layout.n_fields; i++)
+        vocab_buf_printf(&names, "%s%s", i ? ", " : "", manifest->fields[i].name);
+    vocab_error_set(err, VOCAB_ERR_USAGE, "%s has no field \"%s\"; it has %.*s", dataset->dir, name, (int)names.n,
+                    vocab_buf_str(&names).at);
+    free(names.at);
+    return VOCAB_ERR_USAGE;
+}
+
 static vocab_status restore_tokens(vocab_str content, const vocab_stored_vocab *stored, vocab_tokens *tokens,
                                    vocab_error *err) {
     char fingerprint[sizeof stored->fingerprint];

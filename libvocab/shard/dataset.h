@@ -13,6 +13,9 @@ struct vocab_dataset {
 
 vocab_status vocab_dataset_load(const char *dir, vocab_dataset **out, vocab_path *damaged, vocab_error *err);
 
+/* Finds a field by its name. */
+vocab_status vocab_dataset_field(const vocab_dataset *dataset, const char *name, size_t *field, vocab_error *err);
+
 /* Fills empty `tokens` with one of the manifest's vocabs. */
 vocab_status vocab_dataset_tokens(const vocab_dataset *dataset, size_t vocab, vocab_tokens *tokens, vocab_path *damaged,
                                   vocab_error *err);

@@ -41,3 +41,12 @@ vocab_status vocab_folder_survey(const char *dir, vocab_survey *survey, vocab_er
     if (!rc && survey->has_manifest && !survey->stored.n) rc = check_lone_manifest(dir, survey, err);
     return rc;
 }
+
+bool vocab_folder_is_ours(const char *path) {
+    vocab_survey survey = {0};
+    vocab_error ignored; /* whoever reads it will meet the error again */
+    bool is_ours = vocab_path_is_folder(path) && !vocab_folder_survey(path, &survey, &ignored) &&
+                   (survey.has_manifest || survey.has_staging || survey.stored.n);
+    vocab_strings_free(&survey.stored);
+    return is_ours;
+}

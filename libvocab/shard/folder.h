@@ -13,3 +13,6 @@ typedef struct {
 
 /* Replaces a survey, zeroed or used. Release it with vocab_strings_free(&survey->stored). */
 vocab_status vocab_folder_survey(const char *dir, vocab_survey *survey, vocab_error *err);
+
+/* Whether a path is a folder that a compile has written to, finished or not. */
+bool vocab_folder_is_ours(const char *path);

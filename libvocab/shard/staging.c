@@ -2,13 +2,11 @@
 #include "shard/staging.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/output.h"
 #include "shard/folder.h"
 
 #define LOCK_NAME "lock"
@@ -49,23 +47,6 @@ static vocab_status empty_hidden(const vocab_staging *staging, vocab_error *err)
 
 /* ---- Opening ---- */
 
-static vocab_status make_folders(vocab_staging *staging, vocab_error *err) {
-    const char *dir = staging->dir.text;
-    for (const char *end = dir; *end;) {
-        vocab_path folder;
-        end = strchrnul(end + 1, '/');
-        snprintf(folder.text, sizeof folder.text, "%.*s", (int)(end - dir), dir);
-        if (vocab_path_is_folder(folder.text)) continue;
-        if (!mkdir(folder.text, 0777))
-            vocab_strings_take(&staging->made_folders, strdup(folder.text));
-        else if (errno != EEXIST)
-            return vocab_fail_os(err, "cannot make the folder %s", folder.text);
-        else if (!vocab_path_is_folder(folder.text))
-            return vocab_fail(err, VOCAB_ERR_USAGE, "%s is a file, and the output must be a folder", folder.text);
-    }
-    return staging->made_folders.failed ? vocab_fail_memory(err) : VOCAB_OK;
-}
-
 static vocab_status check_replaceable(vocab_staging *staging, bool force, vocab_error *err) {
     const char *dir = staging->dir.text;
     vocab_survey *found = &staging->before;
@@ -82,28 +63,19 @@ static vocab_status check_replaceable(vocab_staging *staging, bool force, vocab_
 }
 
 static vocab_status take_lock(vocab_staging *staging, vocab_error *err) {
-    const char *path = staging->lock_path.text;
-    struct stat held, named;
+    struct stat named;
     staging->made_hidden = !mkdir(staging->hidden.text, 0777);
     if (!staging->made_hidden && errno != EEXIST) return vocab_fail_os(err, "cannot write in %s", staging->dir.text);
     if (lstat(staging->hidden.text, &named) || !S_ISDIR(named.st_mode)) /* a link would have others' files removed */
         return vocab_fail(err, VOCAB_ERR_USAGE, "%s is not a folder that vocabc made", staging->hidden.text);
-    if ((staging->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)) < 0)
-        return vocab_fail_os(err, "cannot create %s", path);
-    bool is_locked = !flock(staging->lock, LOCK_EX | LOCK_NB);
-    if (!is_locked && errno != EWOULDBLOCK) return vocab_fail_os(err, "cannot lock %s", path);
-    /* A run that was just ending may have removed the file that this one opened. */
-    if (is_locked && !fstat(staging->lock, &held) && !stat(path, &named) && held.st_ino == named.st_ino)
-        return VOCAB_OK;
-    vocab_file_drop(&staging->lock);
-    return vocab_fail(err, VOCAB_ERR_USAGE, "another run is writing to %s", staging->dir.text);
+    return vocab_file_lock(staging->lock_path.text, staging->dir.text, &staging->lock, err);
 }
 
 static vocab_status start(vocab_staging *staging, const char *dir, bool force, vocab_error *err) {
     VOCAB_TRY(vocab_path_join(&staging->hidden, dir, VOCAB_STAGING_NAME, err));
     VOCAB_TRY(vocab_path_join(&staging->lock_path, staging->hidden.text, LOCK_NAME, err));
     snprintf(staging->dir.text, sizeof staging->dir.text, "%s", dir);
-    VOCAB_TRY(make_folders(staging, err));
+    VOCAB_TRY(vocab_folders_make(dir, &staging->made_folders, err));
     /* Once so as not to touch what is not ours; and again when no other run can change the answer. */
     VOCAB_TRY(check_replaceable(staging, force, err));
     VOCAB_TRY(take_lock(staging, err));
@@ -135,15 +107,6 @@ static vocab_status move_up(const vocab_staging *staging, const char *name, voca
     return vocab_file_rename(from.text, to.text, err);
 }
 
-static vocab_status sync_made_folders(const vocab_staging *staging, vocab_error *err) {
-    for (size_t i = 0; i < staging->made_folders.n; i++) {
-        vocab_path parent;
-        VOCAB_TRY(vocab_path_join(&parent, staging->made_folders.at[i], "..", err));
-        VOCAB_TRY(vocab_folder_sync(parent.text, err));
-    }
-    return VOCAB_OK;
-}
-
 vocab_status vocab_staging_publish(vocab_staging *staging, vocab_str manifest, vocab_error *err) {
     const vocab_strings *names = &staging->staged.stored;
     vocab_path path;
@@ -156,7 +119,7 @@ vocab_status vocab_staging_publish(vocab_staging *staging, vocab_str manifest, v
     VOCAB_TRY(move_up(staging, VOCAB_MANIFEST_NAME, err));
     staging->is_published = true;
     VOCAB_TRY(vocab_folder_sync(staging->dir.text, err));
-    VOCAB_TRY(sync_made_folders(staging, err));
+    VOCAB_TRY(vocab_folders_sync_made(&staging->made_folders, err));
     remove_all_but(staging->dir.text, &staging->before.stored, names);
     return VOCAB_OK;
 }
@@ -172,7 +135,7 @@ void vocab_staging_free(vocab_staging *staging) {
         vocab_file_drop(&staging->lock); /* first: NFS keeps a removed file in its folder while it is open */
     }
     if (is_ours || staging->made_hidden) rmdir(staging->hidden.text);
-    for (size_t i = staging->made_folders.n; !staging->is_published && i--;) rmdir(staging->made_folders.at[i]);
+    if (!staging->is_published) vocab_folders_unmake(&staging->made_folders);
     vocab_strings_free(&staging->made_folders);
     vocab_strings_free(&staging->before.stored);
     vocab_strings_free(&staging->staged.stored);

@@ -1,5 +1,6 @@
 """Files, folders and pipes as people have them, and bad input named with its file, line and cause."""
 
+import bz2
 import gzip
 import os
 import subprocess
@@ -7,12 +8,7 @@ from pathlib import Path
 
 import pytest
 from corpora import LABELS, MIB, long_ids, long_texts, padded_line
-from support import MODEL, dump, failure, reference_ids, refusal, run, snapshot, write, write_texts
-
-
-def compiled(*inputs, **options):
-    run("compile", *inputs, *MODEL, "-o", "out", "--force", **options)
-    return dump("out")
+from support import MODEL, compiled, failure, reference_ids, refusal, run, snapshot, write, write_texts
 
 
 @pytest.mark.parametrize(
@@ -118,13 +114,6 @@ def test_a_bad_line_is_named_and_the_scan_goes_on(line, code, cause):
     assert os.listdir() == ["corpus.jsonl"]
 
 
-@pytest.mark.parametrize("name", ["a.txt", "a.jsonl"])
-def test_utf16_is_named(name):
-    corpus = write(name, '{"text": "a"}\r\n{"text": "b"}\r\n'.encode("utf-16"))
-    finding = refusal("check", corpus, *MODEL)["bad-utf8"]
-    assert "UTF-16" in finding["examples"][0]["detail"] and "iconv" in finding["help"]
-
-
 def test_a_missing_column_lists_those_there_are():
     corpus = write("a.jsonl", 'broken\n{"id": 1, "content": "a"}\n')
     message = failure("compile", corpus, *MODEL, "-o", "out")
@@ -165,14 +154,16 @@ def test_a_failed_read_is_no_shorter_corpus():
 @pytest.mark.parametrize(
     "name, content, kind",
     [
-        ("a.csv", b"text\na\n", "CSV"),
-        ("a.jsonl.gz", gzip.compress(b"{}"), "gzip"),
-        ("misnamed.txt", gzip.compress(b"a"), "gzip"),
-        ("a.json", b'[\n  {"text": "a"}\n]', "JSON array"),
-        ("a.jsonl", b'[{"text": "a"}]', "JSON array"),
+        ("a.xlsx", b"", "Excel"),
+        ("misnamed.csv", b"PK\x03\x04", "zip"),
+        ("misnamed.txt", bz2.compress(b"a"), "bzip2"),
+        ("a.gz", gzip.compress(bytes(257) + b"ustar  "), "tar"),
+        ("a.gz", gzip.compress(b"PAR1\x15"), "parquet"),
+        ("a.bin.gz", gzip.compress(b"ab"), "not compressed"),
+        ("a.parquet", b"version https://git-lfs.github.com/spec/v1", "git lfs pull"),
         ("a.txt", b"one\rtwo\r", "CR alone"),
     ],
-    ids=["csv", "gzip", "misnamed", "array", "misnamed-array", "old-mac"],
+    ids=["excel", "zip", "bzip2", "tar", "packed-parquet", "packed-ids", "lfs", "old-mac"],
 )
 def test_other_kinds_of_file_never_pass_for_text(name, content, kind):
     assert kind in failure("check", write(name, content), *MODEL)

@@ -128,8 +128,8 @@ def test_a_newer_version_is_refused_by_name(command):
 
 @pytest.mark.parametrize("command", ["verify", "inspect", "dump"])
 def test_what_is_no_compiled_folder_is_told_apart(command, shards):
-    assert "is a file" in failure(command, shards[0])
-    assert "is not a folder that" in failure(command, "data")
+    assert "folder" in failure(command, shards[0])
+    assert ("--embedding-size" if command == "verify" else "is not a folder that") in failure(command, "data")
     assert "No such file" in failure(command, "absent")
     MANIFEST.unlink()
     assert "unfinished" in failure(command, "out")

@@ -3,9 +3,9 @@
 import re
 
 import pytest
-from support import MODEL, REVIEWS, ROOT, VOCAB, dump, failure, reference_ids, run, write
+from support import MODEL, REVIEWS, ROOT, TESTDATA, VOCAB, dump, failure, reference_ids, run, write
 
-COMMANDS = ["compile", "check", "verify", "inspect", "dump"]
+COMMANDS = ["compile", "check", "verify", "export", "inspect", "dump"]
 CHECK = ("check", REVIEWS, *MODEL)
 
 
@@ -67,11 +67,20 @@ def test_a_shard_closes_with_the_unit_that_takes_it_past_the_size(size, n_shards
         ([*CHECK, "--label", "--json"], "--label needs a value"),
         ([*CHECK, "--ignore-index", 0], "--label"),
         ([*CHECK, "--device", "gpu"], "auto|cuda|cpu"),
-        ([*CHECK, "--format", "csv"], "jsonl or text"),
+        ([*CHECK, "--format", "xml"], "one of jsonl, json, csv"),
+        ([*CHECK, "--encoding", "klingon"], "iconv -l"),
+        ([*CHECK, "--dtype", "float32"], "such as uint16"),
+        ([*CHECK, "--dtype", "uint16"], "--dtype is for files of bare ids"),
+        ([*CHECK, "--split", "train"], "--split is for a datasets folder"),
+        ([*CHECK, "--records", "file"], "--records is for plain text"),
         ([*CHECK, "--threads", 0], "from 1 to 1024"),
         ([*CHECK, "--vocab", "absent.json"], "absent.json"),
         (["verify"], "no folder"),
-        (["verify", "out", "--vocab", VOCAB], "does not apply to verify"),
+        (["verify", "out", "--text", "text"], "does not apply to verify"),
+        (["verify", TESTDATA / "golden/v1-text", "--vocab", VOCAB], "does not apply to a compiled folder"),
+        (["verify", REVIEWS, "--embedding-size", 9], 'no column "input_ids"'),
+        (["export", TESTDATA / "golden/v1-text", "--format", "bin"], "-o"),
+        (["export", TESTDATA / "golden/v1-text", "-o", "a"], "--format with one of bin, npy"),
         (["dump"], "one folder"),
         (["inspect", "a", "b"], "one folder"),
     ],

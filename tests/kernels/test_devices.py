@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import MODEL, ROWS, VOCAB, VOCABC, failure, reviews, run, snapshot, write_jsonl, write_labels
 
@@ -55,6 +56,12 @@ def test_compile_writes_the_same_bytes(monkeypatch, streams, rows):
     assert on_gpu["fields"]["labels"]["ignored"] == 80
     assert len(list(Path("cuda").glob("*.vshard"))) > 1
     assert snapshot("cuda") == snapshot("cpu")
+
+
+def test_another_tools_ids_are_verified_alike():
+    np.save("a.npy", np.arange(300_000, dtype="uint16") % 1000)
+    assert same_report("verify", "a.npy", "--embedding-size", 1000)["fields"]["input_ids"]["ids"] == 300_000
+    assert same_report("verify", "a.npy", "--embedding-size", 999, status=1)["findings"][0]["needs"] == 1000
 
 
 def test_check_and_verify_pass_alike():

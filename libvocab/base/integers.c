@@ -1,0 +1,128 @@
+/* The common types go in blocks of a fixed size, which compilers vectorize even at -O2. */
+#include "base/integers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/cpu.h"
+
+#if VOCAB_X86
+#include <immintrin.h>
+#endif
+
+enum { BLOCK = 32 };
+
+static const struct {
+    const char *name, *code, *big_endian_name;
+    vocab_dtype dtype;
+} types[] = {
+    {"uint8", "u1", "uint8", {1, false, false}}, {"int8", "i1", "int8", {1, true, false}},
+    {"uint16", "u2", ">u2", {2, false, false}},  {"int16", "i2", ">i2", {2, true, false}},
+    {"uint32", "u4", ">u4", {4, false, false}},  {"int32", "i4", ">i4", {4, true, false}},
+    {"uint64", "u8", ">u8", {8, false, false}},  {"int64", "i8", ">i8", {8, true, false}},
+};
+
+bool vocab_dtype_parse(vocab_str text, vocab_dtype *out) {
+    const char *dot = memchr(text.at, '.', text.n);
+    if (dot) text = vocab_str_from(text, dot + 1 - text.at);
+    bool has_order = text.n && *text.at && strchr("<>=|", *text.at);
+    for (size_t i = 0; i < VOCAB_COUNT(types); i++) {
+        if (!vocab_str_is(text, types[i].name) && !vocab_str_is(vocab_str_from(text, has_order), types[i].code))
+            continue;
+        *out = types[i].dtype;
+        out->is_big_endian = *text.at == '>' && out->width > 1;
+        return true;
+    }
+    return false;
+}
+
+const char *vocab_dtype_name(vocab_dtype dtype) {
+    size_t i = 2 * __builtin_ctz(dtype.width) + dtype.is_signed;
+    return dtype.is_big_endian ? types[i].big_endian_name : types[i].name;
+}
+
+/* Widened to 64 bits, with its sign if it has one. */
+static uint64_t bits_at(vocab_integers integers, size_t index) {
+    vocab_dtype dtype = integers.dtype;
+    int n_spare_bits = 64 - 8 * dtype.width;
+    uint64_t bits = 0;
+    memcpy(&bits, integers.at + index * dtype.width, dtype.width);
+    bits = dtype.is_big_endian ? __builtin_bswap64(bits) : bits << n_spare_bits;
+    return dtype.is_signed ? (uint64_t)((int64_t)bits >> n_spare_bits) : bits >> n_spare_bits;
+}
+
+int64_t vocab_integer_at(vocab_integers integers, size_t index) {
+    uint64_t bits = bits_at(integers, index);
+    return integers.dtype.is_signed || bits <= INT64_MAX ? (int64_t)bits : INT64_MAX;
+}
+
+void vocab_integer_spell(vocab_integers integers, size_t index, char *out, size_t capacity) {
+    snprintf(out, capacity, integers.dtype.is_signed ? "%" PRId64 : "%" PRIu64, bits_at(integers, index));
+}
+
+bool vocab_integers_load_scalar(vocab_integers integers, uint32_t *out) {
+    for (size_t i = 0; i < integers.n; i++) {
+        int64_t value = vocab_integer_at(integers, i);
+        if (value != (int32_t)value) return false;
+        out[i] = value;
+    }
+    return true;
+}
+
+/* Defines a function that loads one block, and gives 0 if all of it fits. */
+#define BLOCK_LOADER(type, misfit)                                                                                     \
+    static uint32_t load_##type(const char *restrict bytes, uint32_t *restrict out) {                                  \
+        uint32_t misfits = 0;                                                                                          \
+        for (size_t i = 0; i < BLOCK; i++) {                                                                           \
+            type value;                                                                                                \
+            memcpy(&value, bytes + i * sizeof value, sizeof value);                                                    \
+            out[i] = value;                                                                                            \
+            misfits |= (misfit);                                                                                       \
+        }                                                                                                              \
+        return misfits;                                                                                                \
+    }
+
+BLOCK_LOADER(uint16_t, 0)
+BLOCK_LOADER(int32_t, 0)
+BLOCK_LOADER(uint32_t, value >> 31)
+BLOCK_LOADER(int64_t, ((uint64_t)value + 0x80000000U) >> 32)
+
+#if VOCAB_X86
+/* The commonest case by far. Gives how many it has loaded. */
+VOCAB_AVX2 static size_t widen_avx2(const char *bytes, size_t n_values, uint32_t *out) {
+    size_t i = 0;
+    for (; i + 8 <= n_values; i += 8)
+        _mm256_storeu_si256((void *)(out + i), _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)(bytes + 2 * i))));
+    return i;
+}
+#endif
+
+bool vocab_integers_load(vocab_integers integers, uint32_t *out) {
+    vocab_dtype dtype = integers.dtype;
+    uint32_t (*load)(const char *, uint32_t *) = vocab_dtype_equal(dtype, VOCAB_UINT16)   ? load_uint16_t
+                                                 : vocab_dtype_equal(dtype, VOCAB_INT32)  ? load_int32_t
+                                                 : vocab_dtype_equal(dtype, VOCAB_UINT32) ? load_uint32_t
+                                                 : vocab_dtype_equal(dtype, VOCAB_INT64)  ? load_int64_t
+                                                                                          : NULL;
+#if VOCAB_X86
+    if (load == load_uint16_t && vocab_cpu_has_avx2()) {
+        size_t n_done = widen_avx2(integers.at, integers.n, out);
+        return vocab_integers_load_scalar((vocab_integers){integers.at + 2 * n_done, integers.n - n_done, dtype},
+                                          out + n_done);
+    }
+#endif
+    for (; load && integers.n >= BLOCK; integers.n -= BLOCK, integers.at += BLOCK * dtype.width, out += BLOCK)
+        if (load(integers.at, out)) return false;
+    return vocab_integers_load_scalar(integers, out);
+}
+
+void vocab_integers_store(vocab_buf *out, vocab_dtype dtype, const uint32_t *values, size_t n_values) {
+    if (!VOCAB_RESERVE(out, n_values * dtype.width)) return;
+    char *end = out->at + out->n;
+    for (size_t i = 0; i < n_values; i++, end += dtype.width) {
+        uint64_t bits = (int64_t)(int32_t)values[i];
+        if (dtype.is_big_endian) bits = __builtin_bswap64(bits) >> (64 - 8 * dtype.width);
+        memcpy(end, &bits, sizeof bits); /* the excess falls on the next value, or on the padding */
+    }
+    out->n = end - out->at;
+}

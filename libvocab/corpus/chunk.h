@@ -1,0 +1,83 @@
+/* Cuts inputs into chunks of whole records, about a mebibyte each. Where they end depends on the input alone. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "corpus/inputs.h"
+
+enum { VOCAB_CHUNK_BYTES = 1 << 20 };
+
+/* How a table is written as text. */
+typedef struct {
+    char delimiter, line_end;
+    bool has_quotes;
+} vocab_dialect;
+
+typedef struct vocab_arrow_batch vocab_arrow_batch;
+
+/* Zeroed, it is empty. It keeps its memory from one use to the next. */
+struct vocab_chunk {
+    const vocab_input *input;
+    bool is_first, is_last;
+    bool is_too_long; /* its last record reached VOCAB_MAX_RECORD_BYTES, and was left out */
+    uint64_t n_bytes; /* of input that it stands for, to measure progress */
+    vocab_buf names;  /* of the file's columns, each ended by NUL; empty where each record names its own */
+    vocab_buf storage;
+
+    /* If it has a code, why no more of the input can be read: VOCAB_ERR_DAMAGED, or VOCAB_ERR_FORMAT for its encoding.
+     * The chunk then has no records. */
+    vocab_error halt;
+    bool is_flat;       /* a token file that marks no records, so the chunk counts as one */
+    bool is_headerless; /* a token file of which only --dtype says what it holds */
+    const char *caveat; /* static text on what reading the file leaves unchecked, or NULL */
+
+    union {
+        struct {
+            uint64_t offset;          /* of its mebibyte */
+            vocab_str records;        /* after loading; followed by NUL and padding */
+            uint64_t n_lines_skipped; /* before them: a header, or what came before a halt */
+            vocab_dialect dialect;
+        } text;
+        struct {
+            uint64_t first_id, first_byte;
+            vocab_dtype dtype;
+        } tokens;
+        struct {
+            int64_t first, n;
+        } rows;
+    };
+    vocab_u32s lengths;       /* of the records of a token file */
+    vocab_arrow_batch *batch; /* that has the rows; shared with other chunks */
+};
+
+void vocab_chunk_free(vocab_chunk *chunk);
+
+/* Reads what the cut left unread, on any thread. */
+vocab_status vocab_chunk_load(vocab_chunk *chunk, vocab_error *err);
+
+/* Takes the next name off a chunk's `names`. */
+static inline vocab_str vocab_take_name(vocab_str *names) {
+    vocab_str name = vocab_str_of(names->at);
+    *names = vocab_str_from(*names, name.n + 1);
+    return name;
+}
+
+/* Zeroed but for the first four, it is at the start. */
+struct vocab_cutter {
+    vocab_inputs *inputs;
+    const vocab_column_names *columns;   /* no others need be read */
+    bool (*keep_waiting)(void *context); /* asked now and then while a pipe is silent */
+    void *context;
+
+    size_t n_inputs_done;
+    bool is_inside; /* an input */
+    void *state;    /* of that input's container */
+};
+
+/* Picks the next chunk, one thread at a time. */
+vocab_status vocab_cutter_next(vocab_cutter *cutter, vocab_chunk *chunk, bool *found, vocab_error *err);
+
+/* Loads an input's first chunk ahead of time. The cutter must be at its start, and will give that chunk again. */
+vocab_status vocab_cutter_peek(const vocab_cutter *cutter, size_t input, vocab_chunk *chunk, vocab_error *err);
+
+void vocab_cutter_free(vocab_cutter *cutter);

@@ -1,0 +1,105 @@
+/* What a reader does alike for every container. */
+#include "corpus/reader.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { MAX_COLUMNS_SHOWN = 20 };
+
+vocab_status vocab_records_open(vocab_record_reader *reader, const vocab_chunk *chunk,
+                                const vocab_column_names *columns, vocab_error *err) {
+    reader->columns = columns;
+    reader->chunk = chunk;
+    reader->n_taken = reader->n_lines = 0;
+    VOCAB_REUSE(&reader->copy);
+    for (size_t i = 0; i < columns->n; i++) {
+        reader->states[i].place = VOCAB_NO_COLUMN;
+        VOCAB_REUSE(&reader->states[i].text);
+        VOCAB_REUSE(&reader->states[i].cells);
+    }
+    return chunk->halt.code ? VOCAB_OK : chunk->input->container->start(reader, err);
+}
+
+void vocab_records_free(vocab_record_reader *reader) {
+    vocab_json_parser_free(reader->json);
+    free(reader->copy.at);
+    for (size_t i = 0; i < VOCAB_MAX_FIELDS; i++) {
+        vocab_json_parser_free(reader->states[i].json);
+        free(reader->states[i].text.at);
+        free(reader->states[i].cells.at);
+    }
+}
+
+void vocab_records_refuse(vocab_record_reader *reader, vocab_record *out, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    vsnprintf(reader->problem, sizeof reader->problem, format, args);
+    va_end(args);
+    out->state = VOCAB_RECORD_MALFORMED;
+    out->problem = reader->problem;
+}
+
+void vocab_records_place_only(vocab_record_reader *reader, const char *name) {
+    for (size_t i = 0; i < reader->columns->n; i++)
+        if (!strcmp(reader->columns->names[i], name)) reader->states[i].place = 0;
+}
+
+void vocab_records_give_only(vocab_record_reader *reader, vocab_cell cell, vocab_record *out) {
+    out->state = VOCAB_RECORD_READ;
+    reader->states[0].cell = cell;
+    for (size_t i = 0; i < reader->columns->n; i++)
+        out->cells[i] = reader->states[i].place == VOCAB_NO_COLUMN ? NULL : &reader->states[0].cell;
+}
+
+/* ---- Which columns there are ---- */
+
+static bool take_sound(vocab_record_reader *reader, vocab_record *record) {
+    while (vocab_records_take(reader, record))
+        if (record->state == VOCAB_RECORD_READ) return true;
+    return false;
+}
+
+vocab_columns_found vocab_records_find_columns(vocab_record_reader *reader) {
+    size_t n_columns = reader->columns->n, n_found = 0;
+    bool has_header = reader->chunk->names.n && !reader->chunk->halt.code;
+    vocab_columns_found found = {.is_known = has_header};
+    vocab_record record;
+    for (size_t i = 0; has_header && i < n_columns; i++) found.has[i] = reader->states[i].place != VOCAB_NO_COLUMN;
+    while (n_found < n_columns && take_sound(reader, &record)) {
+        found.is_known = true;
+        n_found = 0;
+        for (size_t i = 0; i < n_columns; i++) {
+            n_found += found.has[i] |= record.cells[i] != NULL;
+            if (vocab_record_packed(&record, i)) found.dtypes[i] = record.packed[i].dtype;
+        }
+        if (has_header) break;
+    }
+    return found;
+}
+
+static void add_name(vocab_buf *out, size_t *n_names, vocab_str parent, vocab_str name) {
+    if (++*n_names > MAX_COLUMNS_SHOWN) return;
+    vocab_buf_printf(out, "%s\"%.*s%s%.*s\"", *n_names > 1 ? ", " : "", VOCAB_SHOWN(parent), parent.n ? "." : "",
+                     VOCAB_SHOWN(name));
+}
+
+/* One level down is enough to show how nested ones are named. */
+static void add_keys(vocab_buf *out, size_t *n_names, vocab_str parent, const vocab_cell *object) {
+    VOCAB_JSON_KEYS(key, object) {
+        if (!parent.n && key->n && vocab_json_is(key + 1, VOCAB_JSON_OBJECT) && key[1].n)
+            add_keys(out, n_names, vocab_json_string(key), key + 1);
+        else
+            add_name(out, n_names, parent, vocab_json_string(key));
+    }
+}
+
+void vocab_records_list_columns(vocab_record_reader *reader, vocab_buf *out) {
+    vocab_str names = vocab_buf_str(&reader->chunk->names), no_parent = vocab_str_of("");
+    vocab_record record;
+    size_t n_names = 0;
+    vocab_buf_add_text(out, names.n ? "it has " : "its first record has ");
+    if (!names.n && take_sound(reader, &record)) add_keys(out, &n_names, no_parent, record.whole);
+    while (names.n) add_name(out, &n_names, no_parent, vocab_take_name(&names));
+    if (n_names > MAX_COLUMNS_SHOWN) vocab_buf_printf(out, " and %zu more", n_names - MAX_COLUMNS_SHOWN);
+    if (!n_names) vocab_buf_add_text(out, "none");
+}

@@ -1,0 +1,43 @@
+/* What a format of text adds to its container: where a record ends, and what it means. */
+#pragma once
+
+#include "corpus/reader.h"
+
+/* The search for one record's end, which can go on when more text has come. */
+typedef struct {
+    size_t start, at;
+    int64_t depth;
+    bool is_quoted;
+} vocab_record_scan;
+
+typedef struct vocab_text_syntax {
+    /* Moves scan->at to the record's end; or returns false, if the text runs out first. A NUL lies somewhere past the
+     * text. NULL where each line is a record. */
+    bool (*find_end)(vocab_record_scan *scan, vocab_str text, vocab_dialect dialect);
+
+    /* Takes a header off the start of a file, and sets the chunk's names and dialect. May be NULL. */
+    vocab_status (*take_header)(vocab_str *text, vocab_chunk *chunk, vocab_error *err);
+
+    /* Finds the plan's columns among the chunk's names. May be NULL. */
+    vocab_status (*place_columns)(vocab_record_reader *reader, vocab_error *err);
+
+    /* Reads out->source, and may narrow it. A line comes without its ending, and is followed by that or NUL. */
+    void (*read)(vocab_record_reader *reader, vocab_record *out);
+
+    const char *only_column; /* where a record is all text */
+} vocab_text_syntax;
+
+/* Takes the next record off *rest. */
+static inline vocab_str vocab_take_record(vocab_str *rest, const vocab_text_syntax *syntax, vocab_dialect dialect) {
+    vocab_record_scan scan = {0};
+    vocab_str record = {rest->at, syntax->find_end(&scan, *rest, dialect) ? scan.at : rest->n};
+    *rest = vocab_str_from(*rest, record.n);
+    return record;
+}
+
+static inline vocab_str vocab_json_trim(vocab_str text) {
+    return vocab_str_trim(text, " \t\r\n");
+}
+
+/* For JSONL and JSON arrays: reads one object, which is followed by a line ending or NUL, then padding. */
+void vocab_read_json_object(vocab_record_reader *reader, vocab_str text, vocab_record *out);

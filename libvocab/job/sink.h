@@ -1,0 +1,38 @@
+/* Where a run's ids go. A sink is given only units that hold records, and none after the first error. */
+#pragma once
+
+#include "check/findings.h"
+#include "job/source.h"
+
+typedef struct vocab_sink vocab_sink;
+
+typedef struct {
+    /* In parallel. The batch stays as it is until the slot has been written. */
+    vocab_status (*prepare)(vocab_sink *sink, size_t lane, size_t slot, const vocab_batch *batch, vocab_error *err);
+    /* One at a time, in order. */
+    vocab_status (*place)(vocab_sink *sink, size_t slot, const vocab_span *span, bool *wants_checkpoint,
+                          vocab_error *err);
+    /* In parallel. */
+    vocab_status (*write)(vocab_sink *sink, size_t slot, vocab_error *err);
+    /* When all that was placed has been written. NULL if none is ever wanted. */
+    vocab_status (*checkpoint)(vocab_sink *sink, vocab_error *err);
+    /* Makes the output visible, and describes it in the report. */
+    vocab_status (*publish)(vocab_sink *sink, const vocab_census *census, vocab_report *report, vocab_error *err);
+    /* Removes what was not published. */
+    void (*free)(vocab_sink *sink);
+} vocab_sink_kind;
+
+/* The first member of each kind's own struct. */
+struct vocab_sink {
+    const vocab_sink_kind *kind;
+};
+
+/* Sets *out even on failure, if there is something to free. */
+typedef vocab_status vocab_sink_opener(const vocab_run_context *context, const vocab_source *source, vocab_sink **out,
+                                       vocab_error *err);
+
+/* A compiled folder. */
+vocab_sink_opener vocab_shard_sink_open;
+
+/* A trainer's format, from a source of compiled folders. */
+vocab_sink_opener vocab_export_sink_open;

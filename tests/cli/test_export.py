@@ -1,0 +1,143 @@
+"""export: each format's bytes, the choice of type, and publishing whole or not at all."""
+
+import fcntl
+import os
+import resource
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from corpora import long_ids, long_texts
+from support import MODEL, TESTDATA, compiled, failure, refusal, run, snapshot, write, write_jsonl, write_texts
+from token_files import flat, write_datatrove, write_llmc, write_megatron, write_npy, write_raw
+
+FORMATS = ["bin", "npy", "llmc", "megatron", "datatrove", "arrow"]
+
+
+@pytest.fixture(scope="module")
+def shards(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("export")
+    run("compile", write_texts(long_texts(), folder / "a.jsonl"), *MODEL, "--shard-size", "600K", "-o", folder / "out")
+    return folder / "out"
+
+
+def compile_ids(rows, *flags):
+    run("compile", write_jsonl(rows), "--embedding-size", 9, *flags, "-o", "out", "--force")
+    os.remove("corpus.jsonl")
+    return "out"
+
+
+def read_arrow(folder):
+    return pa.ipc.open_stream(f"{folder}/data-00000-of-00001.arrow").read_all()
+
+
+@pytest.mark.parametrize(
+    "name, writer, wide",
+    [
+        ("bin", write_raw, "uint32"),
+        ("npy", write_npy, "int64"),
+        ("llmc", write_llmc, "uint32"),
+        ("megatron", write_megatron, "int32"),
+        ("datatrove", write_datatrove, "uint32"),
+    ],
+)
+def test_the_bytes_are_those_of_the_layout(shards, name, writer, wide):
+    for dtype, flags in [("uint16", []), (wide, ["--dtype", wide, "--force"])]:
+        path = writer(long_ids(), dtype)
+        output = run("export", shards, "--format", name, "-o", f"new/{path}", *flags, "--json").report["output"]
+        assert sorted(output["files"]) == sorted(map(str, Path("new").iterdir())) and output["dtype"] == dtype
+        for file in set(os.listdir("new")) - {"a.ds.metadata"}:
+            assert Path("new", file).read_bytes() == Path(file).read_bytes()
+        run("verify", f"new/{path}", "--dtype", dtype, *MODEL)
+
+
+def test_several_folders_are_joined(shards):
+    run("export", shards, shards, "--format", "megatron", "-o", "m")
+    assert compiled("m") == long_ids() * 2
+
+
+def test_arrow_holds_every_field(shards):
+    run("export", shards, "--format", "arrow", "-o", "long")
+    assert read_arrow("long")["input_ids"].to_pylist() == compiled("long") == long_ids()
+    rows = [{"input_ids": [], "labels": [], "label": 2}, {"input_ids": [4], "labels": [-100, 1], "label": -100}]
+    run("export", compile_ids(rows, "--head-size", 3), "--format", "arrow", "-o", "data")
+    read_arrow("data").validate(full=True)
+    assert read_arrow("data").to_pylist() == rows
+
+
+def test_only_arrow_holds_floats():
+    export = ("export", TESTDATA / "golden/v1-wide", "--field", "scores", "-o", "data", "--format")
+    assert "floats" in failure(*export, "npy")
+    run(*export, "arrow")
+    assert read_arrow("data")["scores"].to_pylist() == np.float32([[0.1, -2.5], [1e-7, 3]]).tolist()
+
+
+def test_arrow_cannot_mix_lists_and_bare_values():
+    compile_ids([{"input_ids": [1], "labels": 1}, {"input_ids": [1], "labels": [1]}], "--head-size", 3)
+    assert "mixes lists and bare values" in failure("export", "out", "--format", "arrow", "-o", "data")
+    assert os.listdir() == ["out"]
+
+
+@pytest.mark.parametrize(
+    "name, size, dtype",
+    [("bin", 65536, "uint16"), ("bin", 65537, "uint32"), ("megatron", 65499, "uint16"), ("megatron", 65500, "int32")],
+)
+def test_the_type_follows_the_table(name, size, dtype):
+    compile_ids([{"input_ids": [1]}], "--embedding-size", size)
+    assert run("export", "out", "--format", name, "-o", "a", "--json").report["output"]["dtype"] == dtype
+
+
+def test_no_id_is_wrapped_and_no_field_left_out_in_silence():
+    compile_ids([{"input_ids": [70000], "labels": [-100, 2]}], "--embedding-size", 70001, "--head-size", 3)
+    export = ("export", "out", "-o", "a.npy", "--format")
+    assert "labels would be left out" in failure(*export, "npy")
+    assert "70000, which does not fit" in failure(*export, "npy", "--field", "input_ids", "--dtype", "uint16")
+    assert "-100, which does not fit" in failure(*export, "npy", "--field", "labels", "--dtype", "uint32")
+    assert "no negative number" in failure(*export, "llmc", "--field", "labels")
+    assert "uint16 or int32" in failure(*export, "megatron", "--field", "input_ids", "--dtype", "int64")
+    assert "it has input_ids, labels" in failure(*export, "npy", "--field", "text")
+    assert os.listdir() == ["out"]
+    run(*export, "npy", "--field", "labels")
+    assert np.load("a.npy").tolist() == [-100, 2]
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_flat_export_warns_of_records_that_run_together(name):
+    for rows, is_warned in [([[1, 0], [], [2, 0]], False), ([[1, 0], [2, 0], [3]], name in FORMATS[:3])]:
+        compile_ids([{"input_ids": ids} for ids in rows])
+        findings = run("export", "out", "--format", name, "-o", "a", "--force", "--json").findings
+        assert list(findings) == ["no-separator"] * is_warned
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_failed_export_leaves_what_was_there(shards, name):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    shutil.copytree(shards, "bad")
+    last = max(Path("bad").glob("*.vshard"))
+    content = bytearray(last.read_bytes())
+    content[len(content) // 3] ^= 1
+    last.write_bytes(content)
+    run("export", compile_ids([{"input_ids": [1]}]), "--format", name, "-o", "a")
+    before = snapshot(".")
+    assert "--force" in failure("export", shards, "--format", name, "-o", "a")
+    for flags in (["--format", name, "-o", "a", "--force"], ["--format", name, "-o", "new/deep/a"]):
+        assert "damaged" in refusal("export", "bad", *flags)
+        assert "id-range" in refusal("export", shards, *flags, "--embedding-size", 9)
+        assert "too large" in failure("export", shards, *flags, preexec_fn=limit_file_size)
+        assert snapshot(".") == before
+
+
+def test_others_files_and_runs_are_left_alone():
+    compile_ids([{"input_ids": [1]}])
+    write("data/notes.txt", "mine")
+    assert "notes.txt" in failure("export", "out", "--format", "arrow", "-o", "data", "--force")
+    assert "not a plain file" in failure("export", "out", "--format", "bin", "-o", "data", "--force")
+    with open(write(".a.partial", "left by a killed run")) as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        assert "another run" in failure("export", "out", "--format", "bin", "-o", "a")
+    run("export", "out", "--format", "bin", "-o", "a")
+    assert Path("a").read_bytes() == flat([[1]], "uint16").tobytes() and not Path(".a.partial").exists()
