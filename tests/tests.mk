@@ -4,7 +4,7 @@ SANITIZED := $(BUILD)/sanitized
 UNIT_TESTS := $(patsubst %.c,%,$(wildcard tests/unit/test_*.c))
 RUN_PYTHON = PYTHONPATH=tests $(PYTHON)
 
-.PHONY: test test-units test-python test-parity test-interop lint bench
+.PHONY: test test-units test-python test-parity test-interop lint bench bench-formats
 .PHONY: python-packages bench-packages interop-packages
 
 test: ## run the tests; no GPU is needed
@@ -42,6 +42,12 @@ test-parity: all python-packages ## compare ids with each vocab's own library: V
 bench: all bench-packages ## time the whole job beside the peers: VOCABS="FILE..." CORPORA="JSONL..."
 	$(RUN_PYTHON) -m bench.whole_job --program $(BUILD)/vocabc --scratch $(BUILD) $(BENCH_FLAGS) \
 	    --vocabs $(or $(VOCABS),testdata/tokenizer.json) --corpora $(or $(CORPORA),testdata/reviews.jsonl)
+	$(SUBMAKE) bench-formats
+
+bench-formats: all python-packages ## time each input format, and verify, on the first of VOCABS and of CORPORA
+	$(SUBMAKE) arrow-plugin
+	$(RUN_PYTHON) -m bench.formats --program $(BUILD)/vocabc --scratch $(BUILD) $(FORMATS_FLAGS) \
+	    --vocab $(firstword $(VOCABS) testdata/tokenizer.json) --corpus $(firstword $(CORPORA) testdata/reviews.jsonl)
 
 # ---- Linters ----
 
