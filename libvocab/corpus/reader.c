@@ -59,13 +59,13 @@ static bool take_sound(vocab_record_reader *reader, vocab_record *record) {
     return false;
 }
 
-vocab_columns_found vocab_records_find_columns(vocab_record_reader *reader) {
+vocab_columns_found vocab_records_find_columns(vocab_record_reader *reader, size_t n_most_records) {
     size_t n_columns = reader->columns->n, n_found = 0;
     bool has_header = reader->chunk->names.n && !reader->chunk->halt.code;
     vocab_columns_found found = {.is_known = has_header};
     vocab_record record;
     for (size_t i = 0; has_header && i < n_columns; i++) found.has[i] = reader->states[i].place != VOCAB_NO_COLUMN;
-    while (n_found < n_columns && take_sound(reader, &record)) {
+    while (n_found < n_columns && n_most_records-- && take_sound(reader, &record)) {
         found.is_known = true;
         n_found = 0;
         for (size_t i = 0; i < n_columns; i++) {

@@ -47,8 +47,9 @@ typedef struct {
     vocab_dtype dtypes[VOCAB_MAX_FIELDS]; /* of those that are stored as integers */
 } vocab_columns_found;
 
-/* Each reads on from the start of the chunk. The latter adds a list for a message. */
-vocab_columns_found vocab_records_find_columns(vocab_record_reader *reader);
+/* Each reads on from the start of the chunk: the first through at most that many sound records. The second adds a list
+ * for a message. */
+vocab_columns_found vocab_records_find_columns(vocab_record_reader *reader, size_t n_most_records);
 void vocab_records_list_columns(vocab_record_reader *reader, vocab_buf *out);
 
 /* For a format with the one column `name`: marks the plan's columns that are it, and then gives them a cell. */

@@ -46,7 +46,12 @@ static vocab_status look_at(const vocab_cutter *cutter, size_t input, vocab_reco
                             vocab_columns_found *found, vocab_error *err) {
     VOCAB_TRY(vocab_cutter_peek(cutter, input, chunk, err));
     VOCAB_TRY(vocab_records_open(reader, chunk, cutter->columns, err));
-    *found = vocab_records_find_columns(reader);
+    *found = vocab_records_find_columns(reader, 1);
+    /* Text, which is the last column, needs no closer look. Ids may have labels only further on. */
+    if (found->has[0] || !found->has[cutter->columns->n - 1]) {
+        VOCAB_TRY(vocab_records_open(reader, chunk, cutter->columns, err));
+        *found = vocab_records_find_columns(reader, SIZE_MAX);
+    }
     if (!chunk->is_too_long) return VOCAB_OK;
     for (vocab_record record; vocab_records_take(reader, &record);) continue;
     return vocab_fail_too_long(chunk, reader->n_lines, err);
@@ -82,7 +87,7 @@ static vocab_status choose_plan(vocab_corpus *corpus, const vocab_run_context *c
     vocab_columns_found found = {0};
     bool is_verify = context->command == VOCAB_VERIFY;
     size_t text = columns.n;
-    if (!is_verify) columns.names[columns.n++] = text_column(job);
+    columns.names[columns.n++] = text_column(job);
     if (!settings[VOCAB_OPT_TEXT].is_given && !settings[VOCAB_OPT_TEXT_PAIR].is_given) {
         VOCAB_TRY(find_columns(corpus, job, &columns, &found, err));
         /* If no input shows its columns the run will be refused, and the lack of a vocab need not hide why. */
@@ -91,7 +96,7 @@ static vocab_status choose_plan(vocab_corpus *corpus, const vocab_run_context *c
     if (!corpus->is_tokenized) return vocab_plan_text(&corpus->plan, job, context->n_lanes, &evidence->faults, err);
     if (!found.has[0]) found = (vocab_columns_found){0}; /* the run will say that, and not ask for other sizes */
     VOCAB_TRY(vocab_plan_ids(&corpus->plan, job, found.has, &evidence->faults, err));
-    note_ids_plan(corpus, job, found.has[text], &evidence->not_checked);
+    note_ids_plan(corpus, job, found.has[text] && !is_verify, &evidence->not_checked);
     return VOCAB_OK;
 }
 
@@ -129,7 +134,7 @@ vocab_status vocab_corpus_check_columns(const vocab_corpus *corpus, vocab_record
     const vocab_plan *plan = &corpus->plan;
     const char *file = vocab_input_name(chunk->input);
     VOCAB_TRY(vocab_records_open(reader, chunk, &plan->columns, err));
-    vocab_columns_found found = vocab_records_find_columns(reader);
+    vocab_columns_found found = vocab_records_find_columns(reader, SIZE_MAX);
     for (size_t i = 0; found.is_known && i < plan->columns.n; i++)
         if (plan->is_needed[i] && !found.has[i]) return fail_column(plan, i, reader, err);
     for (const vocab_encoder *encoder = plan->encoders; encoder < plan->encoders + plan->n_encoders; encoder++)

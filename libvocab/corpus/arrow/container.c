@@ -75,10 +75,12 @@ static vocab_status take_batch(arrow_place *place, const vocab_input *input, voc
 }
 
 static vocab_status cut(vocab_cutter *cutter, vocab_input *input, vocab_chunk *chunk, vocab_error *err) {
-    if (!cutter->state && !(cutter->state = calloc(1, sizeof(arrow_place)))) return vocab_fail_memory(err);
     arrow_place *place = cutter->state;
-    if (chunk->is_first) VOCAB_TRY(open_stream(place, input, cutter->columns, err));
-    if (chunk->is_first) vocab_buf_add_str(&chunk->names, vocab_buf_str(&place->names));
+    if (!place) {
+        if (!(cutter->state = place = calloc(1, sizeof *place))) return vocab_fail_memory(err);
+        VOCAB_TRY(open_stream(place, input, cutter->columns, err));
+        vocab_buf_add_str(&chunk->names, vocab_buf_str(&place->names));
+    }
     while (!place->batch || (place->batch->array.release && place->next_row == place->batch->array.length))
         VOCAB_TRY(take_batch(place, input, err));
     chunk->batch = place->batch;

@@ -28,6 +28,6 @@ static vocab_status write_metadata(const vocab_export_plan *plan, vocab_buf *tex
 const vocab_export_format vocab_export_datatrove = {
     .name = "datatrove",
     .files = {".ds", ".ds" VOCAB_DATATROVE_INDEX, ".ds" VOCAB_DATATROVE_METADATA},
-    .dtypes = {{2, false, false}, {4, false, false}},
+    .dtypes = {VOCAB_UINT16, VOCAB_UINT32},
     .write_index = write_index,
     .finish = write_metadata};

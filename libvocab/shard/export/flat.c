@@ -7,7 +7,7 @@
 const vocab_export_format vocab_export_bin = {.name = "bin",
                                               .files = {""},
                                               .is_flat = true,
-                                              .dtypes = {{2, false, false}, {4, false, false}, {4, true, false}},
+                                              .dtypes = {VOCAB_UINT16, VOCAB_UINT32, VOCAB_INT32},
                                               .takes_any_dtype = true};
 
 /* ---- NumPy ---- */
@@ -32,7 +32,7 @@ static vocab_status add_npy_header(const vocab_export_plan *plan, vocab_piece *f
 const vocab_export_format vocab_export_npy = {.name = "npy",
                                               .files = {""},
                                               .is_flat = true,
-                                              .dtypes = {{2, false, false}, {4, false, false}, {4, true, false}},
+                                              .dtypes = {VOCAB_UINT16, VOCAB_UINT32, VOCAB_INT32},
                                               .takes_any_dtype = true,
                                               .add_header = add_npy_header};
 
@@ -57,6 +57,6 @@ static vocab_status add_llmc_header(const vocab_export_plan *plan, vocab_piece *
 const vocab_export_format vocab_export_llmc = {.name = "llmc",
                                                .files = {""},
                                                .is_flat = true,
-                                               .dtypes = {{2, false, false}, {4, false, false}},
+                                               .dtypes = {VOCAB_UINT16, VOCAB_UINT32},
                                                .check = check_llmc,
                                                .add_header = add_llmc_header};

@@ -32,7 +32,7 @@ static vocab_status write_header(const vocab_export_plan *plan, vocab_buf *scrat
 
 const vocab_export_format vocab_export_megatron = {.name = "megatron",
                                                    .files = {".bin", ".idx"},
-                                                   .dtypes = {{2, false, false}, {4, true, false}},
+                                                   .dtypes = {VOCAB_UINT16, VOCAB_INT32},
                                                    .n_spare_rows = (1 << 16) + 1 - FIRST_WIDE_VOCAB,
                                                    .write_index = write_index,
                                                    .finish = write_header};
