@@ -35,6 +35,7 @@ static void report_remarks(const vocab_text_remarks *remarks, size_t field, voca
         [VOCAB_TEXT_SKIPPED_SYMBOL] = {VOCAB_SKIPPED_SYMBOL, "no token for"},
         [VOCAB_TEXT_UNICODE_SKEW] = {VOCAB_UNICODE_VERSION, "the text holds"},
         [VOCAB_TEXT_PATTERN_FAILED] = {VOCAB_BAD_RECORD, "the vocab's pattern backtracks without end, from"},
+        [VOCAB_TEXT_OVERGROWN] = {VOCAB_BAD_RECORD, "the vocab rewrites it to over 256 times its length, from"},
     };
     for (size_t i = 0; i < VOCAB_TEXT_N_REMARKS; i++)
         if (remarks->made[i])

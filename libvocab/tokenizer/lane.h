@@ -11,7 +11,9 @@ struct vocab_tokenizer_lane {
     const vocab_step *first_step;
     vocab_buf *rewritten; /* one for each step */
     bool is_plain;        /* no fast path may be taken */
+    bool skips_cache;
     bool tracks_origin;
+    size_t most_bytes; /* to which rewriting may grow a piece */
 
     vocab_u32s *ids; /* its `failed` stands for every allocation of the lane */
     vocab_text_remarks *remarks;
@@ -53,8 +55,14 @@ static inline void vocab_lane_remark(vocab_lane *lane, vocab_text_remark remark,
     lane->remarks->made[remark] = true;
 }
 
+/* Room for the largest growth of any real normalizers. Oniguruma's offsets are ints. */
+static inline size_t vocab_most_bytes(vocab_str text) {
+    return VOCAB_MIN(256 * text.n + 4096, (size_t)INT32_MAX);
+}
+
 /* Frees what a lane holds, but not the lane. */
 void vocab_tokenizer_lane_release(vocab_lane *lane, size_t n_steps);
 
-/* Appends a text as steps that only rewrite leave it. Returns false when out of memory. */
-bool vocab_rewrite_text(const vocab_step *steps, size_t n_steps, vocab_str text, vocab_buf *out);
+/* Appends a text as steps that only rewrite leave it. If that fails, out->failed is set; if it overgrows, nothing is
+ * added. */
+void vocab_rewrite_text(const vocab_step *steps, size_t n_steps, vocab_str text, vocab_buf *out);

@@ -38,8 +38,8 @@ static size_t new_origin(const vocab_step *step, vocab_lane *lane, vocab_piece p
 static vocab_piece rewrite(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_buf *out) {
     out->n = 0;
     vocab_str text = step->kind->rewrite(step->state, lane, piece, out);
-    /* Splitters hold offsets in 32 bits. */
-    if (!vocab_lane_check(lane, !out->failed && text.n < UINT32_MAX - VOCAB_PADDING)) return (vocab_piece){0};
+    if (text.n > lane->most_bytes) vocab_lane_remark(lane, VOCAB_TEXT_OVERGROWN, vocab_utf8_at(piece.text.at, 0));
+    if (!vocab_lane_check(lane, !out->failed) || text.n > lane->most_bytes) return (vocab_piece){0};
     size_t n_origin = piece.n_origin ? new_origin(step, lane, piece, text) : 0;
     return (vocab_piece){text, VOCAB_MIN(n_origin, text.n)};
 }
@@ -51,7 +51,7 @@ void vocab_run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
 }
 
 void vocab_run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_words words) {
-    if (step->kind->run_words && !lane->is_plain) {
+    if (step->kind->run_words && !lane->is_plain && !lane->skips_cache) {
         step->kind->run_words(step, lane, piece, words);
         return;
     }
@@ -73,17 +73,17 @@ void vocab_tokenizer_lane_release(vocab_lane *lane, size_t n_steps) {
     free(lane->rewritten_origin.at);
 }
 
-bool vocab_rewrite_text(const vocab_step *steps, size_t n_steps, vocab_str text, vocab_buf *out) {
+void vocab_rewrite_text(const vocab_step *steps, size_t n_steps, vocab_str text, vocab_buf *out) {
     vocab_u32s no_ids = {0};
     vocab_text_remarks remarks = {0};
     vocab_lane lane = {.rewritten = calloc(n_steps + 1, sizeof(vocab_buf)), .ids = &no_ids, .remarks = &remarks};
-    if (!lane.rewritten) return false;
+    lane.most_bytes = vocab_most_bytes(text);
+    if ((out->failed |= !lane.rewritten)) return;
     vocab_buf *padded = &lane.rewritten[n_steps];
     vocab_buf_add_str(padded, text);
     vocab_piece piece = {vocab_buf_str(padded), 0};
     for (size_t i = 0; i < n_steps && piece.text.n; i++) piece = rewrite(&steps[i], &lane, piece, &lane.rewritten[i]);
     vocab_buf_add_str(out, piece.text);
-    bool failed = padded->failed || no_ids.failed || out->failed;
+    out->failed |= padded->failed || no_ids.failed;
     vocab_tokenizer_lane_release(&lane, n_steps + 1);
-    return !failed;
 }

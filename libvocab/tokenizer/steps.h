@@ -11,7 +11,10 @@ enum { VOCAB_NO_ID = (1 << 25) - 1, VOCAB_MAX_STEPS = 256 };
 
 #define VOCAB_SPACE_MARK "\xE2\x96\x81" /* U+2581, which SentencePiece writes for a space */
 
-/* Never empty. Valid UTF-8, followed by VOCAB_PADDING readable bytes. */
+/* Never empty. Valid UTF-8, followed by VOCAB_PADDING readable bytes.
+ *
+ * The origin serves only Metaspace's scheme "first", which marks a piece if it stems from the record's first character.
+ * NFKC makes "½x" into "1⁄2x", and Digits cuts that in four: the first three are marked, and "x" is not. */
 typedef struct {
     vocab_str text;
     size_t n_origin; /* the leading bytes that stem from the record's first character; 0 if no step asks */

@@ -46,6 +46,7 @@ void vocab_tokenizer_lane_free(vocab_lane *lane) {
 
 static void run_text(vocab_lane *lane, vocab_str text) {
     size_t n_origin = lane->tracks_origin && text.n ? vocab_utf8_after(text.at, 0) : 0;
+    lane->most_bytes = vocab_most_bytes(text);
     vocab_run(lane->first_step, lane, (vocab_piece){text, n_origin});
 }
 

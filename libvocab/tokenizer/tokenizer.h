@@ -34,6 +34,7 @@ typedef enum {
     VOCAB_TEXT_SKIPPED_SYMBOL, /* the reference leaves a character out, and so does this */
     VOCAB_TEXT_UNICODE_SKEW,   /* a pattern met a character on which the linked Oniguruma may disagree */
     VOCAB_TEXT_PATTERN_FAILED, /* Oniguruma gave up */
+    VOCAB_TEXT_OVERGROWN,      /* the normalizers made it longer than any sound vocab would */
     VOCAB_TEXT_N_REMARKS,
 } vocab_text_remark;
 

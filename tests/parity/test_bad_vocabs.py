@@ -29,6 +29,10 @@ def added(*contents):
     return [{"id": 0, "content": content, "normalized": True} for content in contents]
 
 
+EXPLOSION = {
+    "type": "Sequence",
+    "normalizers": [{"type": "Replace", "pattern": {"String": "a"}, "content": "a" * 1000}] * 5,
+}
 BAD_SPECS = {
     'normalizer "Rot13"': {"normalizer": {"type": "Sequence", "normalizers": [{"type": "Rot13"}]}},
     'pre-tokenizer "UnicodeScripts"': {"pre_tokenizer": {"type": "UnicodeScripts"}},
@@ -54,6 +58,9 @@ BAD_SPECS = {
         "post_processor": components.template(random.Random(0))
         | {"single": [{"SpecialToken": {"id": "x", "type_id": 0}}], "special_tokens": {"x": {"ids": [2**24]}}}
     },
+    'construct at "\\K': {"pre_tokenizer": split(r"(?<=\K..)")},
+    '"byte_fallback" of BPE is a string': bpe({"a": 0}, byte_fallback="true"),
+    "past all bounds": {"normalizer": EXPLOSION, "added_tokens": added("a")},
     'version "1.0"': {"version": "2.0"},
 }
 
@@ -146,6 +153,10 @@ def test_a_character_that_the_reference_skips_is_a_warning():
 def test_a_pattern_that_backtracks_without_end_is_refused():
     spec = {"pre_tokenizer": split(r"(a|aa)+\1c")} | bpe({"a": 0, "b": 1, "c": 2})
     assert "backtracks" in json.dumps(check(spec, ["a" * 80 + "bc"], status=1)["bad-record"])
+
+
+def test_a_normalizer_that_multiplies_the_text_is_refused():
+    assert "256 times" in json.dumps(check({"normalizer": EXPLOSION} | bpe({"a": 0}), ["a"], status=1)["bad-record"])
 
 
 def test_only_a_pattern_that_depends_on_onigurumas_unicode_may_warn():

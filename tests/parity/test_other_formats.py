@@ -62,7 +62,13 @@ def test_rounding_in_a_long_sentence_is_that_of_sentencepiece(n_words):
     assert_sentencepiece_ids(model.SerializeToString(), records)
 
 
-CUSTOM_PATTERNS = [r"\w+|\s{1,2}+|[^\w\s]", r"^.|\p{L}+$|\p{L}{1,3}|\d+|(?i:'S)|[\s\S]", r"\p{L}+"]
+CUSTOM_PATTERNS = [
+    r"\w+|\s{1,2}+|[^\w\s]",
+    r"^.|\p{L}+$|\p{L}{1,3}|\d+|(?i:'S)|[\s\S]",
+    r"\p{L}+",
+    r"(?i)the|a|[\s\S]",
+    r"\pL+|[\PL&&\S]|\s",
+]
 
 
 @pytest.mark.parametrize("pattern", [*references.PATTERNS, references.PATTERNS["cl100k"], *CUSTOM_PATTERNS])
@@ -76,6 +82,21 @@ def test_tiktoken(pattern):
 def test_tiktoken_without_a_pattern_lists_the_names(flags):
     message = harness.load_failure(harness.write_tiktoken(), *flags)
     assert "--pattern" in message and ", ".join(references.PATTERNS) in message
+
+
+@pytest.mark.parametrize(
+    "pattern", [r"[\p{L}--\p{Lu}]", "[[:alpha:]]", r"\b\w+", r"\d{2}?", "a(?i)b|c", r"(?i)\P{Ll}", "(?s)."]
+)
+def test_tiktoken_syntax_that_oniguruma_reads_otherwise_is_refused(pattern):
+    assert "is not supported" in harness.load_failure(harness.write_tiktoken(), "--pattern", pattern)
+
+
+def test_text_that_a_tiktoken_pattern_loses_is_a_warning():
+    rows = [{"text": "all"}, {"text": "not all"}]
+    assert (
+        harness.compile_rows(rows, harness.write_tiktoken(), "--pattern", r"\p{L}+").findings["skipped-symbol"]["count"]
+        == 1
+    )
 
 
 def wordpiece_tokens():

@@ -44,6 +44,9 @@ def test_added_tokens_come_from_both_files_in_order_of_id():
     ("config", "words"),
     [
         ({"do_lower_case": True}, "do_lower_case"),
+        ({"strip_accents": True}, "strip_accents"),
+        ({"word_tokenizer_type": "mecab"}, "mecab"),
+        ({"additional_special_tokens": ["<new>"]}, "no such token"),
         ({"add_prefix_space": True}, "add_prefix_space"),
         ({"add_bos_token": True, "bos_token": "<|endoftext|>"}, "add_bos_token"),
         ({"add_eos_token": True, "eos_token": {"content": "<|endoftext|>"}}, "add_eos_token"),
@@ -56,6 +59,37 @@ def test_added_tokens_come_from_both_files_in_order_of_id():
 def test_a_contradiction_is_a_warning_and_the_vocab_wins(config, words):
     assert words in conflicts(folder(tokenizer_config=config))
     assert support.dump("out") == support.reference_ids(["a"])
+
+
+def test_side_files_are_compared_with_every_kind_of_vocab():
+    support.write("spiece.model", harness.sentencepiece_model(model_type="bpe"))
+    support.write("tokenizer_config.json", json.dumps({"add_bos_token": True, "bos_token": "<s>"}))
+    assert "add_bos_token" in conflicts("spiece.model")
+
+
+def test_a_vocab_json_takes_its_special_tokens_from_the_side_files():
+    spec = harness.sample_spec()
+    spec["model"]["vocab"]["<|endoftext|>"] = END
+    harness.reference(spec).model.save(".")
+    support.write("special_tokens_map.json", json.dumps({"eos_token": "<|endoftext|>"}))
+    assert harness.ids_of(["a<|endoftext|>"], ".") == support.reference_ids(["a<|endoftext|>"])
+
+
+def test_added_ids_go_on_from_the_highest_added_one():
+    model = {"type": "WordLevel", "vocab": {"?": 0, "a": 1, "<s>": 5}, "unk_token": "?"}
+    start = {"id": 5, "content": "<s>"} | dict.fromkeys(
+        ["single_word", "lstrip", "rstrip", "normalized", "special"], False
+    )
+    spec = {"model": model, "added_tokens": [start]}
+    reference = harness.reference(spec)
+    reference.add_tokens(["<new>"])
+    support.write("added_tokens.json", '{"<new>": 6}')
+    assert harness.ids_of(["<new>"], harness.save(spec)) == harness.encode(reference, ["<new>"])
+
+
+def test_a_doubled_end_token_is_a_warning():
+    support.write("vocab.txt", "[UNK]\n[CLS]\n[SEP]\nA\n")
+    assert "doubles" in conflicts("vocab.txt", "--append-eos=[SEP]")
 
 
 def test_an_uncased_vocab_txt_asks_for_lowercase():

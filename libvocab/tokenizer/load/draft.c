@@ -16,6 +16,15 @@ vocab_status vocab_draft_refuse_flags(const vocab_draft *draft, const char *form
     return VOCAB_OK;
 }
 
+vocab_status vocab_refuse_non_vocab(vocab_str text, vocab_error *err) {
+    if (!text.n) return vocab_fail(err, VOCAB_ERR_FORMAT, "the file is empty");
+    if (vocab_str_starts(text, vocab_str_of("version https://git-lfs")))
+        return vocab_fail(err, VOCAB_ERR_FORMAT, "this is a Git LFS pointer, not the file itself; run `git lfs pull`");
+    if (vocab_str_starts(text, vocab_str_of("\xFF\xFE")) || vocab_str_starts(text, vocab_str_of("\xFE\xFF")))
+        return vocab_fail(err, VOCAB_ERR_FORMAT, "the file is UTF-16; save it as UTF-8");
+    return VOCAB_OK;
+}
+
 vocab_status vocab_refuse_cr_endings(vocab_str text, vocab_error *err) {
     if (memchr(text.at, '\n', text.n) || !memchr(text.at, '\r', text.n)) return VOCAB_OK;
     return vocab_fail(err, VOCAB_ERR_FORMAT, "the lines end in CR alone; save the file with LF or CRLF");
@@ -28,10 +37,10 @@ uint32_t vocab_draft_id(const vocab_draft *draft, vocab_str content) {
 }
 
 vocab_status vocab_draft_reserve_added(vocab_draft *draft, size_t n_own, vocab_error *err) {
-    const vocab_json *listed = vocab_json_get(draft->side.config.root, "added_tokens_decoder");
-    const vocab_json *legacy = draft->side.added_tokens.root;
-    return vocab_dictionary_reserve(&draft->added_by_content,
-                                    n_own + (listed ? listed->n : 0) + (legacy ? legacy->n : 0), err);
+    const vocab_json *roots[] = {draft->side.config.root, draft->side.special_tokens.root,
+                                 draft->side.added_tokens.root};
+    for (size_t i = 0; i < VOCAB_COUNT(roots); i++) n_own += roots[i] ? roots[i]->n_inside : 0;
+    return vocab_dictionary_reserve(&draft->added_by_content, n_own, err);
 }
 
 vocab_added_token vocab_added_token_from(const vocab_json *object) {
@@ -106,6 +115,11 @@ vocab_status vocab_draft_split(vocab_draft *draft, const char *usual, bool is_ti
         pattern = vocab_pattern_scanner(scanner);
     else
         VOCAB_TRY(vocab_pattern_regex(vocab_str_of(given), dialect, &pattern, err));
-    vocab_add_split(&draft->tokenizer->steps, &pattern, is_tiktoken ? VOCAB_REMOVED : VOCAB_ISOLATED, is_tiktoken);
+    if (is_tiktoken)
+        vocab_add_tiktoken_split(&draft->tokenizer->steps, &pattern);
+    else
+        vocab_add_split(&draft->tokenizer->steps, &pattern, VOCAB_ISOLATED, false);
+    if (is_tiktoken && usual && pattern.scanner != vocab_scanner_named(usual))
+        vocab_draft_conflict(draft, "this encoding's own pattern is %s, but --pattern was followed", usual);
     return VOCAB_OK;
 }

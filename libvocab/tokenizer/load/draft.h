@@ -10,6 +10,7 @@
 /* The files that Hugging Face saves beside a vocab. Each root is NULL if the file is not there. */
 typedef struct {
     vocab_json_file config, special_tokens, added_tokens, model_config;
+    vocab_dictionary named; /* the tokens that they name as special */
 } vocab_side_files;
 
 typedef struct {
@@ -24,8 +25,10 @@ typedef struct {
     VOCAB_VEC(vocab_added_token) added;
     vocab_dictionary added_by_content; /* to indexes in `added` */
     bool takes_added_tokens;           /* from the side files */
+    bool takes_named_tokens;           /* too, since it has no special ones of its own */
 
-    uint32_t end_id; /* as the vocab itself declares it, or VOCAB_NO_ID */
+    uint32_t end_id;            /* as the vocab itself declares it, or VOCAB_NO_ID */
+    uint32_t first_id, last_id; /* that the vocab puts around one text, or VOCAB_NO_ID */
     uint32_t unknown_id;
     bool is_local;          /* the model's choices at one place depend only on tokens that could span it */
     bool is_plain_bpe;      /* Hugging Face's, with no regard for where a word starts or ends */
@@ -43,6 +46,9 @@ vocab_status vocab_load_vocab_txt(vocab_draft *draft, vocab_error *err);
 /* Fails if a flag was given that is for another format than the one named. */
 vocab_status vocab_draft_refuse_flags(const vocab_draft *draft, const char *format, bool takes_lowercase,
                                       bool takes_pattern, vocab_error *err);
+
+/* Fails for what a download or an editor may leave in a file's place. */
+vocab_status vocab_refuse_non_vocab(vocab_str text, vocab_error *err);
 
 /* Fails for a file of lines that old Macs' endings would turn into one. */
 vocab_status vocab_refuse_cr_endings(vocab_str text, vocab_error *err);

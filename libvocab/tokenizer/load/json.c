@@ -41,27 +41,39 @@ static const vocab_json *find_component(const vocab_json *spec, const char *type
     return NULL;
 }
 
-static bool has_slot(const vocab_draft *draft, const vocab_layout *layout, size_t index, const char *key) {
-    return index < layout->n && layout->at[index].holds == VOCAB_SLOT_ID &&
-           layout->at[index].id == vocab_draft_id(draft, vocab_side_token(&draft->side, key, ""));
-}
-
-static vocab_status compare_with_config(vocab_draft *draft, const vocab_json *root, vocab_error *err) {
-    const vocab_json *normalizer = vocab_json_get(root, "normalizer");
+/* Keeps what the side files are compared with. */
+static vocab_status note_ends(vocab_draft *draft, const vocab_json *root, vocab_error *err) {
     const vocab_json *bytes = find_component(vocab_json_get(root, "pre_tokenizer"), "ByteLevel");
-    vocab_side_compare(draft, "do_lower_case",
-                       find_component(normalizer, "Lowercase") ||
-                           vocab_json_flag(find_component(normalizer, "BertNormalizer"), "lowercase", false));
     if (bytes) vocab_side_compare(draft, "add_prefix_space", vocab_json_flag(bytes, "add_prefix_space", false));
     vocab_layout single = {0};
     VOCAB_PUSH(&single, (vocab_slot){.holds = VOCAB_SLOT_FIRST_TEXT});
     vocab_status rc = vocab_json_post_processor(&single, vocab_json_get(root, "post_processor"), true, err);
-    if (!rc && vocab_side_token(&draft->side, "bos_token", "").n)
-        vocab_side_compare(draft, "add_bos_token", has_slot(draft, &single, 0, "bos_token"));
-    if (!rc && vocab_side_token(&draft->side, "eos_token", "").n)
-        vocab_side_compare(draft, "add_eos_token", has_slot(draft, &single, single.n - 1, "eos_token"));
+    if (single.n && single.at[0].holds == VOCAB_SLOT_ID) draft->first_id = single.at[0].id;
+    if (single.n && single.at[single.n - 1].holds == VOCAB_SLOT_ID) draft->last_id = single.at[single.n - 1].id;
     free(single.at);
     return rc;
+}
+
+/* A switch that may be left out must not pass for left out when it is "true" or 0. */
+static vocab_status check_switches(const vocab_json *object, vocab_error *err) {
+    static const char *const keys[] = {"byte_fallback", "fuse_unk", "ignore_merges",    "strip_accents",
+                                       "use_regex",     "split",    "add_prefix_space", "single_word",
+                                       "lstrip",        "rstrip",   "normalized",       "special"};
+    for (size_t i = 0; object->type == VOCAB_JSON_OBJECT && i < VOCAB_COUNT(keys); i++) {
+        const vocab_json *value = vocab_json_get(object, keys[i]);
+        if (vocab_json_is_set(value)) VOCAB_TRY(vocab_json_need(object, keys[i], VOCAB_JSON_TRUE, &value, err));
+    }
+    return VOCAB_OK;
+}
+
+static vocab_status check_all_switches(const vocab_json *root, vocab_error *err) {
+    static const char *const parts[] = {"normalizer", "pre_tokenizer", "added_tokens"};
+    for (size_t i = 0; i < VOCAB_COUNT(parts); i++) {
+        const vocab_json *part = vocab_json_get(root, parts[i]);
+        for (const vocab_json *value = part; part && value < vocab_json_next(part); value++)
+            VOCAB_TRY(check_switches(value, err));
+    }
+    return check_switches(vocab_json_get(root, "model"), err);
 }
 
 static vocab_status load_tokenizer_json(vocab_draft *draft, const vocab_json *root, vocab_error *err) {
@@ -70,6 +82,7 @@ static vocab_status load_tokenizer_json(vocab_draft *draft, const vocab_json *ro
     VOCAB_TRY(vocab_draft_refuse_flags(draft, "a tokenizer.json", false, false, err));
     if (version && !vocab_str_is(vocab_json_string(version), "1.0"))
         return vocab_fail(err, VOCAB_ERR_UNSUPPORTED, "only version \"1.0\" of tokenizer.json is supported");
+    VOCAB_TRY(check_all_switches(root, err));
     VOCAB_TRY(vocab_json_normalizer(draft, vocab_json_get(root, "normalizer"), err));
     draft->n_normalizers = t->steps.n;
     VOCAB_TRY(vocab_json_pre_tokenizer(draft, vocab_json_get(root, "pre_tokenizer"), err));
@@ -77,7 +90,7 @@ static vocab_status load_tokenizer_json(vocab_draft *draft, const vocab_json *ro
     VOCAB_TRY(read_added_tokens(draft, root, err));
     VOCAB_TRY(vocab_json_post_processor(&t->layout, vocab_json_get(root, "post_processor"),
                                         !draft->options->no_special_tokens, err));
-    return compare_with_config(draft, root, err);
+    return note_ends(draft, root, err);
 }
 
 vocab_status vocab_load_json(vocab_draft *draft, vocab_error *err) {
@@ -86,6 +99,9 @@ vocab_status vocab_load_json(vocab_draft *draft, vocab_error *err) {
     if (vocab_json_is(vocab_json_get(root, "model"), VOCAB_JSON_OBJECT)) return load_tokenizer_json(draft, root, err);
     bool maps_to_numbers = root->type == VOCAB_JSON_OBJECT && root->n && root->n_inside == 2 * root->n;
     for (size_t i = 1; maps_to_numbers && i <= root->n; i++) maps_to_numbers = root[2 * i].type == VOCAB_JSON_NUMBER;
+    if (vocab_path_has_suffix(draft->path, "config.json"))
+        return vocab_fail(err, VOCAB_ERR_USAGE,
+                          "this is no tokenizer.json or vocab.json; give the folder that it is in");
     if (maps_to_numbers) return vocab_load_vocab_json(draft, err);
     return vocab_fail(err, VOCAB_ERR_FORMAT,
                       "this is no tokenizer.json, which has a \"model\", and no vocab.json, which maps tokens to ids");

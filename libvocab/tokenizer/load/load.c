@@ -48,7 +48,7 @@ static vocab_status read_side_files(vocab_draft *draft, vocab_error *err) {
         if (!has_name(name, usual_names[i])) continue;
         vocab_path dir;
         snprintf(dir.text, sizeof dir.text, "%.*s", (int)(name - draft->path), draft->path);
-        return vocab_side_files_read(&draft->side, *dir.text ? dir.text : ".", err);
+        return vocab_side_files_read(&draft->side, *dir.text ? dir.text : ".", draft->options->append_eos, err);
     }
     return VOCAB_OK;
 }
@@ -63,11 +63,7 @@ static bool is_rank_line(vocab_str line) {
 static vocab_status run_loader(vocab_draft *draft, vocab_error *err) {
     vocab_str text = vocab_str_without_bom(vocab_buf_str(&draft->file.text));
     bool is_txt = vocab_path_has_suffix(draft->path, ".txt");
-    if (!text.n) return vocab_fail(err, VOCAB_ERR_FORMAT, "the file is empty");
-    if (vocab_str_starts(text, vocab_str_of("version https://git-lfs")))
-        return vocab_fail(err, VOCAB_ERR_FORMAT, "this is a Git LFS pointer, not the vocab; run `git lfs pull`");
-    if (vocab_str_starts(text, vocab_str_of("\xFF\xFE")) || vocab_str_starts(text, vocab_str_of("\xFE\xFF")))
-        return vocab_fail(err, VOCAB_ERR_FORMAT, "the file is UTF-16; save it as UTF-8");
+    VOCAB_TRY(vocab_refuse_non_vocab(text, err));
     if (is_rank_line(text) || vocab_path_has_suffix(draft->path, ".tiktoken")) return vocab_load_tiktoken(draft, err);
     if (is_txt) return vocab_load_vocab_txt(draft, err);
     if (vocab_path_has_suffix(draft->path, ".json") || (text.at[0] == '{')) return vocab_load_json(draft, err);
@@ -120,11 +116,17 @@ static vocab_status append_end_token(vocab_draft *draft, vocab_error *err) {
     uint64_t id = named.n || given ? id_of_token(draft, named) : draft->end_id;
     if (id == VOCAB_NO_ID && (named.n || given))
         return vocab_fail(err, VOCAB_ERR_USAGE, "--append-eos: the vocab has no token \"%.*s\"", VOCAB_SHOWN(named));
+    const vocab_json *declared = vocab_json_get(draft->side.model_config.root, "eos_token_id");
+    bool is_list = vocab_json_is(declared, VOCAB_JSON_ARRAY);
     if (id == VOCAB_NO_ID &&
-        !vocab_json_u64(vocab_json_get(draft->side.model_config.root, "eos_token_id"), VOCAB_MAX_ROWS - 1, &id))
-        return vocab_fail(err, VOCAB_ERR_USAGE, "the vocab declares no end token; name one with --append-eos=TOKEN");
+        !vocab_json_u64(is_list && declared->n == 1 ? declared + 1 : declared, VOCAB_MAX_ROWS - 1, &id))
+        return vocab_fail(err, VOCAB_ERR_USAGE, "%s; name one with --append-eos=TOKEN",
+                          is_list ? "config.json lists several end tokens" : "the vocab declares no end token");
     vocab_layout *layout = &draft->tokenizer->layout;
-    vocab_slot slot = {VOCAB_SLOT_ID, id, .segment = layout->n ? layout->at[layout->n - 1].segment : 0};
+    vocab_slot last = layout->n ? layout->at[layout->n - 1] : (vocab_slot){0},
+               slot = {VOCAB_SLOT_ID, id, .segment = last.segment};
+    if (last.holds == VOCAB_SLOT_ID && last.id == id)
+        vocab_draft_conflict(draft, "the vocab already ends each text with that token, so --append-eos doubles it");
     VOCAB_PUSH(layout, slot);
     return VOCAB_OK;
 }
@@ -137,6 +139,7 @@ static vocab_status build(vocab_draft *draft, vocab_error *err) {
     VOCAB_TRY(run_loader(draft, err));
     if (t->steps.failed) return vocab_fail_memory(err);
     VOCAB_TRY(vocab_side_files_apply(draft, err));
+    vocab_note_contradictions(draft);
     VOCAB_TRY(insert_added_tokens(draft, true, err));
     VOCAB_TRY(insert_added_tokens(draft, false, err));
     vocab_place_cache(draft);
@@ -151,7 +154,13 @@ vocab_status vocab_tokenizer_load(const char *path, const vocab_tokenizer_option
     *out = NULL;
     VOCAB_TRY(find_file(path, &file, err));
     vocab_unicode_init();
-    vocab_draft draft = {calloc(1, sizeof **out), options, file.text, .end_id = VOCAB_NO_ID, .unknown_id = VOCAB_NO_ID};
+    vocab_draft draft = {calloc(1, sizeof **out),
+                         options,
+                         file.text,
+                         .end_id = VOCAB_NO_ID,
+                         .first_id = VOCAB_NO_ID,
+                         .last_id = VOCAB_NO_ID,
+                         .unknown_id = VOCAB_NO_ID};
     vocab_status rc = draft.tokenizer ? vocab_file_read(file.text, &draft.file.text, err) : vocab_fail_memory(err);
     if (!rc) rc = read_side_files(&draft, err);
     if (!rc && (rc = build(&draft, err))) vocab_error_prefix(err, file.text);

@@ -117,17 +117,15 @@ static bool find_byte_seams(const vocab_dictionary *dictionary, vocab_seams *sea
 }
 
 /* In a script without spaces a byte-level word can be a whole clause, which never returns; but its parts do. */
-static bool give_byte_seams(vocab_draft *draft, vocab_seams *seams) {
+static void give_byte_seams(vocab_draft *draft, vocab_seams *seams) {
+    enum { SPLITTER, CACHE, BYTE_LEVEL, MODEL, N_STEPS }; /* how the chain must end */
     vocab_steps *steps = &draft->tokenizer->steps;
-    if (!draft->is_plain_bpe || steps->n < 4) return false;
-    vocab_step *splitter = &steps->at[steps->n - 4];
-    if (!vocab_split_takes_seams(splitter) || splitter[1].kind != &vocab_step_cache || !splitter[2].traits.spells_bytes)
-        return false;
+    if (!draft->is_plain_bpe || steps->n < N_STEPS) return;
+    vocab_step *end = &steps->at[steps->n - N_STEPS];
+    if (end[CACHE].kind != &vocab_step_cache || !end[BYTE_LEVEL].traits.spells_bytes) return;
     vocab_buf scratch = {0};
-    bool is_safe = find_byte_seams(&draft->tokenizer->dictionary, seams, &scratch);
+    if (find_byte_seams(&draft->tokenizer->dictionary, seams, &scratch)) vocab_split_offer_seams(&end[SPLITTER], seams);
     free(scratch.at);
-    if (is_safe) vocab_split_give_seams(splitter, seams);
-    return is_safe;
 }
 
 static void place_after_last_splitter(vocab_steps *steps) {
@@ -142,5 +140,6 @@ void vocab_place_cache(vocab_draft *draft) {
     steps->failed |= !seams;
     if (!seams) return;
     if (!place_at_words(steps) && !place_at_seams(draft, seams)) place_after_last_splitter(steps);
-    if (!give_byte_seams(draft, seams)) free(seams);
+    give_byte_seams(draft, seams);
+    free(seams);
 }

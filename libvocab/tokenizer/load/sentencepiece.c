@@ -162,6 +162,7 @@ static vocab_status build(vocab_draft *draft, model_file *file, vocab_error *err
                           file->type == WORD ? "word" : "unknown");
     VOCAB_TRY(list_pieces(draft, file, err));
     VOCAB_TRY(vocab_add_sentencepiece_normalizer(&draft->tokenizer->steps, file->normalizer, err));
+    draft->n_normalizers = draft->tokenizer->steps.n;
     draft->is_local = true;
     draft->spells_everything = file->falls_back_to_bytes;
     return file->type == UNIGRAM ? add_unigram(draft, file, err) : add_bpe(draft, file, err);

@@ -1,8 +1,9 @@
-/* The vocab file always wins. transformers may rebuild a tokenizer from these files, so each difference is noted. */
+/* Reading the side files, and the tokens that they add or name. */
 #include "tokenizer/load/side_files.h"
 
-static const char *const token_keys[] = {"bos_token", "eos_token", "unk_token", "sep_token",
-                                         "pad_token", "cls_token", "mask_token"};
+static const char *const token_keys[] = {"bos_token",           "eos_token", "unk_token",  "sep_token",
+                                         "pad_token",           "cls_token", "mask_token", "additional_special_tokens",
+                                         "extra_special_tokens"};
 
 static vocab_status read_one(vocab_json_file *file, const char *dir, const char *name, vocab_error *err) {
     vocab_path path;
@@ -15,11 +16,11 @@ static vocab_status read_one(vocab_json_file *file, const char *dir, const char 
     return rc;
 }
 
-vocab_status vocab_side_files_read(vocab_side_files *side, const char *dir, vocab_error *err) {
+vocab_status vocab_side_files_read(vocab_side_files *side, const char *dir, bool wants_end, vocab_error *err) {
     VOCAB_TRY(read_one(&side->config, dir, "tokenizer_config.json", err));
     VOCAB_TRY(read_one(&side->special_tokens, dir, "special_tokens_map.json", err));
     VOCAB_TRY(read_one(&side->added_tokens, dir, "added_tokens.json", err));
-    return read_one(&side->model_config, dir, "config.json", err);
+    return wants_end ? read_one(&side->model_config, dir, "config.json", err) : VOCAB_OK;
 }
 
 void vocab_side_files_free(vocab_side_files *side) {
@@ -27,6 +28,7 @@ void vocab_side_files_free(vocab_side_files *side) {
     vocab_json_file_free(&side->special_tokens);
     vocab_json_file_free(&side->added_tokens);
     vocab_json_file_free(&side->model_config);
+    vocab_dictionary_free(&side->named);
 }
 
 /* A token is named by a string, or by an object with its flags. */
@@ -40,19 +42,24 @@ vocab_str vocab_side_token(const vocab_side_files *side, const char *key, const 
     return content.n ? content : vocab_str_of(usual);
 }
 
-static bool lists(const vocab_json *list, vocab_str content) {
-    if (!vocab_json_is(list, VOCAB_JSON_ARRAY)) return false;
-    VOCAB_JSON_ITEMS(item, list) {
-        if (vocab_str_equal(content_of(item), content)) return true;
-    }
-    return false;
+static vocab_status add_named(vocab_dictionary *named, const vocab_json *token, vocab_error *err) {
+    vocab_str content = content_of(token);
+    if (!content.n || vocab_dictionary_find(named, content) != VOCAB_NO_ID) return VOCAB_OK;
+    return vocab_dictionary_add(named, content, named->n_spellings, err);
 }
 
-static bool is_named_special(const vocab_side_files *side, vocab_str content) {
-    for (size_t i = 0; i < VOCAB_COUNT(token_keys); i++)
-        if (vocab_str_equal(vocab_side_token(side, token_keys[i], ""), content)) return true;
-    return lists(vocab_json_get(side->config.root, "additional_special_tokens"), content) ||
-           lists(vocab_json_get(side->special_tokens.root, "additional_special_tokens"), content);
+/* The tokens that the files name as special. */
+static vocab_status collect_named(const vocab_side_files *side, vocab_dictionary *named, vocab_error *err) {
+    const vocab_json *roots[] = {side->config.root, side->special_tokens.root};
+    size_t most = (roots[0] ? roots[0]->n_inside : 0) + (roots[1] ? roots[1]->n_inside : 0);
+    VOCAB_TRY(vocab_dictionary_reserve(named, most, err));
+    for (size_t i = 0; i < VOCAB_COUNT(roots) * VOCAB_COUNT(token_keys); i++) {
+        const vocab_json *value = vocab_json_get(roots[i % 2], token_keys[i / 2]);
+        VOCAB_TRY(add_named(named, value, err));
+        if (!vocab_json_is(value, VOCAB_JSON_ARRAY)) continue;
+        VOCAB_JSON_ITEMS(item, value) VOCAB_TRY(add_named(named, item, err));
+    }
+    return VOCAB_OK;
 }
 
 typedef struct {
@@ -71,7 +78,7 @@ static void add_listing(listings *all, vocab_added_token token, vocab_json state
     VOCAB_PUSH(all, (listing){token, stated_id, order, has_flags});
 }
 
-static void collect(const vocab_side_files *side, listings *all) {
+static void collect(const vocab_side_files *side, const vocab_dictionary *named, listings *all) {
     const vocab_json *decoder = vocab_json_get(side->config.root, "added_tokens_decoder");
     if (vocab_json_is(decoder, VOCAB_JSON_OBJECT)) {
         VOCAB_JSON_KEYS(id, decoder) {
@@ -82,7 +89,7 @@ static void collect(const vocab_side_files *side, listings *all) {
     if (!side->added_tokens.root) return;
     VOCAB_JSON_KEYS(name, side->added_tokens.root) {
         vocab_str content = vocab_json_string(name);
-        bool is_special = is_named_special(side, content);
+        bool is_special = vocab_dictionary_find(named, content) != VOCAB_NO_ID;
         add_listing(all, (vocab_added_token){content, .is_special = is_special, .is_normalized = !is_special}, name[1],
                     false);
     }
@@ -117,25 +124,28 @@ static vocab_status apply_listing(vocab_draft *draft, const listing *l, vocab_er
     return VOCAB_OK;
 }
 
-vocab_status vocab_side_files_apply(vocab_draft *draft, vocab_error *err) {
-    listings all = {0};
-    collect(&draft->side, &all);
-    vocab_status rc = all.failed ? vocab_fail_memory(err) : VOCAB_OK;
-    if (all.n) qsort(all.at, all.n, sizeof *all.at, by_order);
-    for (size_t i = 0; !rc && i < all.n; i++) rc = apply_listing(draft, &all.at[i], err);
-    free(all.at);
-    for (size_t i = 0; !rc && i < VOCAB_COUNT(token_keys); i++) {
-        vocab_str content = vocab_side_token(&draft->side, token_keys[i], "");
-        if (content.n && vocab_draft_id(draft, content) == VOCAB_NO_ID)
-            vocab_draft_conflict(draft, "a side file names \"%.*s\" as the %s, but the vocab has no such token",
-                                 VOCAB_SHOWN(content), token_keys[i]);
-    }
-    return rc;
+static vocab_status apply_named(vocab_draft *draft, vocab_str content, vocab_error *err) {
+    if (vocab_draft_id(draft, content) == VOCAB_NO_ID)
+        vocab_draft_conflict(draft, "a side file names \"%.*s\" as special, but the vocab has no such token",
+                             VOCAB_SHOWN(content));
+    else if (draft->takes_named_tokens && vocab_dictionary_find(&draft->added_by_content, content) == VOCAB_NO_ID)
+        return vocab_draft_add(draft, (vocab_added_token){content, .is_special = true}, NULL, err);
+    return VOCAB_OK;
 }
 
-void vocab_side_compare(vocab_draft *draft, const char *key, bool in_vocab) {
-    if (vocab_json_flag(draft->side.config.root, key, in_vocab) != in_vocab)
-        vocab_draft_conflict(draft,
-                             "tokenizer_config.json sets %s to %s, but the vocab does otherwise, and was followed", key,
-                             in_vocab ? "false" : "true");
+vocab_status vocab_side_files_apply(vocab_draft *draft, vocab_error *err) {
+    listings all = {0};
+    vocab_dictionary *named = &draft->side.named;
+    VOCAB_TRY(collect_named(&draft->side, named, err));
+    collect(&draft->side, named, &all);
+    vocab_status rc = all.failed ? vocab_fail_memory(err) : VOCAB_OK;
+    if (all.n) qsort(all.at, all.n, sizeof *all.at, by_order);
+    /* A later call of add_tokens goes on from the highest added id. */
+    for (size_t i = 0; i < draft->added.n; i++)
+        draft->n_model_tokens = VOCAB_MAX(draft->n_model_tokens, draft->added.at[i].id + 1);
+    for (size_t i = 0; !rc && i < all.n; i++) rc = apply_listing(draft, &all.at[i], err);
+    free(all.at);
+    vocab_str content;
+    for (size_t i = 0; !rc && vocab_tokens_get(&named->tokens, i, &content); i++) rc = apply_named(draft, content, err);
+    return rc;
 }

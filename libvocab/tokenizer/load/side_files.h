@@ -3,7 +3,8 @@
 
 #include "tokenizer/load/draft.h"
 
-vocab_status vocab_side_files_read(vocab_side_files *side, const char *dir, vocab_error *err);
+/* config.json is read only for its end token. */
+vocab_status vocab_side_files_read(vocab_side_files *side, const char *dir, bool wants_end, vocab_error *err);
 void vocab_side_files_free(vocab_side_files *side);
 
 /* What they give as "eos_token", "cls_token" or the like; else `usual`. */
@@ -14,3 +15,6 @@ vocab_status vocab_side_files_apply(vocab_draft *draft, vocab_error *err);
 
 /* Notes a conflict if tokenizer_config.json has this switch, and the vocab does otherwise. */
 void vocab_side_compare(vocab_draft *draft, const char *key, bool in_vocab);
+
+/* Compares its switches with what the finished draft does. */
+void vocab_note_contradictions(vocab_draft *draft);

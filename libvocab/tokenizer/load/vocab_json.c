@@ -25,7 +25,7 @@ static bool is_byte_level(vocab_str merge) {
 }
 
 static vocab_status read_merges(vocab_merge_reader *reader, vocab_str rest, vocab_error *err) {
-    if (!rest.n) return vocab_fail(err, VOCAB_ERR_FORMAT, "the file is empty");
+    VOCAB_TRY(vocab_refuse_non_vocab(rest, err));
     VOCAB_TRY(vocab_refuse_cr_endings(rest, err));
     if (!vocab_utf8_valid(rest.at, rest.n)) return vocab_fail(err, VOCAB_ERR_FORMAT, "the file is not UTF-8");
     for (size_t number = 1; rest.n; number++) {
@@ -72,7 +72,7 @@ vocab_status vocab_load_vocab_json(vocab_draft *draft, vocab_error *err) {
     VOCAB_TRY(find_merges(draft->path, &merges, err));
     VOCAB_TRY(vocab_json_vocab(draft, draft->file.root, err));
     VOCAB_TRY(vocab_draft_reserve_added(draft, 0, err));
-    draft->takes_added_tokens = true;
+    draft->takes_added_tokens = draft->takes_named_tokens = true;
     if (vocab_json_flag(draft->side.config.root, "add_prefix_space", false))
         vocab_add_prepend(steps, vocab_str_of(" "), true);
     VOCAB_TRY(vocab_draft_split(draft, "gpt2", false, err));

@@ -7,6 +7,14 @@
 
 enum { MOST_WORD_CHARACTERS = 100 };
 
+/* The reference drops white space from the end of a line. But a token that is white space, such as Chinese BERT's
+ * U+2028 and its "##" form, keeps its name here, which changes no id; and a CR that is no line ending stays. */
+static vocab_str without_padding(vocab_str token) {
+    vocab_str bare = vocab_str_slice(token, 0, vocab_space_start(token, token.n));
+    bool is_white_space = !bare.n || vocab_str_is(bare, "##");
+    return is_white_space || vocab_str_ends(token, vocab_str_of("\r")) ? token : bare;
+}
+
 static vocab_status read_lines(vocab_draft *draft, bool *has_mixed_endings, vocab_error *err) {
     vocab_dictionary *dictionary = &draft->tokenizer->dictionary;
     vocab_str rest = vocab_str_without_bom(vocab_buf_str(&draft->file.text));
@@ -23,11 +31,7 @@ static vocab_status read_lines(vocab_draft *draft, bool *has_mixed_endings, voca
         if (!vocab_utf8_valid(token.at, token.n))
             return vocab_fail(err, VOCAB_ERR_FORMAT, "line %zu is not UTF-8", id + 1);
         if (!*has_mixed_endings) token = vocab_str_without_cr(token);
-        /* The reference drops padding. A token that is only white space never matches, and keeps its name. */
-        size_t n_unpadded = vocab_space_start(token, token.n);
-        if (n_unpadded && token.at[token.n - 1] != '\r' && !vocab_str_is(vocab_str_slice(token, 0, n_unpadded), "##"))
-            token.n = n_unpadded;
-        VOCAB_TRY(vocab_dictionary_add(dictionary, token, id, err));
+        VOCAB_TRY(vocab_dictionary_add(dictionary, without_padding(token), id, err));
     }
     draft->n_model_tokens = dictionary->n_spellings;
     return VOCAB_OK;
@@ -42,7 +46,6 @@ static bool has_capitals(const vocab_dictionary *dictionary) {
 static void add_normalizer(vocab_draft *draft) {
     const vocab_json *config = draft->side.config.root;
     bool lowercases = draft->options->lowercase || vocab_json_flag(config, "do_lower_case", false);
-    vocab_side_compare(draft, "do_lower_case", lowercases);
     if (!lowercases && !vocab_json_get(config, "do_lower_case") && !has_capitals(&draft->tokenizer->dictionary))
         vocab_draft_conflict(draft,
                              "the vocab has no capital letters, so a word with one is unknown; pass --lowercase");
@@ -72,6 +75,8 @@ static vocab_status add_special_tokens(vocab_draft *draft, bool has_mixed_ending
     }
     if (has_mixed_endings)
         vocab_draft_conflict(draft, "only some lines end in CR, so it was read as part of their tokens");
+    draft->first_id = ids[0];
+    draft->last_id = ids[1];
     vocab_layout_wrap(&draft->tokenizer->layout, ids[0], ids[1], false, !draft->options->no_special_tokens);
     return VOCAB_OK;
 }

@@ -152,9 +152,9 @@ static void run_chain(const vocab_step *step, vocab_lane *lane, vocab_piece piec
     if (lane->is_plain || lane->lattice.largest_sum < sum_limit(model)) return;
     /* The sum grew so large that rounding may have changed even a clear choice. */
     start_sentence(lane, n_before);
-    lane->is_plain = true;
+    lane->skips_cache = true;
     vocab_run(step + 1, lane, piece);
-    lane->is_plain = false;
+    lane->skips_cache = false;
 }
 
 void vocab_add_unigram_chain(vocab_steps *steps, vocab_unigram *model) {

@@ -1,5 +1,6 @@
 /* Normalizers that add, remove or replace strings: Strip, Prepend, Replace and Metaspace. */
 #include "base/unicode.h"
+#include "tokenizer/lane.h"
 #include "tokenizer/normalize/edit.h"
 #include "tokenizer/normalize/normalizers.h"
 #include "tokenizer/split/splitters.h"
@@ -59,7 +60,8 @@ typedef struct {
 static vocab_str rewrite_replace(const void *state, vocab_lane *lane, vocab_piece piece, vocab_buf *out) {
     const replace *r = state;
     vocab_edit edit = {.text = piece.text, .out = out};
-    for (vocab_match match = {0}; vocab_pattern_next(&r->pattern, lane, piece.text, &match);)
+    for (vocab_match match = {0};
+         out->n <= lane->most_bytes && vocab_pattern_next(&r->pattern, lane, piece.text, &match);)
         vocab_edit_replace(&edit, match.start, match.end, (vocab_str){r->content, r->n_bytes});
     return vocab_edit_finish(&edit);
 }

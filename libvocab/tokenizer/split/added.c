@@ -47,12 +47,14 @@ static vocab_status fill(finder *f, vocab_str spellings, const vocab_u64s *ends,
     for (size_t i = 0; i < ends->n; i++) {
         vocab_str spelling = vocab_str_slice(spellings, i ? ends->at[i - 1] : 0, ends->at[i]);
         if (!spelling.n)
-            return vocab_fail(err, VOCAB_ERR_FORMAT, "the added token \"%.*s\" is empty once normalized",
+            return vocab_fail(err, VOCAB_ERR_FORMAT,
+                              "the added token \"%.*s\" is empty, or past all bounds, once normalized",
                               VOCAB_SHOWN(f->tokens[i].content));
         uint32_t other = vocab_trie_put(&f->trie, spelling, i);
         if (other != VOCAB_NO_ID)
             return vocab_fail(err, VOCAB_ERR_FORMAT,
-                              "the added tokens \"%.*s\" and \"%.*s\" are equal once normalized, so either id may come",
+                              "the added tokens \"%.*s\" and \"%.*s\" are equal once normalized, so `tokenizers` gives "
+                              "either id by chance; set their \"normalized\" to false",
                               VOCAB_SHOWN(f->tokens[other].content), VOCAB_SHOWN(f->tokens[i].content));
     }
     return VOCAB_OK;
@@ -69,14 +71,14 @@ vocab_status vocab_add_added_tokens(vocab_steps *steps, const vocab_added_token 
     f->specials_as_text = specials_as_text;
     vocab_buf spellings = {0};
     vocab_u64s ends = {0};
-    bool failed = false;
-    for (size_t i = 0; i < n_tokens && !failed; i++) {
+    for (size_t i = 0; i < n_tokens; i++) {
         if (tokens[i].is_normalized != normalized) continue;
         f->tokens[ends.n] = tokens[i];
-        failed = !vocab_rewrite_text(steps->at, normalized ? n_normalizers : 0, tokens[i].content, &spellings);
+        vocab_rewrite_text(steps->at, normalized ? n_normalizers : 0, tokens[i].content, &spellings);
         VOCAB_PUSH(&ends, spellings.n);
     }
-    vocab_status rc = failed || ends.failed ? vocab_fail_memory(err) : fill(f, vocab_buf_str(&spellings), &ends, err);
+    vocab_status rc =
+        spellings.failed || ends.failed ? vocab_fail_memory(err) : fill(f, vocab_buf_str(&spellings), &ends, err);
     free(spellings.at);
     free(ends.at);
     return rc;

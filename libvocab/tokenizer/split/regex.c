@@ -79,7 +79,6 @@ static bool search(const vocab_regex *regex, vocab_lane *lane, vocab_str text, s
 
 bool vocab_regex_next(const vocab_regex *regex, vocab_lane *lane, vocab_str text, vocab_match *match) {
     vocab_match last = *match;
-    if (!vocab_lane_check(lane, text.n <= INT32_MAX)) return false; /* Oniguruma's offsets are ints */
     if (!last.is_found && !regex->is_pinned) look_for_skew(lane, text);
     if (!search(regex, lane, text, last.end, match)) return false;
     if (!last.is_found || match->end > last.end) return true;

@@ -16,3 +16,6 @@ void vocab_regex_release_lane(vocab_lane *lane);
  * whether nothing is left that depends on Oniguruma's version of Unicode. */
 vocab_status vocab_regex_pin(vocab_str source, vocab_dialect dialect, vocab_buf *out, bool *is_pinned,
                              vocab_error *err);
+
+/* Whether the construct that the rest of a pattern in Rust's dialect starts with can be given to Oniguruma. */
+bool vocab_rust_regex_agrees(vocab_str rest, bool is_first, bool in_class, bool ignores_case);

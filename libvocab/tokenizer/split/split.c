@@ -10,6 +10,7 @@ typedef struct {
     vocab_pattern pattern;
     vocab_split_behavior behavior;
     bool is_inverted;
+    bool loses_gaps;    /* which is then remarked on */
     vocab_seams *seams; /* may be NULL */
 } splitter;
 
@@ -41,6 +42,8 @@ static bool joins_last(vocab_split_behavior behavior, bool follows_match, bool i
 static inline void add_part(gathering *g, size_t start, size_t end, bool is_match) {
     const splitter *s = g->step->state;
     is_match ^= s->is_inverted;
+    if (is_match && s->loses_gaps)
+        vocab_lane_remark(g->lane, VOCAB_TEXT_SKIPPED_SYMBOL, vocab_utf8_at(g->piece.text.at, start));
     if (is_match && s->behavior == VOCAB_REMOVED) return;
     if (!g->n || !joins_last(s->behavior, g->follows_match, is_match)) {
         g->n -= g->n && g->starts[g->n - 1] == g->ends[g->n - 1]; /* an empty match is no word */
@@ -106,12 +109,9 @@ static void release(void *state) {
 static const vocab_step_kind by_matches = {.run = run_by_matches, .release = release};
 static const vocab_step_kind by_ends = {.run = run_by_ends, .release = release};
 
-bool vocab_split_takes_seams(const vocab_step *step) {
-    return step->kind == &by_ends;
-}
-
-void vocab_split_give_seams(vocab_step *step, vocab_seams *seams) {
-    ((splitter *)step->state)->seams = seams;
+void vocab_split_offer_seams(vocab_step *step, const vocab_seams *seams) {
+    splitter *s = step->state;
+    if (step->kind == &by_ends && (s->seams = malloc(sizeof *seams))) *s->seams = *seams;
 }
 
 static void add(vocab_steps *steps, splitter how, const char *breaks) {
@@ -128,22 +128,26 @@ static void add(vocab_steps *steps, splitter how, const char *breaks) {
 }
 
 void vocab_add_split(vocab_steps *steps, vocab_pattern *pattern, vocab_split_behavior behavior, bool is_inverted) {
-    add(steps, (splitter){*pattern, behavior, is_inverted, NULL}, NULL);
+    add(steps, (splitter){*pattern, behavior, .is_inverted = is_inverted}, NULL);
+}
+
+void vocab_add_tiktoken_split(vocab_steps *steps, vocab_pattern *pattern) {
+    add(steps, (splitter){*pattern, VOCAB_REMOVED, .is_inverted = true, .loses_gaps = true}, NULL);
 }
 
 #define ASCII_SPACES " \t\n\r"
 
 void vocab_add_whitespace_split(vocab_steps *steps) {
-    add(steps, (splitter){vocab_pattern_property(VOCAB_U_SPACE), VOCAB_REMOVED, false, NULL}, ASCII_SPACES);
+    add(steps, (splitter){vocab_pattern_property(VOCAB_U_SPACE), VOCAB_REMOVED, .is_inverted = false}, ASCII_SPACES);
 }
 
 void vocab_add_word_split(vocab_steps *steps) {
-    add(steps, (splitter){vocab_pattern_scanner(&vocab_scanner_word_or_signs), VOCAB_REMOVED, true, NULL},
+    add(steps, (splitter){vocab_pattern_scanner(&vocab_scanner_word_or_signs), VOCAB_REMOVED, .is_inverted = true},
         ASCII_SPACES);
 }
 
 void vocab_add_bert_split(vocab_steps *steps) {
-    add(steps, (splitter){vocab_pattern_property(VOCAB_U_SPACE), VOCAB_REMOVED, false, NULL},
+    add(steps, (splitter){vocab_pattern_property(VOCAB_U_SPACE), VOCAB_REMOVED, .is_inverted = false},
         ASCII_SPACES "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~");
-    add(steps, (splitter){vocab_pattern_property(VOCAB_U_PUNCTUATION), VOCAB_ISOLATED, false, NULL}, NULL);
+    add(steps, (splitter){vocab_pattern_property(VOCAB_U_PUNCTUATION), VOCAB_ISOLATED, .is_inverted = false}, NULL);
 }

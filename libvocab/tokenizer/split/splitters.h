@@ -15,16 +15,17 @@ typedef enum {
 /* Takes the pattern over. Inverted, what lies between the matches is treated so. */
 void vocab_add_split(vocab_steps *steps, vocab_pattern *pattern, vocab_split_behavior behavior, bool is_inverted);
 
+/* Keeps only the matches, and remarks on any text that is lost. Takes the pattern over. */
+void vocab_add_tiktoken_split(vocab_steps *steps, vocab_pattern *pattern);
+
 /* Hugging Face's WhitespaceSplit, Whitespace and BertPreTokenizer. */
 void vocab_add_whitespace_split(vocab_steps *steps);
 void vocab_add_word_split(vocab_steps *steps);
 void vocab_add_bert_split(vocab_steps *steps);
 
-/* Whether the step is a splitter that can also cut its words at seams, before characters that are not ASCII. */
-bool vocab_split_takes_seams(const vocab_step *step);
-
-/* Takes the seams over, which know no mark. */
-void vocab_split_give_seams(vocab_step *step, vocab_seams *seams);
+/* Lets a splitter that is able to cut its words at seams too, before characters that are not ASCII. Copies the seams,
+ * and ignores their mark. Only speed depends on it. */
+void vocab_split_offer_seams(vocab_step *step, const vocab_seams *seams);
 
 /* Cutters serve only the word cache, and must change no id, so a plain lane leaves them out. */
 
