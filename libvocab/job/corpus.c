@@ -72,11 +72,13 @@ static vocab_status find_columns(vocab_corpus *corpus, const vocab_job *job, con
     return rc;
 }
 
-static void note_ids_plan(const vocab_corpus *corpus, const vocab_job *job, bool has_text, vocab_strings *notes) {
+static void note_ids_plan(const vocab_plan *plan, vocab_dtype stored, bool has_text, vocab_strings *notes) {
     if (has_text)
         vocab_strings_take(notes, strdup("the corpus has input_ids, so its text was not read; --text text reads that"));
-    if (!corpus->plan.tokenizer && job->settings[VOCAB_OPT_EMBEDDING_SIZE].number > 1 << 16)
-        vocab_strings_take(notes, strdup("no --vocab was given, so ids that wrapped in 16 bits would not show"));
+    if (!plan->tokenizer && stored.width && !vocab_dtype_holds(stored, plan->fields->table.n_rows))
+        vocab_strings_take(notes, vocab_format("%s is too small for the table, and with no --vocab it is not known "
+                                               "whether ids wrapped",
+                                               vocab_dtype_name(stored)));
 }
 
 static vocab_status choose_plan(vocab_corpus *corpus, const vocab_run_context *context, vocab_error *err) {
@@ -96,7 +98,7 @@ static vocab_status choose_plan(vocab_corpus *corpus, const vocab_run_context *c
     if (!corpus->is_tokenized) return vocab_plan_text(&corpus->plan, job, context->n_lanes, &evidence->faults, err);
     if (!found.has[0]) found = (vocab_columns_found){0}; /* the run will say that, and not ask for other sizes */
     VOCAB_TRY(vocab_plan_ids(&corpus->plan, job, found.has, &evidence->faults, err));
-    note_ids_plan(corpus, job, found.has[text] && !is_verify, &evidence->not_checked);
+    note_ids_plan(&corpus->plan, found.dtypes[0], found.has[text] && !is_verify, &evidence->not_checked);
     return VOCAB_OK;
 }
 

@@ -137,6 +137,7 @@ def test_a_type_too_small_for_the_vocab():
     assert list(refusal("verify", write_megatron(SMALL, "uint8"), *MODEL)) == ["width-too-small"]
     run("verify", write_megatron(SMALL, "int16"), *MODEL)
     assert "--vocab" in run("verify", "a.bin", "--embedding-size", 70000).stderr
+    assert "--vocab" not in run("verify", "a.bin", "--embedding-size", 32768).stderr
 
 
 # ---- A corpus that is already tokenized ----
