@@ -1,6 +1,8 @@
 /* Not getopt_long, which takes abbreviations: a script that used one would break when an option is added. */
 #include "cmd/arguments.h"
 
+#include <unistd.h>
+
 #include "base/nearest.h"
 
 const vocab_option help_option = {.name = "help", .help = "show this page"};
@@ -51,6 +53,8 @@ static vocab_status take_option(const command *cmd, char ***words, arguments *ar
             return vocab_fail(err, VOCAB_ERR_USAGE, "%s needs a value: %s", word, option->value_name);
         value = *(*words)++;
     }
+    if (!value && option->value_is_optional && next && strchr("<[", *next) && access(next, F_OK) != 0)
+        return vocab_fail(err, VOCAB_ERR_USAGE, "%s is no file; as a value, write it %s='%s'", next, word, next);
     VOCAB_PUSH(&args->settings, (setting){option, value});
     return VOCAB_OK;
 }
