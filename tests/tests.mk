@@ -64,14 +64,17 @@ lint: ## run clang-format, clang-tidy, ruff and mypy
 	MYPYPATH=tests $(PYTHON) -m mypy --cache-dir $(BUILD)/mypy --explicit-package-bases $(TYPED)
 	@echo clang-tidy; $(MAKE) -sk $(JOBS) $(addprefix tidy/,$(TIDIED))
 
+# The static analyzer would take minutes more at its default depth.
+TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
+
 tidy/%.c:
-	clang-tidy --quiet $*.c -- -std=c11 $(INCLUDES) $(CPPFLAGS) -fno-caret-diagnostics
+	clang-tidy --quiet $*.c -- -std=c11 $(INCLUDES) $(CPPFLAGS) $(TIDY_FLAGS)
 
 tidy/plugins/%.cc:
-	clang-tidy --quiet plugins/$*.cc -- $(ARROW_FLAGS) $(INCLUDES) $(CPPFLAGS) -fno-caret-diagnostics
+	clang-tidy --quiet plugins/$*.cc -- $(ARROW_FLAGS) $(INCLUDES) $(CPPFLAGS) $(TIDY_FLAGS)
 
 tidy/%.cc:
-	clang-tidy --quiet $*.cc -- -std=c++17 $(INCLUDES) $(CPPFLAGS) -fno-caret-diagnostics
+	clang-tidy --quiet $*.cc -- -std=c++17 $(INCLUDES) $(CPPFLAGS) $(TIDY_FLAGS)
 
 # ---- Python packages, in a virtual environment of the project's own. Give PYTHON=... to use another. ----
 

@@ -78,7 +78,8 @@ void vocab_rewrite_text(const vocab_step *steps, size_t n_steps, vocab_str text,
     vocab_text_remarks remarks = {0};
     vocab_lane lane = {.rewritten = calloc(n_steps + 1, sizeof(vocab_buf)), .ids = &no_ids, .remarks = &remarks};
     lane.most_bytes = vocab_most_bytes(text);
-    if ((out->failed |= !lane.rewritten)) return;
+    out->failed |= !lane.rewritten;
+    if (!lane.rewritten) return;
     vocab_buf *padded = &lane.rewritten[n_steps];
     vocab_buf_add_str(padded, text);
     vocab_piece piece = {vocab_buf_str(padded), 0};
