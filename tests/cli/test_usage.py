@@ -99,4 +99,4 @@ def test_two_dashes_end_the_options():
 def test_an_optional_value_needs_an_equals_sign():
     run("compile", "--append-eos=<|endoftext|>", write("a.txt", "a"), *MODEL, "-o", "out")
     assert dump("out") == reference_ids(["a<|endoftext|>"])
-    assert "cannot open <|endoftext|>" in failure("check", "--append-eos", "<|endoftext|>", "a.txt", *MODEL)
+    assert "--append-eos='<|endoftext|>'" in failure("check", "--append-eos", "<|endoftext|>", "a.txt", *MODEL)

@@ -141,10 +141,6 @@ def test_a_flag_that_cannot_be_followed_is_refused(flag, words):
     assert words in harness.load_failure(folder(), flag)
 
 
-def test_an_end_token_after_a_space_is_told_its_spelling():
-    assert "--append-eos='</s>'" in harness.load_failure(folder(), "--append-eos", "</s>")
-
-
 def test_decoded_tokens_spell_the_text():
     text = "The lamp arrived.\n<|endoftext|>"
     harness.ids_of([text], support.VOCAB)
