@@ -13,6 +13,8 @@ dependencies:
   - xxhash
   - zstd
   - zlib
+  - libzip
+  - yaml
   - liblzma-devel
   - cmocka
   - python=3.12

@@ -12,6 +12,7 @@ typedef struct {
     uint64_t n_records; /* the bad ones too */
     vocab_field_stats stats[VOCAB_MAX_FIELDS];
     vocab_faults faults;
+    vocab_policy policy;
     vocab_strings not_checked; /* what the input itself leaves open */
     bool is_compiled;          /* the input is vocabc's own shards */
     vocab_dtype other_dtype;   /* as which a headerless file with offenders would fit, if any */

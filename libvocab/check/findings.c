@@ -21,6 +21,7 @@ static bool finding_failed(const vocab_finding *finding) {
 /* Its examples still borrow their files' names. */
 static vocab_finding finding_from(const vocab_fault *fault, const vocab_evidence *evidence) {
     vocab_finding finding = {.code = fault->code, .field = fault->field, .count = fault->count};
+    finding.is_error = vocab_fault_refuses(fault, evidence->policy);
     const vocab_tokens *tokens = fault->field == VOCAB_NO_FIELD ? NULL : evidence->fields[fault->field].tokens;
     for (; finding.n_examples < fault->n_examples; finding.n_examples++) {
         vocab_finding_example *example = &finding.examples[finding.n_examples];
@@ -49,7 +50,8 @@ static bool add_finding(vocab_report *report, const vocab_fault *fault, const vo
 static bool add_findings(vocab_report *report, const vocab_evidence *evidence, bool errors) {
     for (size_t i = 0; i < evidence->faults.n; i++) {
         const vocab_fault *fault = &evidence->faults.at[i];
-        if (vocab_code_is_error(fault->code) == errors && !add_finding(report, fault, evidence)) return false;
+        if (vocab_fault_refuses(fault, evidence->policy) == errors && !add_finding(report, fault, evidence))
+            return false;
     }
     return true;
 }
@@ -88,7 +90,7 @@ vocab_report *vocab_report_from(const vocab_evidence *evidence, bool knows_head)
 }
 
 bool vocab_report_ok(const vocab_report *report) {
-    return !report->findings.n || !vocab_code_is_error(report->findings.at[0].code);
+    return !report->findings.n || !report->findings.at[0].is_error;
 }
 
 void vocab_report_free(vocab_report *report) {
@@ -103,7 +105,7 @@ void vocab_report_free(vocab_report *report) {
 }
 
 void vocab_describe_first_error(const vocab_evidence *evidence, vocab_buf *out) {
-    vocab_finding finding = finding_from(vocab_faults_first_error(&evidence->faults), evidence);
+    vocab_finding finding = finding_from(vocab_faults_first_error(&evidence->faults, evidence->policy), evidence);
     const vocab_example *first = &finding.examples[0].at;
     vocab_buf_printf(out, "%s at ", vocab_code_name(finding.code));
     vocab_buf_add_escaped(out, vocab_str_of(first->place.file));

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     vocab_code code;
+    bool is_error;
     int field; /* or VOCAB_NO_FIELD */
     uint64_t count;
     uint32_t needs;   /* the size that would fit, or 0 if none would */

@@ -12,16 +12,45 @@ typedef enum {
     VOCAB_EMPTY,
     VOCAB_DAMAGED,
     VOCAB_WIDTH_TOO_SMALL,
+    VOCAB_SPECIAL_ID_RANGE,
+    VOCAB_TOO_LONG,
+    VOCAB_NO_TARGETS,
+    VOCAB_LENGTH_MISMATCH,
+    VOCAB_SIZE_CONFLICT,
+    VOCAB_VOCAB_MISMATCH,
+
+    /* From here on they are warnings. */
     VOCAB_SKIPPED_SYMBOL,
     VOCAB_UNICODE_VERSION,
     VOCAB_VOCAB_CONFLICT,
     VOCAB_WIDER_DTYPE,
     VOCAB_NO_SEPARATOR,
+    VOCAB_VOCAB_EXCEEDS_TABLE,
+    VOCAB_VOCAB_DUPLICATE,
+    VOCAB_VOCAB_HOLES,
+    VOCAB_SPECIAL_IN_TEXT,
+    VOCAB_DOUBLE_BOS,
+    VOCAB_UNKNOWN_RATE,
+    VOCAB_UNUSED_CLASS,
+    VOCAB_UNCHECKED_COLUMN,
+    VOCAB_DROPPED,
+    VOCAB_TRUNCATED,
+    VOCAB_FITS_ONLY_COMPILED,
+    VOCAB_N_CODES,
 } vocab_code;
 
-static inline bool vocab_code_is_error(vocab_code code) {
-    return code < VOCAB_SKIPPED_SYMBOL;
+typedef uint64_t vocab_codes; /* a bit for each */
+_Static_assert(VOCAB_N_CODES <= 64, "a set of codes fits one word");
+
+static inline vocab_codes vocab_code_bit(vocab_code code) {
+    return (vocab_codes)1 << code;
 }
+
+/* What --allow and --strict make of a fault. Zeroed, it changes nothing. */
+typedef struct {
+    vocab_codes allowed;
+    bool is_strict;
+} vocab_policy;
 
 enum { VOCAB_MAX_EXAMPLES = 5, VOCAB_NO_FIELD = -1, VOCAB_NOWHERE = -1 };
 
@@ -44,6 +73,7 @@ typedef struct {
 typedef struct {
     vocab_code code;
     int field;
+    bool is_error; /* by its nature; see vocab_fault_refuses */
     uint64_t count;
     size_t n_examples;
     vocab_example examples[VOCAB_MAX_EXAMPLES];
@@ -51,8 +81,19 @@ typedef struct {
 
 typedef VOCAB_VEC(vocab_fault) vocab_faults;
 
+static inline bool vocab_fault_refuses(const vocab_fault *fault, vocab_policy policy) {
+    return !(policy.allowed & vocab_code_bit(fault->code)) && (fault->is_error || policy.is_strict);
+}
+
 /* Counts one occurrence. Returns its example, to be filled in, if it is among the first; else NULL. */
 vocab_example *vocab_faults_count(vocab_faults *faults, vocab_code code, int field, vocab_place place);
+
+/* The same for a code that is an error in one setting, and a warning in another. */
+vocab_example *vocab_faults_count_as(vocab_faults *faults, vocab_code code, bool is_error, int field,
+                                     vocab_place place);
+
+/* Fills in an example's detail. Does nothing to NULL. */
+void vocab_example_describe(vocab_example *example, const char *format, ...) VOCAB_PRINTF(2);
 
 /* Counts one occurrence, and describes it if it is among the first. */
 void vocab_faults_add(vocab_faults *faults, vocab_code code, int field, vocab_place place, const char *format, ...)
@@ -66,4 +107,4 @@ void vocab_faults_extend(vocab_faults *faults, const vocab_faults *later, uint64
 const vocab_fault *vocab_faults_find(const vocab_faults *faults, vocab_code code);
 
 /* The error that was met first, or NULL. */
-const vocab_fault *vocab_faults_first_error(const vocab_faults *faults);
+const vocab_fault *vocab_faults_first_error(const vocab_faults *faults, vocab_policy policy);

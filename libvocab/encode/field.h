@@ -10,17 +10,31 @@ typedef enum { VOCAB_VALUES_IDS, VOCAB_VALUES_FLOATS } vocab_value_type;
 
 typedef struct {
     uint32_t n_rows;
-    char name[32];       /* "embedding", "head", "segment table" or "mask" */
+    char name[32];       /* "embedding", "head", "class head", "segment table", "mask" or, in a plan file, "table" */
     char size_from[256]; /* empty if no size is known, and n_rows is only what the encoder can give */
+    bool is_default;     /* the config states no class count, so the model gets two */
 } vocab_table;
+
+/* The most ids that a record may have. Zeroed, there is no limit. */
+typedef struct {
+    uint32_t n_ids;
+    bool is_hard; /* else a longer record is only a warning */
+    char from[256];
+} vocab_length_limit;
 
 typedef struct {
     char name[64];
     vocab_role role;
     vocab_value_type type;
     vocab_table table;
-    const vocab_tokens *tokens; /* NULL if its ids are no tokens */
+    const vocab_tokens *tokens; /* the vocab or the names of the classes; or NULL */
+    vocab_length_limit limit;
+    uint32_t n_embedding_rows; /* if its table is a language-model head: the model's embedding, or 0 if unknown */
 } vocab_field;
+
+static inline bool vocab_field_is_classes(const vocab_field *field) {
+    return !strcmp(field->table.name, "class head");
+}
 
 /* Set in a record's length if the source held one bare value, and not a list. */
 #define VOCAB_SCALAR 0x80000000u

@@ -140,7 +140,7 @@ static vocab_status conclude(vocab_source *base, const vocab_census *census, voc
     corpus_source *source = (corpus_source *)base;
     const char *first_path = vocab_input_name(&(vocab_input){.path = source->context.job->inputs.at[0]});
     (void)census;
-    if (!evidence->n_records && !vocab_faults_first_error(&evidence->faults))
+    if (!evidence->n_records && !vocab_faults_first_error(&evidence->faults, evidence->policy))
         vocab_faults_count(&evidence->faults, VOCAB_EMPTY, VOCAB_NO_FIELD, vocab_whole_file(first_path));
     if (!source->suspect) return VOCAB_OK;
     return vocab_find_other_dtype(evidence, source->suspect, source->corpus.reading.dtype, err);

@@ -153,7 +153,7 @@ bool vocab_job_goes_on(const vocab_job *job) {
 
 bool vocab_job_label_table(const vocab_job *job, vocab_table *table) {
     const vocab_setting *head = &job->settings[VOCAB_OPT_HEAD_SIZE];
-    if (head->is_given) *table = (vocab_table){head->number, "head", "--head-size"};
+    if (head->is_given) *table = (vocab_table){head->number, "head", "--head-size", false};
     return head->is_given;
 }
 
@@ -161,6 +161,6 @@ bool vocab_job_text_table(const vocab_job *job, bool has_labels, vocab_table *ta
     const vocab_setting *embedding = &job->settings[VOCAB_OPT_EMBEDDING_SIZE];
     bool is_target = !has_labels && vocab_job_label_table(job, table);
     if (embedding->is_given && (!is_target || embedding->number <= table->n_rows))
-        *table = (vocab_table){embedding->number, "embedding", "--embedding-size"};
+        *table = (vocab_table){embedding->number, "embedding", "--embedding-size", false};
     return embedding->is_given || is_target;
 }

@@ -136,8 +136,8 @@ static void add_input_ids(vocab_plan *plan, const vocab_job *job, const char *na
     read_column(plan, encoder, name, NULL);
     vocab_field *field = add_field(plan, (vocab_field){0});
     snprintf(field->name, sizeof field->name, "%s", name);
-    if (kind == MASK) field->table = (vocab_table){2, "mask", "its definition"};
-    if (kind == SEGMENTS) field->table = (vocab_table){MAX_SEGMENTS, "segment table", ""};
+    if (kind == MASK) field->table = (vocab_table){2, "mask", "its definition", false};
+    if (kind == SEGMENTS) field->table = (vocab_table){MAX_SEGMENTS, "segment table", "", false};
     if (kind == TOKENS) vocab_job_text_table(job, has_labels, &field->table);
     if (kind == TOKENS && plan->tokenizer) field->tokens = vocab_tokenizer_tokens(plan->tokenizer);
 }

@@ -30,14 +30,15 @@ static vocab_status work(void *context, size_t lane, size_t slot, vocab_error *e
     vocab_batch_reset(&unit->batch, run->evidence.fields, run->evidence.n_fields);
     VOCAB_TRY(run->source->kind->fill(run->source, lane, slot, &unit->batch, err));
     if (vocab_batch_failed(&unit->batch)) return vocab_fail_memory(err);
-    unit->is_kept = run->sink && !s->is_refused && !vocab_faults_first_error(&unit->batch.faults) &&
+    unit->is_kept = run->sink && !s->is_refused &&
+                    !vocab_faults_first_error(&unit->batch.faults, run->evidence.policy) &&
                     unit->batch.columns[0].lengths.n;
     return unit->is_kept ? run->sink->kind->prepare(run->sink, lane, slot, &unit->batch, err) : VOCAB_OK;
 }
 
 static void notice_refusal(scan *s) {
     const vocab_evidence *evidence = &s->run->evidence;
-    if (s->is_refused || !vocab_faults_first_error(&evidence->faults)) return;
+    if (s->is_refused || !vocab_faults_first_error(&evidence->faults, evidence->policy)) return;
     vocab_buf line = {0};
     vocab_describe_first_error(evidence, &line);
     s->first_error = vocab_buf_finish(&line);

@@ -32,7 +32,7 @@ static void add_example(vocab_buf *out, const vocab_finding_example *example) {
 
 static void add_finding(vocab_buf *out, const vocab_report *report, const vocab_finding *finding) {
     vocab_buf_printf(out, "{\"code\": \"%s\", \"severity\": \"%s\", \"field\": ", vocab_code_name(finding->code),
-                     vocab_code_is_error(finding->code) ? "error" : "warning");
+                     finding->is_error ? "error" : "warning");
     vocab_json_add_text(out, finding->field == VOCAB_NO_FIELD ? NULL : report->fields[finding->field].name);
     vocab_buf_printf(out, ", \"count\": %" PRIu64, finding->count);
     add_index(out, "needs", finding->needs ? (int64_t)finding->needs : VOCAB_NOWHERE);

@@ -63,7 +63,7 @@ static void add_remark(page *out, const char *label, vocab_str remark) {
 }
 
 static void add_finding(page *out, const vocab_finding *finding) {
-    bool is_error = vocab_code_is_error(finding->code);
+    bool is_error = finding->is_error;
     set_style(out, is_error ? RED : YELLOW);
     vocab_buf_printf(&out->text, "%s[%s]", is_error ? "error" : "warning", vocab_code_name(finding->code));
     set_style(out, "0;" BOLD);
@@ -119,7 +119,7 @@ static void add_pass(page *out, const vocab_report *report) {
 
 static void add_refusal(page *out, const vocab_report *report) {
     size_t n_errors = 0;
-    for (size_t i = 0; i < report->findings.n; i++) n_errors += vocab_code_is_error(report->findings.at[i].code);
+    for (size_t i = 0; i < report->findings.n; i++) n_errors += report->findings.at[i].is_error;
     add_styled(out, RED, "refused");
     vocab_buf_add_text(&out->text, ": ");
     vocab_buf_add_count(&out->text, n_errors, "error");
