@@ -18,6 +18,7 @@ struct vocab_tokenizer {
     vocab_layout layout;
     vocab_tokens tokens;
     vocab_strings conflicts;
+    vocab_origin origin;
 
     /* Borrowed by steps. */
     vocab_dictionary dictionary;

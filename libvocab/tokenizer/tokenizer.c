@@ -11,11 +11,16 @@ void vocab_tokenizer_free(vocab_tokenizer *tokenizer) {
     vocab_strings_free(&tokenizer->conflicts);
     vocab_dictionary_free(&tokenizer->dictionary);
     vocab_trie_free(&tokenizer->user_symbols);
+    free(tokenizer->origin.path);
     free(tokenizer);
 }
 
 const vocab_tokens *vocab_tokenizer_tokens(const vocab_tokenizer *tokenizer) {
     return &tokenizer->tokens;
+}
+
+const vocab_origin *vocab_tokenizer_origin(const vocab_tokenizer *tokenizer) {
+    return &tokenizer->origin;
 }
 
 const vocab_strings *vocab_tokenizer_conflicts(const vocab_tokenizer *tokenizer) {

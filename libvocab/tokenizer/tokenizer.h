@@ -22,6 +22,14 @@ void vocab_tokenizer_free(vocab_tokenizer *tokenizer);
 
 const vocab_tokens *vocab_tokenizer_tokens(const vocab_tokenizer *tokenizer);
 
+typedef struct {
+    char *path; /* the file, also where a folder was given */
+    enum { VOCAB_FROM_JSON, VOCAB_FROM_SENTENCEPIECE, VOCAB_FROM_TIKTOKEN, VOCAB_FROM_VOCAB_TXT } format;
+    bool takes_side_files; /* from its folder */
+} vocab_origin;
+
+const vocab_origin *vocab_tokenizer_origin(const vocab_tokenizer *tokenizer);
+
 /* A sentence for each point on which the vocab's files contradict each other. */
 const vocab_strings *vocab_tokenizer_conflicts(const vocab_tokenizer *tokenizer);
 

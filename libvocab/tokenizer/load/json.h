@@ -30,6 +30,9 @@ vocab_status vocab_merge_reader_finish(vocab_merge_reader *reader, vocab_status 
 /* For a vocab.json, which is parsed already. */
 vocab_status vocab_load_vocab_json(vocab_draft *draft, vocab_error *err);
 
+/* The file of merges that goes with a vocab.json. */
+vocab_status vocab_find_merges(const char *path, vocab_path *out, vocab_error *err);
+
 /* A member that must be there, and of a type; VOCAB_JSON_TRUE stands for false too. */
 vocab_status vocab_json_need(const vocab_json *spec, const char *key, vocab_json_type type, const vocab_json **out,
                              vocab_error *err);

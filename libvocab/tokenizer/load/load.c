@@ -47,6 +47,7 @@ static vocab_status read_side_files(vocab_draft *draft, vocab_error *err) {
     for (size_t i = 0; i < VOCAB_COUNT(usual_names); i++) {
         if (!has_name(name, usual_names[i])) continue;
         vocab_path dir;
+        draft->tokenizer->origin.takes_side_files = true;
         snprintf(dir.text, sizeof dir.text, "%.*s", (int)(name - draft->path), draft->path);
         return vocab_side_files_read(&draft->side, *dir.text ? dir.text : ".", draft->options->append_eos, err);
     }
@@ -61,15 +62,27 @@ static bool is_rank_line(vocab_str line) {
 }
 
 static vocab_status run_loader(vocab_draft *draft, vocab_error *err) {
+    static vocab_status (*const loaders[])(vocab_draft *, vocab_error *) = {
+        [VOCAB_FROM_JSON] = vocab_load_json,
+        [VOCAB_FROM_SENTENCEPIECE] = vocab_load_sentencepiece,
+        [VOCAB_FROM_TIKTOKEN] = vocab_load_tiktoken,
+        [VOCAB_FROM_VOCAB_TXT] = vocab_load_vocab_txt,
+    };
+    vocab_origin *origin = &draft->tokenizer->origin;
     vocab_str text = vocab_str_without_bom(vocab_buf_str(&draft->file.text));
-    bool is_txt = vocab_path_has_suffix(draft->path, ".txt");
     VOCAB_TRY(vocab_refuse_non_vocab(text, err));
-    if (is_rank_line(text) || vocab_path_has_suffix(draft->path, ".tiktoken")) return vocab_load_tiktoken(draft, err);
-    if (is_txt) return vocab_load_vocab_txt(draft, err);
-    if (vocab_path_has_suffix(draft->path, ".json") || (text.at[0] == '{')) return vocab_load_json(draft, err);
-    if (vocab_path_has_suffix(draft->path, ".model") || text.at[0] == '\n') return vocab_load_sentencepiece(draft, err);
-    return vocab_fail(err, VOCAB_ERR_UNSUPPORTED,
-                      "this is no tokenizer.json, .model, .tiktoken, vocab.txt or vocab.json");
+    if (is_rank_line(text) || vocab_path_has_suffix(draft->path, ".tiktoken"))
+        origin->format = VOCAB_FROM_TIKTOKEN;
+    else if (vocab_path_has_suffix(draft->path, ".txt"))
+        origin->format = VOCAB_FROM_VOCAB_TXT;
+    else if (vocab_path_has_suffix(draft->path, ".json") || text.at[0] == '{')
+        origin->format = VOCAB_FROM_JSON;
+    else if (vocab_path_has_suffix(draft->path, ".model") || text.at[0] == '\n')
+        origin->format = VOCAB_FROM_SENTENCEPIECE;
+    else
+        return vocab_fail(err, VOCAB_ERR_UNSUPPORTED,
+                          "this is no tokenizer.json, .model, .tiktoken, vocab.txt or vocab.json");
+    return (origin->path = strdup(draft->path)) ? loaders[origin->format](draft, err) : vocab_fail_memory(err);
 }
 
 static vocab_status insert_added_tokens(vocab_draft *draft, bool normalized, vocab_error *err) {

@@ -6,7 +6,7 @@
 #include "tokenizer/normalize/normalizers.h"
 
 /* Saving with a prefix gives NAME-vocab.json and NAME-merges.txt; OpenAI's own names are encoder.json and vocab.bpe. */
-static vocab_status find_merges(const char *path, vocab_path *out, vocab_error *err) {
+vocab_status vocab_find_merges(const char *path, vocab_path *out, vocab_error *err) {
     const char *name = vocab_path_name(path);
     size_t n_kept =
         vocab_path_has_suffix(name, "vocab.json") ? strlen(path) - strlen("vocab.json") : (size_t)(name - path);
@@ -69,7 +69,7 @@ vocab_status vocab_load_vocab_json(vocab_draft *draft, vocab_error *err) {
     vocab_steps *steps = &draft->tokenizer->steps;
     vocab_path merges;
     VOCAB_TRY(vocab_draft_refuse_flags(draft, "a vocab.json", false, true, err));
-    VOCAB_TRY(find_merges(draft->path, &merges, err));
+    VOCAB_TRY(vocab_find_merges(draft->path, &merges, err));
     VOCAB_TRY(vocab_json_vocab(draft, draft->file.root, err));
     VOCAB_TRY(vocab_draft_reserve_added(draft, 0, err));
     draft->takes_added_tokens = draft->takes_named_tokens = true;
