@@ -34,6 +34,7 @@ typedef struct {
     char key[32]; /* "pad_token_id" and the like */
     int64_t id;
     char from[256];
+    bool is_decoders; /* it indexes decoder_embedding */
 } vocab_declared_id;
 
 typedef struct {
@@ -49,7 +50,8 @@ typedef struct {
     vocab_size embedding, lm_head;
     vocab_size decoder_embedding; /* of an encoder-decoder, shared or not */
     vocab_size class_head;
-    bool has_default_classes; /* the config states no class count, so class_head is the 2 that it would be given */
+    bool has_default_classes;  /* the config states no class count, so class_head is the 2 that it would be given */
+    const char *no_class_head; /* why class_head is unknown, if there is more to say than that; static */
     vocab_size segments;
     bool ignores_segments; /* it is known to have no such table */
     vocab_positions positions, decoder_positions;

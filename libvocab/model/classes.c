@@ -1,0 +1,93 @@
+/* The class head: its size, the names of its rows, and what it is trained to do. */
+#include "base/limits.h"
+#include "model/files.h"
+#include "model/tables.h"
+
+static const char head_tensors[] =
+    "classifier classifier.out_proj classification_head.out_proj classifier.linear_out score logits_proj";
+
+enum { DEFAULT_CLASSES = 2 };
+
+static const char *const problem_types[] = {
+    [VOCAB_TASK_CLASSES] = "single_label_classification",
+    [VOCAB_TASK_MULTI_LABEL] = "multi_label_classification",
+    [VOCAB_TASK_REGRESSION] = "regression",
+};
+
+static vocab_task read_task(const vocab_json *root) {
+    vocab_str stated = vocab_json_string(vocab_json_get(root, "problem_type"));
+    for (size_t task = 0; task < VOCAB_COUNT(problem_types); task++)
+        if (vocab_str_is(stated, problem_types[task])) return task;
+    return VOCAB_TASK_UNSTATED;
+}
+
+static const vocab_json *find_map(const vocab_json *root, const char *key) {
+    const vocab_json *map = vocab_json_get(root, key);
+    return vocab_json_is(map, VOCAB_JSON_OBJECT) && map->n ? map : NULL;
+}
+
+/* Configs hold ids both as numbers and in strings, and names as numbers too. */
+static vocab_status add_name(vocab_model_reading *reading, const vocab_json *name, const vocab_json *id) {
+    if (name->type != VOCAB_JSON_STRING && name->type != VOCAB_JSON_NUMBER) return VOCAB_OK;
+    if (id->type != VOCAB_JSON_STRING && id->type != VOCAB_JSON_NUMBER) return VOCAB_OK;
+    bool is_negative = id->n && *id->text == '-';
+    vocab_json digits = {.text = id->text + is_negative, .n = id->n - is_negative, .type = VOCAB_JSON_NUMBER};
+    uint64_t magnitude;
+    if (!digits.n || !vocab_json_u64(&digits, INT64_MAX, &magnitude)) return VOCAB_OK;
+    vocab_class_name entry = {.id = is_negative ? -(int64_t)magnitude : (int64_t)magnitude};
+    if (!VOCAB_RESERVE(&reading->model->classes, 1) || !(entry.name = strndup(name->text, name->n)))
+        return vocab_fail_memory(reading->err);
+    reading->model->classes.at[reading->model->classes.n++] = entry;
+    return VOCAB_OK;
+}
+
+static vocab_status read_names(vocab_model_reading *reading) {
+    const vocab_json *by_name = find_map(reading->config.json.root, "label2id");
+    const vocab_json *map = by_name ? by_name : find_map(reading->config.json.root, "id2label");
+    if (!map) return VOCAB_OK;
+    VOCAB_JSON_KEYS(key, map) {
+        VOCAB_TRY(by_name ? add_name(reading, key, key + 1) : add_name(reading, key + 1, key));
+    }
+    return VOCAB_OK;
+}
+
+/* The head belongs to the whole model, so the defaults that a nested section carries do not count. */
+static vocab_status read_stated_size(vocab_model_reading *reading, vocab_size *out) {
+    vocab_config_view whole = reading->config.input;
+    whole.n_sections = 1;
+    const vocab_json *names = find_map(reading->config.json.root, "id2label");
+    if (!names) return vocab_config_size(&whole, "num_labels", out, reading->err);
+    if (names->n > VOCAB_MAX_ROWS)
+        return vocab_fail(reading->err, VOCAB_ERR_LIMIT, "%s: id2label is past the limit of %d classes", whole.file,
+                          VOCAB_MAX_ROWS);
+    out->n = names->n;
+    vocab_size_name_source(out, whole.file, "id2label");
+    return VOCAB_OK;
+}
+
+vocab_status vocab_read_classes(vocab_model_reading *reading, bool is_setfit) {
+    const vocab_config *config = &reading->config;
+    vocab_model *model = reading->model;
+    model->task = read_task(config->json.root);
+    if (is_setfit) {
+        model->is_classifier = true;
+        model->no_class_head = "a SetFit model keeps its head in model_head.pkl, of which its config says nothing";
+        return VOCAB_OK;
+    }
+    if (vocab_config_is(config, "MultipleChoice")) {
+        model->no_class_head = "a multiple-choice model has as many classes as a record has choices";
+        return VOCAB_OK;
+    }
+    VOCAB_TRY(read_names(reading));
+    VOCAB_TRY(read_stated_size(reading, &model->class_head));
+    VOCAB_TRY(
+        vocab_prefer_weights(reading, head_tensors, VOCAB_EITHER_SIDE, 0, &model->class_head, &model->is_classifier));
+    model->is_classifier |= vocab_config_is(config, "Classification");
+    if (model->class_head.n || !(config->input.type.n || vocab_json_get(config->json.root, "architectures")))
+        return VOCAB_OK;
+    model->has_default_classes = true;
+    model->class_head.n = DEFAULT_CLASSES;
+    vocab_size_name_source(&model->class_head, config->input.file, "num_labels, which is %d by default",
+                           DEFAULT_CLASSES);
+    return VOCAB_OK;
+}

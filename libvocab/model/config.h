@@ -1,0 +1,40 @@
+/* A Hugging Face config.json: the parts of it that describe the text model, and the values in them. */
+#pragma once
+
+#include "base/json.h"
+#include "model/families.h"
+
+enum { VOCAB_MAX_SECTIONS = 5 };
+
+/* The config as one stack of layers sees it: a key is looked up in the innermost section that has it. */
+typedef struct {
+    const char *file;
+    struct {
+        const vocab_json *object;
+        char prefix[80]; /* "text_config." and the like */
+    } sections[VOCAB_MAX_SECTIONS];
+    size_t n_sections;
+    vocab_str type;             /* its model_type, or empty */
+    const vocab_family *family; /* never NULL: nothing is known of an unknown one */
+} vocab_config_view;
+
+/* Zeroed but for the families, it stands for a model with no config. */
+typedef struct {
+    vocab_json_file json;
+    vocab_config_view input, decoder;
+    bool has_own_decoder; /* the decoder has a section, and so a vocab, of its own */
+    bool reads_no_text;   /* the input is the decoder's */
+} vocab_config;
+
+/* An empty path gives a config that states nothing. Free config->json even if this fails. */
+vocab_status vocab_config_read(const char *path, vocab_config *config, vocab_error *err);
+
+/* NULL if it is absent or null. Sets place->from, unless `place` is NULL. */
+const vocab_json *vocab_config_get(const vocab_config_view *view, const char *key, vocab_size *place);
+
+/* Reads the first of these keys that is there, which must be a whole number up to VOCAB_MAX_ROWS. Leaves *out alone if
+ * none is. */
+vocab_status vocab_config_size(const vocab_config_view *view, const char *keys, vocab_size *out, vocab_error *err);
+
+/* Whether an entry of `architectures` ends in one of these words. */
+bool vocab_config_is(const vocab_config *config, const char *endings);

@@ -1,0 +1,42 @@
+/* What a config does not say: how each family of models uses the sizes in it. */
+#pragma once
+
+#include "model/model.h"
+
+/* Zeroed, nothing is known. */
+typedef struct {
+    vocab_positions_kind kind;
+    const char *key;    /* of the configured length; NULL for max_position_embeddings */
+    uint8_t n_reserved; /* configured positions that no record can use */
+    bool follows_pad;   /* positions count from pad_token_id + 1 */
+    uint8_t n_extra;    /* rows that the tensor has beyond the configured length */
+
+    /* Where the config has this key with this value, as JSON spells it but for quotes, the kind is `instead`. */
+    struct {
+        const char *key, *value;
+        vocab_positions_kind instead;
+    } unless;
+} vocab_position_rule;
+
+typedef enum {
+    VOCAB_SEGMENTS_UNKNOWN,
+    VOCAB_SEGMENTS_IGNORED,
+    VOCAB_SEGMENTS_TABLE,     /* of type_vocab_size rows; 0 means none */
+    VOCAB_SEGMENTS_EMBEDDING, /* they index the token embedding */
+} vocab_segment_rule;
+
+typedef struct {
+    const char *types; /* values of model_type, with spaces between */
+    vocab_model_shape shape;
+    vocab_segment_rule segments;
+    vocab_position_rule positions;
+    vocab_position_rule decoder_positions; /* if they differ */
+    uint8_t n_input_only;                  /* rows that the embedding has beyond vocab_size */
+    bool reads_no_text;                    /* its encoder takes sound or pictures, so all text goes to the decoder */
+} vocab_family;
+
+/* NULL if it is not in the table. */
+const vocab_family *vocab_family_find(vocab_str model_type);
+
+/* Takes the next word off a list with single spaces between them. */
+vocab_str vocab_take_word(const char **words);

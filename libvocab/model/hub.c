@@ -1,0 +1,78 @@
+/* In the cache, models--org--name/refs/REVISION names a folder under snapshots/. */
+#include "model/hub.h"
+
+#include <stdio.h>
+
+#define NAME_BYTES "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_."
+
+/* The first variable that is set decides, in huggingface_hub's order. */
+static const struct {
+    const char *variable, *below;
+} places[] = {
+    {"HF_HUB_CACHE", ""},
+    {"HUGGINGFACE_HUB_CACHE", ""},
+    {"HF_HOME", "/hub"},
+    {"XDG_CACHE_HOME", "/huggingface/hub"},
+    {"HOME", "/.cache/huggingface/hub"},
+};
+
+static void find_cache(vocab_path *cache) {
+    const char *home = getenv("HOME");
+    cache->text[0] = '\0';
+    for (size_t i = 0; i < VOCAB_COUNT(places) && !cache->text[0]; i++) {
+        const char *value = getenv(places[i].variable);
+        if (!value || !*value) continue;
+        bool is_in_home = home && value[0] == '~' && (value[1] == '/' || !value[1]);
+        snprintf(cache->text, sizeof cache->text, "%s%s%s", is_in_home ? home : "", value + is_in_home,
+                 places[i].below);
+    }
+}
+
+typedef struct {
+    vocab_str id, org, name; /* org is empty in the oldest names, such as gpt2 */
+    const char *revision;    /* NULL for main */
+} repository;
+
+static bool parse_name(const char *text, repository *out) {
+    size_t n_org = strspn(text, NAME_BYTES);
+    const char *name = text[n_org] == '/' && n_org ? text + n_org + 1 : text;
+    const char *end = name + strspn(name, NAME_BYTES);
+    *out = (repository){{text, end - text}, {text, name > text ? n_org : 0}, {name, end - name}, *end ? end + 1 : NULL};
+    if (end == name || *text == '.' || *text == '-' || *name == '.') return false;
+    return !*end || (*end == '@' && end[1] && !end[1 + strspn(end + 1, NAME_BYTES "/")]);
+}
+
+/* A revision with no ref is itself a commit. */
+static vocab_status find_snapshot(const char *folder, const char *revision, vocab_path *snapshot, vocab_error *err) {
+    vocab_path refs, ref, snapshots;
+    VOCAB_TRY(vocab_path_join(&refs, folder, "refs", err));
+    VOCAB_TRY(vocab_path_join(&ref, refs.text, revision, err));
+    VOCAB_TRY(vocab_path_join(&snapshots, folder, "snapshots", err));
+    if (!vocab_path_exists(ref.text)) return vocab_path_join(snapshot, snapshots.text, revision, err);
+    vocab_buf commit = {0};
+    vocab_status rc = vocab_file_read(ref.text, &commit, err);
+    if (!rc) {
+        commit.at[strcspn(commit.at, " \r\n")] = '\0';
+        rc = vocab_path_join(snapshot, snapshots.text, *commit.at ? commit.at : revision, err);
+    }
+    free(commit.at);
+    return rc;
+}
+
+vocab_status vocab_hub_find(const char *name, vocab_path *snapshot, vocab_error *err) {
+    repository wanted;
+    if (!parse_name(name, &wanted)) return vocab_fail(err, VOCAB_ERR_IO, "there is no model at %s", name);
+    vocab_path cache;
+    find_cache(&cache);
+    char *folder = vocab_format("%s/models--%.*s%s%.*s", cache.text, (int)wanted.org.n, wanted.org.at,
+                                wanted.org.n ? "--" : "", (int)wanted.name.n, wanted.name.at);
+    if (!folder) return vocab_fail_memory(err);
+    vocab_status rc = find_snapshot(folder, wanted.revision ? wanted.revision : "main", snapshot, err);
+    free(folder);
+    if (rc || vocab_path_is_folder(snapshot->text)) return rc;
+    return vocab_fail(err, VOCAB_ERR_IO,
+                      "%s is no file or folder, and is not in the Hugging Face cache (%s); to download it, run: "
+                      "hf download %.*s%s%s",
+                      name, cache.text, (int)wanted.id.n, wanted.id.at, wanted.revision ? " --revision " : "",
+                      wanted.revision ? wanted.revision : "");
+}
