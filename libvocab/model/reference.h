@@ -1,8 +1,22 @@
 /* FILE#PATH: a value inside a JSON, YAML or pickle file, or a tensor of a weights file. */
 #pragma once
 
+#include "base/file.h"
+#include "model/document.h"
 #include "model/model.h"
+
+typedef struct {
+    vocab_path file;
+    const char *path; /* inside the text that was split; NULL if that is only a file */
+} vocab_reference;
+
+/* A relative FILE is taken from `dir`, unless that is NULL. A # that is part of a file's name does not split it. */
+vocab_status vocab_reference_split(const char *text, const char *dir, vocab_reference *out, vocab_error *err);
+
+/* Opens a zeroed document, to be freed even if this fails, and finds the value; see model/key_path.h. */
+vocab_status vocab_reference_open(const vocab_reference *reference, vocab_document *document, const vocab_value **out,
+                                  vocab_error *err);
 
 /* The number that the reference names, or the rows of the tensor whose name ends in PATH. It is from 1 to
  * VOCAB_MAX_ROWS. A relative FILE is taken from `dir`, unless that is NULL. */
-vocab_status vocab_reference_size(const char *reference, const char *dir, vocab_size *out, vocab_error *err);
+vocab_status vocab_reference_size(const char *text, const char *dir, vocab_size *out, vocab_error *err);

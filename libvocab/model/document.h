@@ -1,0 +1,29 @@
+/* A JSON, YAML, pickle or torch.save file as values. Of a checkpoint, no tensor's data is read. */
+#pragma once
+
+#include "base/value.h"
+
+typedef enum {
+    VOCAB_DOCUMENT_UNKNOWN,
+    VOCAB_DOCUMENT_JSON,
+    VOCAB_DOCUMENT_YAML,
+    VOCAB_DOCUMENT_PICKLE, /* bare, or inside either of torch.save's formats */
+} vocab_document_format;
+
+/* Zeroed, it is empty. */
+typedef struct {
+    vocab_document_format format;
+    const vocab_value *root;
+    vocab_arena arena;
+    vocab_str storages; /* in torch.save's format before zip: all that follows the root's pickle */
+    vocab_str mapped;
+    vocab_buf text;
+} vocab_document;
+
+/* What a file's first bytes, or else its name, show it to be. */
+vocab_document_format vocab_document_format_of(const char *path);
+
+/* Fills in a zeroed document, to be freed even if this fails. A file of unknown format is tried as JSON, then as YAML.
+ * Messages name the file. */
+vocab_status vocab_document_open(const char *path, vocab_document *document, vocab_error *err);
+void vocab_document_free(vocab_document *document);
