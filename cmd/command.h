@@ -23,4 +23,5 @@ typedef struct {
     int (*run)(const arguments *args); /* gives the exit status */
 } command;
 
-extern const command compile_command, check_command, verify_command, export_command, inspect_command, dump_command;
+extern const command compile_command, check_command, verify_command, export_command, diff_command, inspect_command,
+    dump_command;

@@ -7,6 +7,8 @@ typedef struct {
     uint32_t from, to;
 } vocab_move;
 
+typedef VOCAB_VEC(vocab_move) vocab_moves;
+
 /* Zeroed, it is empty. Each list is in the order of its ids. */
 typedef struct {
     /* By id, among those of the first vocab. */
@@ -15,7 +17,7 @@ typedef struct {
     vocab_u32s lost;    /* the second has none there */
 
     /* By token. One that is listed twice counts as two. */
-    VOCAB_VEC(vocab_move) moved;
+    vocab_moves moved;
     vocab_u32s removed; /* ids of the first */
     vocab_u32s added;   /* ids of the second */
 } vocab_comparison;

@@ -95,6 +95,22 @@ void vocab_report_free(vocab_report *report);
 char *vocab_report_text(const vocab_report *report, bool colour);
 char *vocab_report_json(const vocab_report *report);
 
+/* ---- Comparing vocabs ---- */
+
+typedef struct vocab_diff vocab_diff;
+
+/* Each name is a vocab file or folder, a model, or a compiled folder; DIR#FIELD picks the vocab of one field. Gives a
+ * diff, which is then the caller's, exactly when it returns VOCAB_OK. */
+vocab_status vocab_diff_vocabs(const char *first, const char *second, vocab_diff **out, vocab_error *err);
+void vocab_diff_free(vocab_diff *diff);
+
+/* Whether every id of the first stands for the same token in the second. */
+bool vocab_diff_ok(const vocab_diff *diff);
+
+/* Each gives a string for the caller to free(), or NULL when out of memory. Only the JSON lists every difference. */
+char *vocab_diff_text(const vocab_diff *diff);
+char *vocab_diff_json(const vocab_diff *diff);
+
 /* ---- Compiled folders ---- */
 
 typedef struct vocab_dataset vocab_dataset;

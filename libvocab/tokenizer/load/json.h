@@ -10,6 +10,7 @@ vocab_status vocab_json_pre_tokenizer(vocab_draft *draft, const vocab_json *spec
 vocab_status vocab_json_post_processor(vocab_layout *layout, const vocab_json *spec, bool adds_ids, vocab_error *err);
 
 vocab_status vocab_json_model(vocab_draft *draft, const vocab_json *spec, vocab_error *err);
+vocab_str vocab_json_model_type(const vocab_json *spec); /* "BPE" and so on */
 
 /* A map from token to id, into the dictionary. */
 vocab_status vocab_json_vocab(vocab_draft *draft, const vocab_json *map, vocab_error *err);

@@ -179,15 +179,16 @@ static vocab_status read_unigram(vocab_draft *draft, const vocab_json *spec, voc
 }
 
 /* Older files name no type. */
-static vocab_str type_by_shape(const vocab_json *spec) {
+vocab_str vocab_json_model_type(const vocab_json *spec) {
+    if (vocab_json_get(spec, "type")) return vocab_json_string(vocab_json_get(spec, "type"));
     if (vocab_json_is(vocab_json_get(spec, "vocab"), VOCAB_JSON_ARRAY)) return vocab_str_of("Unigram");
     if (vocab_json_get(spec, "merges")) return vocab_str_of("BPE");
     return vocab_str_of(vocab_json_get(spec, "max_input_chars_per_word") ? "WordPiece" : "WordLevel");
 }
 
 vocab_status vocab_json_model(vocab_draft *draft, const vocab_json *spec, vocab_error *err) {
-    const vocab_json *named = vocab_json_get(spec, "type"), *map;
-    vocab_str type = named ? vocab_json_string(named) : type_by_shape(spec);
+    const vocab_json *map;
+    vocab_str type = vocab_json_model_type(spec);
     bool is_bpe = vocab_str_is(type, "BPE"), has_pieces = vocab_str_is(type, "WordPiece");
     if (vocab_str_is(type, "Unigram")) return read_unigram(draft, spec, err);
     if (!is_bpe && !has_pieces && !vocab_str_is(type, "WordLevel")) return vocab_json_refuse(spec, "model", err);

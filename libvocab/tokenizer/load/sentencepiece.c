@@ -1,19 +1,14 @@
-/* A SentencePiece .model file. The numbers below are those of sentencepiece_model.proto. */
+/* A SentencePiece .model file. */
 #include <float.h>
 #include <math.h>
 
 #include "tokenizer/load/draft.h"
 #include "tokenizer/load/protobuf.h"
+#include "tokenizer/load/sentencepiece_proto.h"
 #include "tokenizer/model/models.h"
 #include "tokenizer/model/unigram.h"
 #include "tokenizer/normalize/normalizers.h"
 
-enum { MODEL_PIECE = 1, MODEL_TRAINER = 2, MODEL_NORMALIZER = 3 };
-enum { PIECE_TEXT = 1, PIECE_SCORE = 2, PIECE_TYPE = 3 };
-enum { TRAINER_TYPE = 3, TRAINER_SPACE_GOES_LAST = 24, TRAINER_BYTE_FALLBACK = 35, TRAINER_END_PIECE = 47 };
-enum { NORMALIZER_RULES = 2, NORMALIZER_ADDS_SPACE = 3, NORMALIZER_REMOVES_SPACES = 4, NORMALIZER_MARKS_SPACES = 5 };
-enum { UNIGRAM = 1, BPE = 2, WORD = 3, CHARACTER = 4 };
-enum { NORMAL = 1, UNKNOWN = 2, CONTROL = 3, USER_DEFINED = 4, UNUSED = 5, BYTE = 6 };
 enum { UNKNOWN_PENALTY = 10 };
 
 typedef struct {

@@ -1,0 +1,31 @@
+/* What two vocabs differ in, for report/ to lay out. */
+#pragma once
+
+#include "check/compare.h"
+#include "job/diff/samples.h"
+
+/* What can differ in a token that both sides have. */
+typedef enum { VOCAB_TRAIT_SPECIAL, VOCAB_TRAIT_MATCHING, VOCAB_TRAIT_SCORE, VOCAB_N_TRAITS } vocab_trait;
+
+struct vocab_diff {
+    vocab_side sides[2];
+    vocab_comparison tokens;
+    bool is_compared[VOCAB_N_PARTS];
+    vocab_moves altered[VOCAB_N_TRAITS]; /* the token's id on each side */
+    vocab_comparison merges;             /* ranks stand for ids */
+    vocab_moves reordered;               /* the fewest merges that must move to put the shared ones in order */
+    vocab_samples samples;
+    vocab_strings not_compared; /* a sentence for each reason */
+};
+
+/* "model", "pre-tokenizer" and so on. */
+const char *vocab_part_name(vocab_part part);
+
+/* For a part that is compared as text. */
+bool vocab_diff_has_changed(const vocab_diff *diff, vocab_part part);
+
+/* Whether anything that was compared, other than the samples, differs. */
+bool vocab_diff_has_differences(const vocab_diff *diff);
+
+/* Adds a token's trait on one side, in words. */
+void vocab_diff_add_trait(vocab_buf *out, const vocab_side *side, vocab_trait trait, uint32_t id);

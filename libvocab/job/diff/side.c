@@ -1,0 +1,94 @@
+/* Tells a compiled folder, a model and a vocab apart, and loads its tokens. */
+#include "job/diff/side.h"
+
+#include <stdio.h>
+
+#include "model/model.h"
+#include "shard/dataset.h"
+#include "shard/folder.h"
+
+static size_t first_field_with_vocab(const vocab_manifest *manifest) {
+    size_t field = 0;
+    while (field < manifest->layout.n_fields && manifest->vocab_of_field[field] == VOCAB_NO_VOCAB) field++;
+    return field;
+}
+
+static vocab_status take_stored_vocab(const vocab_dataset *dataset, const char *field_name, vocab_side *side,
+                                      vocab_error *err) {
+    const vocab_manifest *manifest = &dataset->manifest;
+    size_t field = first_field_with_vocab(manifest);
+    if (field_name) VOCAB_TRY(vocab_dataset_field(dataset, field_name, &field, err));
+    int vocab = field < manifest->layout.n_fields ? manifest->vocab_of_field[field] : VOCAB_NO_VOCAB;
+    if (vocab == VOCAB_NO_VOCAB)
+        return vocab_fail(err, VOCAB_ERR_USAGE, "%s keeps no vocab, since it was compiled from bare ids", side->name);
+    for (size_t i = 0; !field_name && i < manifest->layout.n_fields; i++)
+        if (manifest->vocab_of_field[i] != VOCAB_NO_VOCAB && manifest->vocab_of_field[i] != vocab)
+            vocab_strings_take(&side->doubts, vocab_format("the vocab of another field: name it as %s#%s", dataset->dir,
+                                                           manifest->fields[i].name));
+    vocab_path damaged;
+    return vocab_name_damage(vocab_dataset_tokens(dataset, vocab, &side->stored, &damaged, err), &damaged, err);
+}
+
+static vocab_status load_compiled(const char *name, const char *dir, const char *field, vocab_side *side,
+                                  vocab_error *err) {
+    vocab_dataset *dataset;
+    side->kind = "compiled folder";
+    side->tokens = &side->stored;
+    for (size_t i = 0; i < VOCAB_N_PARTS; i++) side->unknown[i] = "keeps only its tokens";
+    if (!(side->name = strdup(name))) return vocab_fail_memory(err);
+    VOCAB_TRY(vocab_dataset_open(dir, &dataset, err));
+    vocab_status rc = take_stored_vocab(dataset, field, side, err);
+    vocab_dataset_free(dataset);
+    return rc;
+}
+
+/* An unknown .tiktoken file, or a vocab.txt with no [CLS], needs an option to tokenize, and none to be compared. */
+static vocab_status load_tokenizer(const char *path, vocab_side *side, vocab_error *err) {
+    static const vocab_tokenizer_options made_up[] = {{.pattern = "gpt2"}, {.no_special_tokens = true}};
+    vocab_status rc = vocab_tokenizer_load(path, &(vocab_tokenizer_options){0}, &side->tokenizer, err);
+    side->can_tokenize = !rc;
+    for (size_t i = 0; (rc == VOCAB_ERR_USAGE || rc == VOCAB_ERR_FORMAT) && i < VOCAB_COUNT(made_up); i++)
+        if (!vocab_tokenizer_load(path, &made_up[i], &side->tokenizer, &(vocab_error){0})) rc = VOCAB_OK;
+    if (rc) return rc;
+    side->tokens = vocab_tokenizer_tokens(side->tokenizer);
+    if (!(side->name = strdup(vocab_tokenizer_origin(side->tokenizer)->path))) return vocab_fail_memory(err);
+    return vocab_side_read_rules(side, err);
+}
+
+static vocab_status load_model(const char *name, vocab_side *side, vocab_error *err) {
+    vocab_model model = {0};
+    vocab_status rc = vocab_model_load(name, &model, err);
+    if (!rc) rc = load_tokenizer(model.folder, side, err);
+    vocab_model_free(&model);
+    return rc;
+}
+
+static bool names_a_model(const char *name) {
+    static const char *const of_models[] = {"config.json", ".index.json", ".safetensors", ".bin", ".pt", ".pth"};
+    static const char *const of_vocabs[] = {".json", ".model", ".tiktoken", ".txt"};
+    for (size_t i = 0; i < VOCAB_COUNT(of_models); i++)
+        if (vocab_path_has_suffix(name, of_models[i])) return !vocab_path_has_suffix(name, "tokenizer_config.json");
+    for (size_t i = 0; i < VOCAB_COUNT(of_vocabs); i++)
+        if (vocab_path_has_suffix(name, of_vocabs[i])) return false;
+    return !vocab_path_exists(name);
+}
+
+vocab_status vocab_side_load(const char *name, vocab_side *side, vocab_error *err) {
+    if (!*name) return vocab_fail(err, VOCAB_ERR_USAGE, "a vocab's path is empty");
+    const char *mark = vocab_path_exists(name) ? NULL : strrchr(name, '#');
+    vocab_path dir;
+    snprintf(dir.text, sizeof dir.text, "%.*s", (int)(mark ? (size_t)(mark - name) : strlen(name)), name);
+    if (vocab_folder_is_ours(dir.text)) return load_compiled(name, dir.text, mark ? mark + 1 : NULL, side, err);
+    return (names_a_model(name) ? load_model : load_tokenizer)(name, side, err);
+}
+
+void vocab_side_free(vocab_side *side) {
+    free(side->name);
+    vocab_tokenizer_free(side->tokenizer);
+    vocab_tokens_free(&side->stored);
+    for (size_t i = 0; i < VOCAB_N_WORDED_PARTS; i++) free(side->words[i].at);
+    vocab_tokens_free(&side->merges);
+    free(side->scores.at);
+    free(side->matching.at);
+    vocab_strings_free(&side->doubts);
+}

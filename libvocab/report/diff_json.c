@@ -1,0 +1,123 @@
+/* A diff for a program. Unlike the text, it lists every difference. */
+#include <inttypes.h>
+
+#include "job/diff/diff.h"
+#include "report/version.h"
+
+/* How the entries of a list are written: tokens by id, or merges by rank. */
+typedef struct {
+    vocab_buf *out;
+    const vocab_tokens *entries[2];
+    bool has_pairs;
+} listing;
+
+static void open_entry(const listing *list, size_t index, size_t side, uint32_t id) {
+    vocab_str text;
+    vocab_tokens_get(list->entries[side], id, &text);
+    const char *joint = list->has_pairs ? memchr(text.at, *VOCAB_MERGE_JOINT, text.n) : NULL;
+    vocab_buf_printf(list->out, "%s\n      {%s", index ? "," : "", joint ? "\"merge\": [" : "\"token\": ");
+    vocab_json_add_string(list->out, vocab_str_slice(text, 0, joint ? (size_t)(joint - text.at) : text.n));
+    if (!joint) return;
+    vocab_buf_add_text(list->out, ", ");
+    vocab_json_add_string(list->out, vocab_str_from(text, joint + 1 - text.at));
+    VOCAB_PUSH(list->out, ']');
+}
+
+static void add_one_sided(const listing *list, size_t side, const vocab_u32s *ids) {
+    vocab_buf_printf(list->out, "\n    \"%s\": [", side ? "added" : "removed");
+    for (size_t i = 0; i < ids->n; i++) {
+        open_entry(list, i, side, ids->at[i]);
+        vocab_buf_printf(list->out, ", \"%s\": %" PRIu32 "}", list->has_pairs ? "rank" : "id", ids->at[i]);
+    }
+    vocab_buf_add_text(list->out, "],");
+}
+
+static void add_lists(const listing *list, const vocab_comparison *comparison, const char *key,
+                      const vocab_moves *moves) {
+    add_one_sided(list, 1, &comparison->added);
+    add_one_sided(list, 0, &comparison->removed);
+    vocab_buf_printf(list->out, "\n    \"%s\": [", key);
+    for (size_t i = 0; i < moves->n; i++) {
+        open_entry(list, i, 0, moves->at[i].from);
+        vocab_buf_printf(list->out, ", \"from\": %" PRIu32 ", \"to\": %" PRIu32 "}", moves->at[i].from,
+                         moves->at[i].to);
+    }
+    VOCAB_PUSH(list->out, ']');
+}
+
+static void add_altered(const listing *list, const vocab_diff *diff) {
+    static const char *const names[] = {"special", "matching", "score"};
+    size_t index = 0;
+    vocab_buf_add_text(list->out, ",\n    \"altered\": [");
+    for (vocab_trait trait = 0; trait < VOCAB_N_TRAITS; trait++) {
+        for (size_t i = 0; i < diff->altered[trait].n; i++) {
+            vocab_move ids = diff->altered[trait].at[i];
+            open_entry(list, index++, 0, ids.from);
+            vocab_buf_printf(list->out, ", \"id\": %" PRIu32 ", \"in\": \"%s\", \"from\": \"", ids.from, names[trait]);
+            vocab_diff_add_trait(list->out, &diff->sides[0], trait, ids.from);
+            vocab_buf_add_text(list->out, "\", \"to\": \"");
+            vocab_diff_add_trait(list->out, &diff->sides[1], trait, ids.to);
+            vocab_buf_add_text(list->out, "\"}");
+        }
+    }
+    VOCAB_PUSH(list->out, ']');
+}
+
+static void add_both(vocab_buf *out, const vocab_buf *before, const vocab_buf *after) {
+    vocab_buf_add_text(out, ", \"from\": ");
+    vocab_json_add_string(out, vocab_buf_str(before));
+    vocab_buf_add_text(out, ", \"to\": ");
+    vocab_json_add_string(out, vocab_buf_str(after));
+    VOCAB_PUSH(out, '}');
+}
+
+static void add_rules(vocab_buf *out, const vocab_diff *diff) {
+    size_t index = 0;
+    vocab_buf_add_text(out, ",\n  \"rules\": [");
+    for (vocab_part part = 0; part < VOCAB_N_WORDED_PARTS; part++) {
+        if (!vocab_diff_has_changed(diff, part)) continue;
+        vocab_buf_printf(out, "%s\n    {\"part\": \"%s\"", index++ ? "," : "", vocab_part_name(part));
+        add_both(out, &diff->sides[0].words[part], &diff->sides[1].words[part]);
+    }
+    VOCAB_PUSH(out, ']');
+}
+
+static void add_samples(vocab_buf *out, const vocab_samples *samples) {
+    vocab_buf_printf(out, ",\n  \"samples\": {\"tried\": %zu, \"differing\": %zu, \"first\": %s", samples->n_tried,
+                     samples->n_differing, samples->text ? "{\"text\": " : "null");
+    if (samples->text) {
+        vocab_json_add_text(out, samples->text);
+        add_both(out, &samples->tokens[0], &samples->tokens[1]);
+    }
+    VOCAB_PUSH(out, '}');
+}
+
+char *vocab_diff_json(const vocab_diff *diff) {
+    const vocab_side *a = &diff->sides[0], *b = &diff->sides[1];
+    vocab_buf out = {0};
+    listing tokens = {&out, {a->tokens, b->tokens}, false}, merges = {&out, {&a->merges, &b->merges}, true};
+    vocab_buf_printf(&out, VOCAB_JSON_START("diff") "  \"ok\": %s,\n", vocab_diff_ok(diff) ? "true" : "false");
+    for (const vocab_side *side = a; side <= b; side++) {
+        vocab_buf_printf(&out, "  \"%s\": {\"path\": ", side == a ? "from" : "to");
+        vocab_json_add_text(&out, side->name);
+        vocab_buf_printf(&out, ", \"format\": \"%s\", \"ids\": %zu},\n", side->kind, side->tokens->by_id.n);
+    }
+    vocab_buf_printf(&out, "  \"ids\": {\"kept\": %zu, \"changed\": %zu, \"lost\": %zu},\n  \"tokens\": {",
+                     diff->tokens.n_kept, diff->tokens.changed.n, diff->tokens.lost.n);
+    add_lists(&tokens, &diff->tokens, "moved", &diff->tokens.moved);
+    add_altered(&tokens, diff);
+    vocab_buf_printf(&out, "},\n  \"merges\": %s", diff->is_compared[VOCAB_PART_MERGES] ? "{" : "null");
+    if (diff->is_compared[VOCAB_PART_MERGES]) {
+        add_lists(&merges, &diff->merges, "reordered", &diff->reordered);
+        VOCAB_PUSH(&out, '}');
+    }
+    add_rules(&out, diff);
+    add_samples(&out, &diff->samples);
+    vocab_buf_add_text(&out, ",\n  \"not_compared\": [");
+    for (size_t i = 0; i < diff->not_compared.n; i++) {
+        vocab_buf_add_text(&out, i ? ",\n    " : "\n    ");
+        vocab_json_add_text(&out, diff->not_compared.at[i]);
+    }
+    vocab_buf_add_text(&out, "]\n}\n");
+    return vocab_buf_finish(&out);
+}

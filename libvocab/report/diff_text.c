@@ -1,0 +1,168 @@
+/* A diff for a person. Each list shows its first few items, so two unrelated vocabs still fit a screen or two. */
+#include <inttypes.h>
+
+#include "job/diff/diff.h"
+
+enum { N_SHOWN = 5, MAX_TOKEN_BYTES = 60, MAX_WORDS_BYTES = 600 };
+
+static void add_clipped(vocab_buf *out, vocab_str text, size_t most_bytes) {
+    size_t n_kept = VOCAB_MIN(text.n, most_bytes);
+    while (n_kept && n_kept < text.n && (text.at[n_kept] & 0xC0) == 0x80) n_kept--;
+    vocab_buf_add_escaped(out, vocab_str_slice(text, 0, n_kept));
+    if (n_kept < text.n) vocab_buf_add_text(out, "...");
+}
+
+static void add_quoted(vocab_buf *out, vocab_str text) {
+    char quote = vocab_str_count(text, '"') && !vocab_str_count(text, '\'') ? '\'' : '"';
+    VOCAB_PUSH(out, quote);
+    add_clipped(out, text, MAX_TOKEN_BYTES);
+    VOCAB_PUSH(out, quote);
+}
+
+/* A list of tokens or of merges. */
+typedef struct {
+    vocab_buf *out;
+    const char *noun;
+    const vocab_tokens *entries[2];
+    bool has_pairs;
+} listing;
+
+static void add_entry(const listing *list, size_t side, char sign, uint32_t id) {
+    vocab_str text;
+    vocab_tokens_get(list->entries[side], id, &text);
+    const char *joint = list->has_pairs ? memchr(text.at, *VOCAB_MERGE_JOINT, text.n) : NULL;
+    vocab_buf_printf(list->out, "  %c %7" PRIu32 "  ", sign, id);
+    add_quoted(list->out, vocab_str_slice(text, 0, joint ? (size_t)(joint - text.at) : text.n));
+    if (!joint) return;
+    VOCAB_PUSH(list->out, ' ');
+    add_quoted(list->out, vocab_str_from(text, joint + 1 - text.at));
+}
+
+/* Gives how many of them to show. */
+static size_t open_list(const listing *list, size_t n_items, const char *verb) {
+    if (!n_items) return 0;
+    vocab_buf_add_count(list->out, n_items, list->noun);
+    vocab_buf_printf(list->out, " %s\n", verb);
+    return n_items <= N_SHOWN + 1 ? n_items : N_SHOWN;
+}
+
+static void close_list(const listing *list, size_t n_items, size_t n_shown) {
+    if (n_items == n_shown) return;
+    vocab_buf_add_text(list->out, "    and ");
+    vocab_buf_add_count(list->out, n_items - n_shown, NULL);
+    vocab_buf_add_text(list->out, " more\n");
+}
+
+static void add_one_sided(const listing *list, size_t side, const vocab_u32s *ids) {
+    size_t n_shown = open_list(list, ids->n, side ? "added" : "removed");
+    for (size_t i = 0; i < n_shown; i++) {
+        add_entry(list, side, side ? '+' : '-', ids->at[i]);
+        VOCAB_PUSH(list->out, '\n');
+    }
+    close_list(list, ids->n, n_shown);
+}
+
+static void add_moves(const listing *list, const vocab_moves *moves, const char *verb) {
+    size_t n_shown = open_list(list, moves->n, verb);
+    for (size_t i = 0; i < n_shown; i++) {
+        add_entry(list, 0, '~', moves->at[i].from);
+        vocab_buf_printf(list->out, " is now %" PRIu32 "\n", moves->at[i].to);
+    }
+    close_list(list, moves->n, n_shown);
+}
+
+static void add_altered(const listing *list, const vocab_diff *diff, vocab_trait trait) {
+    static const char *const verbs[] = {"changed in being special", "matched in another way", "scored differently"};
+    const vocab_moves *altered = &diff->altered[trait];
+    size_t n_shown = open_list(list, altered->n, verbs[trait]);
+    for (size_t i = 0; i < n_shown; i++) {
+        add_entry(list, 0, '~', altered->at[i].from);
+        vocab_buf_add_text(list->out, " was ");
+        vocab_diff_add_trait(list->out, &diff->sides[0], trait, altered->at[i].from);
+        vocab_buf_add_text(list->out, ", and is now ");
+        vocab_diff_add_trait(list->out, &diff->sides[1], trait, altered->at[i].to);
+        VOCAB_PUSH(list->out, '\n');
+    }
+    close_list(list, altered->n, n_shown);
+}
+
+static void add_both(vocab_buf *out, const vocab_buf *before, const vocab_buf *after) {
+    const vocab_buf *both[] = {before, after};
+    for (size_t i = 0; i < 2; i++) {
+        vocab_buf_add_text(out, i ? "  + " : "  - ");
+        add_clipped(out, both[i]->n ? vocab_buf_str(both[i]) : vocab_str_of("none"), MAX_WORDS_BYTES);
+        VOCAB_PUSH(out, '\n');
+    }
+}
+
+static void add_differences(vocab_buf *out, const vocab_diff *diff) {
+    const vocab_side *a = &diff->sides[0], *b = &diff->sides[1];
+    listing tokens = {out, "token", {a->tokens, b->tokens}, false};
+    listing merges = {out, "merge", {&a->merges, &b->merges}, true};
+    add_moves(&tokens, &diff->tokens.moved, "moved");
+    add_one_sided(&tokens, 0, &diff->tokens.removed);
+    add_one_sided(&tokens, 1, &diff->tokens.added);
+    for (vocab_trait trait = 0; trait < VOCAB_N_TRAITS; trait++) add_altered(&tokens, diff, trait);
+    add_moves(&merges, &diff->reordered, "reordered");
+    add_one_sided(&merges, 0, &diff->merges.removed);
+    add_one_sided(&merges, 1, &diff->merges.added);
+    for (vocab_part part = 0; part < VOCAB_N_WORDED_PARTS; part++) {
+        if (!vocab_diff_has_changed(diff, part)) continue;
+        vocab_buf_printf(out, "%s changed\n", vocab_part_name(part));
+        add_both(out, &a->words[part], &b->words[part]);
+    }
+}
+
+static void add_samples(vocab_buf *out, const vocab_samples *samples) {
+    if (!samples->n_tried) return;
+    if (!samples->n_differing) {
+        vocab_buf_printf(out, "all %zu sample texts are cut into the same tokens\n", samples->n_tried);
+        return;
+    }
+    vocab_buf_printf(out, "%zu of %zu sample texts %s cut differently, such as ", samples->n_differing,
+                     samples->n_tried, samples->n_differing == 1 ? "is" : "are");
+    add_quoted(out, vocab_str_of(samples->text));
+    VOCAB_PUSH(out, '\n');
+    add_both(out, &samples->tokens[0], &samples->tokens[1]);
+}
+
+static void add_verdict(vocab_buf *out, const vocab_diff *diff) {
+    size_t n_changed = diff->tokens.changed.n, n_lost = diff->tokens.lost.n;
+    if (vocab_diff_ok(diff)) {
+        bool differs = vocab_diff_has_differences(diff) || diff->samples.n_differing;
+        vocab_buf_printf(out, "ok: every id keeps its meaning%s\n", differs ? "" : ", and nothing compared differs");
+        return;
+    }
+    vocab_buf_add_text(out, "incompatible: ");
+    if (n_changed) vocab_buf_add_count(out, n_changed, "id");
+    if (n_changed) vocab_buf_printf(out, " change%s meaning%s", n_changed == 1 ? "s" : "", n_lost ? ", and " : "");
+    if (n_lost) vocab_buf_add_count(out, n_lost, "id");
+    if (n_lost) vocab_buf_printf(out, " disappear%s", n_lost == 1 ? "s" : "");
+    VOCAB_PUSH(out, '\n');
+}
+
+static void end_paragraph(vocab_buf *out) {
+    if (!vocab_str_ends(vocab_buf_str(out), vocab_str_of("\n\n"))) VOCAB_PUSH(out, '\n');
+}
+
+char *vocab_diff_text(const vocab_diff *diff) {
+    vocab_buf out = {0};
+    for (size_t i = 0; i < 2; i++) {
+        vocab_buf_add_text(&out, i ? "+++ " : "--- ");
+        vocab_buf_add_escaped(&out, vocab_str_of(diff->sides[i].name));
+        vocab_buf_printf(&out, " (%s, ", diff->sides[i].kind);
+        vocab_buf_add_count(&out, diff->sides[i].tokens->by_id.n, "id");
+        vocab_buf_add_text(&out, ")\n");
+    }
+    end_paragraph(&out);
+    add_differences(&out, diff);
+    add_samples(&out, &diff->samples);
+    end_paragraph(&out);
+    for (size_t i = 0; i < diff->not_compared.n; i++) {
+        vocab_buf_add_text(&out, "not compared: ");
+        vocab_buf_add_escaped(&out, vocab_str_of(diff->not_compared.at[i]));
+        VOCAB_PUSH(&out, '\n');
+    }
+    add_verdict(&out, diff);
+    return vocab_buf_finish(&out);
+}
