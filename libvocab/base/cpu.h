@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* For the parts of a hot loop, and for a body that is compiled once for each instruction set or constant argument. */
+#define VOCAB_INLINE __attribute__((always_inline)) static inline
+
 #if defined(__x86_64__)
 #define VOCAB_X86 1
 #define VOCAB_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))

@@ -91,6 +91,7 @@ BLOCK_LOADER(int64_t, ((uint64_t)value + 0x80000000U) >> 32)
 /* The commonest case by far. Gives how many it has loaded. */
 VOCAB_AVX2 static size_t widen_avx2(const char *bytes, size_t n_values, uint32_t *out) {
     size_t i = 0;
+#pragma GCC unroll 4
     for (; i + 8 <= n_values; i += 8)
         _mm256_storeu_si256((void *)(out + i), _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)(bytes + 2 * i))));
     return i;

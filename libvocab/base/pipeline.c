@@ -1,4 +1,5 @@
-/* Each thread takes, under one lock, the stage that is furthest along, and runs it without the lock. */
+/* Each thread takes, under one lock, the stage that is furthest along, and runs it without the lock. It keeps to the
+ * slots that it used last, whose buffers are still in its core's cache, unless it would otherwise be idle. */
 #include "base/pipeline.h"
 
 #include <errno.h>
@@ -10,15 +11,22 @@
 
 enum { TICK_NS = 100 * 1000 * 1000, SECOND_NS = 1000 * 1000 * 1000 };
 
-typedef enum { FREE, BUSY, WORKED } slot_state;
+typedef enum { FREE, BUSY, WORKED, COMMITTED } slot_stage;
+
+typedef struct {
+    slot_stage stage;
+    size_t lane; /* that used it last */
+    uint64_t unit;
+} slot_state;
 
 typedef struct {
     const vocab_pipeline *stages;
     pthread_mutex_t lock;
     pthread_cond_t changed, lane_left;
     slot_state *slots;
+    size_t *slot_of_unit; /* by the unit's number modulo n_slots, until it is committed */
     size_t n_slots, n_lanes_started, n_lanes_running;
-    uint64_t n_claimed, n_committed, n_finishing, n_finished;
+    uint64_t n_claimed, n_committed, n_finished;
     bool claiming, committing, checkpoint_due, exhausted;
     uint64_t failed_unit;
     vocab_error failure;
@@ -52,41 +60,54 @@ static bool try_checkpoint(pool *p, vocab_error *err) {
 }
 
 static bool try_commit(pool *p, vocab_error *err) {
-    size_t slot = p->n_committed % p->n_slots;
-    if (p->committing || p->checkpoint_due || p->slots[slot] != WORKED) return false;
+    size_t slot = p->slot_of_unit[p->n_committed % p->n_slots];
+    if (p->committing || p->checkpoint_due || p->n_committed == p->n_claimed || p->slots[slot].stage != WORKED)
+        return false;
     bool wants_checkpoint = false;
     p->committing = true;
-    p->slots[slot] = BUSY;
     RUN_UNLOCKED(p, p->n_committed, commit, slot, &wants_checkpoint, err);
     p->committing = false;
     p->checkpoint_due = wants_checkpoint;
+    p->slots[slot].stage = COMMITTED;
     p->n_committed++;
     return true;
 }
 
-static bool try_finish(pool *p, size_t lane, vocab_error *err) {
-    if (p->n_finishing == p->n_committed) return false;
-    uint64_t unit = p->n_finishing++;
-    RUN_UNLOCKED(p, unit, finish, lane, unit % p->n_slots, err);
-    p->slots[unit % p->n_slots] = FREE;
+/* One of the lane's own if there is one; n_slots if none is at that stage. */
+static size_t find_slot(const pool *p, slot_stage stage, size_t lane, bool takes_any) {
+    size_t found = p->n_slots;
+    for (size_t slot = 0; slot < p->n_slots; slot++) {
+        if (p->slots[slot].stage != stage) continue;
+        if (p->slots[slot].lane == lane) return slot;
+        if (takes_any) found = slot;
+    }
+    return found;
+}
+
+static bool try_finish(pool *p, size_t lane, bool takes_any, vocab_error *err) {
+    size_t slot = find_slot(p, COMMITTED, lane, takes_any);
+    if (slot == p->n_slots) return false;
+    p->slots[slot].stage = BUSY;
+    RUN_UNLOCKED(p, p->slots[slot].unit, finish, lane, slot, err);
+    p->slots[slot].stage = FREE;
     p->n_finished++;
     return true;
 }
 
 static bool try_claim_and_work(pool *p, size_t lane, vocab_error *err) {
     uint64_t unit = p->n_claimed;
-    size_t slot = unit % p->n_slots;
-    if (p->claiming || p->exhausted || p->slots[slot] != FREE) return false;
+    size_t slot = find_slot(p, FREE, lane, true);
+    if (p->claiming || p->exhausted || slot == p->n_slots) return false;
     bool found = false;
     p->claiming = true;
     RUN_UNLOCKED(p, unit, claim, slot, &found, err);
     p->claiming = false;
     p->exhausted = !found;
     if (!found || p->failure.code) return true;
-    p->n_claimed++;
-    p->slots[slot] = BUSY;
+    p->slot_of_unit[p->n_claimed++ % p->n_slots] = slot;
+    p->slots[slot] = (slot_state){BUSY, lane, unit};
     RUN_UNLOCKED(p, unit, work, lane, slot, err);
-    p->slots[slot] = WORKED;
+    p->slots[slot].stage = WORKED;
     return true;
 }
 
@@ -100,8 +121,9 @@ static void *run_lane(void *argument) {
     pthread_mutex_lock(&p->lock);
     size_t lane = p->n_lanes_started++;
     while (!is_over(p)) {
-        if (try_checkpoint(p, &err) || try_commit(p, &err) || try_finish(p, lane, &err)) continue;
-        if (!try_claim_and_work(p, lane, &err)) pthread_cond_wait(&p->changed, &p->lock);
+        if (try_checkpoint(p, &err) || try_commit(p, &err) || try_finish(p, lane, p->checkpoint_due, &err)) continue;
+        if (!try_claim_and_work(p, lane, &err) && !try_finish(p, lane, true, &err))
+            pthread_cond_wait(&p->changed, &p->lock);
     }
     p->n_lanes_running--;
     pthread_cond_signal(&p->lane_left);
@@ -147,13 +169,15 @@ vocab_status vocab_pipeline_run(const vocab_pipeline *pipeline, vocab_error *err
     pthread_cond_init(&p.lane_left, &monotonic);
     p.n_slots = vocab_pipeline_slots(pipeline->n_lanes);
     p.slots = calloc(p.n_slots, sizeof *p.slots);
+    p.slot_of_unit = calloc(p.n_slots, sizeof *p.slot_of_unit);
     pthread_t *threads = calloc(pipeline->n_lanes, sizeof *threads);
-    if (p.slots && threads)
+    if (p.slots && p.slot_of_unit && threads)
         run_threads(&p, threads, err);
     else
         (void)vocab_fail_memory(&p.failure);
     free(threads);
     free(p.slots);
+    free(p.slot_of_unit);
     pthread_cond_destroy(&p.lane_left);
     if (p.failure.code) *err = p.failure;
     return p.failure.code;

@@ -6,10 +6,8 @@
 #include "base/vec.h"
 #include "count/ids.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 /* Ids in a mapped file need not be aligned. */
-ALWAYS_INLINE int64_t id_at(const void *ids, vocab_id_type type, size_t index) {
+VOCAB_INLINE int64_t id_at(const void *ids, vocab_id_type type, size_t index) {
     union {
         uint16_t u16;
         uint32_t u32;
@@ -25,8 +23,8 @@ ALWAYS_INLINE int64_t id_at(const void *ids, vocab_id_type type, size_t index) {
     }
 }
 
-ALWAYS_INLINE void scan_ones(vocab_sums *sums, vocab_bins bins, const void *ids, vocab_id_type type, size_t n_ids,
-                             uint64_t first_position) {
+VOCAB_INLINE void scan_ones(vocab_sums *sums, vocab_bins bins, const void *ids, vocab_id_type type, size_t n_ids,
+                            uint64_t first_position) {
     vocab_sums local = *sums; /* in registers: a store to a count could otherwise change it */
     for (size_t i = 0; i < n_ids; i++) {
         int64_t id = id_at(ids, type, i);
@@ -69,7 +67,7 @@ typedef struct {
     __m256i low, high;
 } id_halves;
 
-VOCAB_AVX2 ALWAYS_INLINE id_halves load_eight(const void *ids, vocab_id_type type) {
+VOCAB_AVX2 VOCAB_INLINE id_halves load_eight(const void *ids, vocab_id_type type) {
     if (type == VOCAB_U16) return (id_halves){_mm256_cvtepu16_epi32(_mm_loadu_si128(ids)), _mm256_setzero_si256()};
     __m256i first = _mm256_loadu_si256(ids);
     if (type == VOCAB_U32) return (id_halves){first, _mm256_setzero_si256()};
@@ -79,16 +77,22 @@ VOCAB_AVX2 ALWAYS_INLINE id_halves load_eight(const void *ids, vocab_id_type typ
                        _mm256_castps_si256(_mm256_shuffle_ps(front, back, _MM_SHUFFLE(3, 1, 3, 1)))};
 }
 
-VOCAB_AVX2 ALWAYS_INLINE bool all_zero(__m256i bits) {
+VOCAB_AVX2 VOCAB_INLINE bool all_zero(__m256i bits) {
     return _mm256_testz_si256(bits, bits);
 }
 
-VOCAB_AVX2 ALWAYS_INLINE __m256i both_equal(id_halves ids, __m256i low, __m256i high) {
+VOCAB_AVX2 VOCAB_INLINE __m256i both_equal(id_halves ids, __m256i low, __m256i high) {
     return _mm256_and_si256(_mm256_cmpeq_epi32(ids.low, low), _mm256_cmpeq_epi32(ids.high, high));
 }
 
 /* Addresses come first and stay in registers: that lets the increments overlap. */
-ALWAYS_INLINE void count_eight(uint32_t *counts, const void *rows, vocab_id_type type) {
+VOCAB_INLINE void count_eight(uint32_t *counts, const void *rows, vocab_id_type type) {
+    if (vocab_id_bytes(type) == 4) { /* two to a load, since loads are what the loop runs out of */
+        uint64_t pairs[4];
+        UNROLLED for (int i = 0; i < 4; i++) pairs[i] = id_at(rows, VOCAB_I64, i);
+        UNROLLED for (int i = 0; i < 4; i++) counts[(uint32_t)pairs[i]]++, counts[pairs[i] >> 32]++;
+        return;
+    }
     size_t row[8];
     UNROLLED for (int i = 0; i < 8; i++) row[i] = (uint32_t)id_at(rows, type, i);
     UNROLLED for (int i = 0; i < 8; i++) counts[row[i]]++;
@@ -101,18 +105,28 @@ typedef struct {
     uint64_t n_ignored;
 } block_scan;
 
+/* Of ids that all fit. The ends differ in nearly every block of text, so they are compared first. */
+VOCAB_AVX2 VOCAB_INLINE bool is_one_run(const void *ids, vocab_id_type type) {
+    int64_t first = id_at(ids, type, 0);
+    if (__builtin_expect(first != id_at(ids, type, BLOCK_IDS - 1), 1)) return false;
+    __m256i unlike_first = _mm256_setzero_si256();
+    UNROLLED for (int i = 0; i < BLOCK_IDS; i += 8) {
+        unlike_first |= load_eight(vocab_ids_from(ids, type, i), type).low ^ _mm256_set1_epi32((int32_t)first);
+    }
+    return all_zero(unlike_first);
+}
+
 /* Counts BLOCK_IDS ids; or none of them, if one is an offender. */
-VOCAB_AVX2 ALWAYS_INLINE bool count_block(block_scan *scan, uint32_t *counts, const void *ids, vocab_id_type type) {
-    const __m256i zero = _mm256_setzero_si256(), first = _mm256_set1_epi32((int32_t)id_at(ids, type, 0));
-    __m256i rows[BLOCK_IDS / 8], top = zero, high = zero, unlike_first = zero;
+VOCAB_AVX2 VOCAB_INLINE bool count_block(block_scan *scan, uint32_t *counts, const void *ids, vocab_id_type type) {
+    const __m256i zero = _mm256_setzero_si256();
+    __m256i rows[BLOCK_IDS / 8], top = zero, high = zero;
     size_t n_ignored = 0;
     UNROLLED for (int i = 0; i < BLOCK_IDS / 8; i++) {
         id_halves eight = load_eight(vocab_ids_from(ids, type, 8 * i), type);
         __m256i ignored = scan->has_ignore ? both_equal(eight, scan->ignore_low, scan->ignore_high) : zero;
         if (scan->has_ignore) n_ignored += __builtin_popcount(_mm256_movemask_ps(_mm256_castsi256_ps(ignored)));
         top = _mm256_max_epu32(top, ~ignored & eight.low);
-        high |= ~ignored & eight.high;
-        unlike_first |= eight.low ^ first;
+        if (type == VOCAB_I64) high |= ~ignored & eight.high; /* a negative int32 shows in `top` */
         /* Ignored ids go to scratch, each lane to a bin of its own, which costs neither a branch nor a wait. */
         rows[i] = (~ignored & eight.low) | (ignored & scan->spare_rows);
     }
@@ -122,7 +136,7 @@ VOCAB_AVX2 ALWAYS_INLINE bool count_block(block_scan *scan, uint32_t *counts, co
     if (n_ignored == BLOCK_IDS) return true;
     if (n_ignored) {
         for (int i = 0; i < BLOCK_IDS / 8; i++) count_eight(counts, &rows[i], VOCAB_U32);
-    } else if (all_zero(unlike_first)) {
+    } else if (is_one_run(ids, type)) {
         counts[id_at(ids, type, 0)] += BLOCK_IDS; /* in a run, each increment would wait for the one before */
     } else {
         UNROLLED for (int i = 0; i < BLOCK_IDS; i += 8) count_eight(counts, vocab_ids_from(ids, type, i), type);
@@ -130,8 +144,8 @@ VOCAB_AVX2 ALWAYS_INLINE bool count_block(block_scan *scan, uint32_t *counts, co
     return true;
 }
 
-VOCAB_AVX2 ALWAYS_INLINE void scan_blocks(vocab_sums *sums, vocab_bins bins, const void *ids, vocab_id_type type,
-                                          size_t n_ids, uint64_t first_position) {
+VOCAB_AVX2 VOCAB_INLINE void scan_blocks(vocab_sums *sums, vocab_bins bins, const void *ids, vocab_id_type type,
+                                         size_t n_ids, uint64_t first_position) {
     block_scan scan = {
         .last_row = _mm256_set1_epi32(bins.n_rows - 1),
         .ignore_low = _mm256_set1_epi32((int32_t)bins.ignore),

@@ -2,9 +2,9 @@
  * and defines the answer; for a short word, a scan of the array is quicker. */
 #include "tokenizer/model/merge.h"
 
-enum { SCAN_BITS = 6, SCAN_SYMBOLS = 1 << SCAN_BITS, NO_RANK = VOCAB_NO_ID };
+#include "base/cpu.h"
 
-#define INLINE __attribute__((always_inline)) static inline
+enum { SCAN_BITS = 6, SCAN_SYMBOLS = 1 << SCAN_BITS, NO_RANK = VOCAB_NO_ID };
 
 /* The list runs from index 1 to n. 0 and n + 1 are its ends, which join nothing. */
 typedef struct {
@@ -16,20 +16,20 @@ typedef struct {
     uint32_t n;
 } chain;
 
-INLINE uint32_t rank_by_spelling(const chain *c, vocab_symbol *left, const vocab_symbol *right) {
+VOCAB_INLINE uint32_t rank_by_spelling(const chain *c, vocab_symbol *left, const vocab_symbol *right) {
     if (left == c->symbols || left->next > c->n) return NO_RANK;
     vocab_str spelling = {c->word + left->start, c->symbols[right->next].start - left->start};
     left->joined_id = vocab_dictionary_find(c->merges->dictionary, spelling);
     return left->joined_id == VOCAB_NO_ID || !c->merges->ranks ? left->joined_id : c->merges->ranks[left->joined_id];
 }
 
-INLINE void set_rank(const chain *c, uint32_t at) {
+VOCAB_INLINE void set_rank(const chain *c, uint32_t at) {
     vocab_symbol *left = &c->symbols[at], *right = &c->symbols[left->next];
     c->ranks[at] = c->by_pairs ? (vocab_pairs_find(&c->merges->pairs, vocab_pair(left->id, right->id)) - 1) & NO_RANK
                                : rank_by_spelling(c, left, right);
 }
 
-INLINE void join(const chain *c, uint32_t at) {
+VOCAB_INLINE void join(const chain *c, uint32_t at) {
     vocab_symbol *left = &c->symbols[at];
     c->ranks[left->next] = NO_RANK;
     left->id = c->by_pairs ? c->merges->pairs.merges[c->ranks[at] + 1].id : left->joined_id;
@@ -39,7 +39,7 @@ INLINE void join(const chain *c, uint32_t at) {
     set_rank(c, at);
 }
 
-INLINE void join_by_scan(const chain *c) {
+VOCAB_INLINE void join_by_scan(const chain *c) {
     for (;;) {
         uint32_t lowest = (uint32_t)NO_RANK << SCAN_BITS;
         for (uint32_t i = 1; i < c->n; i++) lowest = VOCAB_MIN(lowest, c->ranks[i] << SCAN_BITS | i);
@@ -68,7 +68,7 @@ static uint64_t heap_pop(vocab_u64s *heap) {
     return top;
 }
 
-INLINE void join_by_heap(const chain *c, vocab_u64s *heap) {
+VOCAB_INLINE void join_by_heap(const chain *c, vocab_u64s *heap) {
     for (uint32_t i = 1; i < c->n; i++) heap_push(heap, c, i);
     while (heap->n) {
         uint64_t top = heap_pop(heap);
@@ -80,7 +80,8 @@ INLINE void join_by_heap(const chain *c, vocab_u64s *heap) {
     }
 }
 
-INLINE void join_all(vocab_merger *merger, const vocab_merges *merges, bool by_pairs, vocab_str word, bool is_plain) {
+VOCAB_INLINE void join_all(vocab_merger *merger, const vocab_merges *merges, bool by_pairs, vocab_str word,
+                           bool is_plain) {
     const chain c = {merges, by_pairs, word.at, merger->symbols.at, merger->ranks.at, merger->symbols.n};
     c.symbols[0] = (vocab_symbol){.id = VOCAB_NO_ID, .next = 1};
     c.symbols[c.n + 1] = (vocab_symbol){.id = VOCAB_NO_ID, .start = word.n};

@@ -3,8 +3,6 @@
 
 #include "base/cpu.h"
 
-#define INLINE __attribute__((always_inline)) static inline
-
 enum { PLACE_BITS = 6 };
 
 #define NO_KEY UINT32_MAX
@@ -15,29 +13,29 @@ typedef struct {
     uint32_t at, next;
 } question;
 
-INLINE uint64_t pair_of(question q) {
+VOCAB_INLINE uint64_t pair_of(question q) {
     return vocab_pair(q.word->ids[q.at], q.word->ids[q.next]);
 }
 
-INLINE uint32_t key_for(const vocab_pairs *pairs, uint32_t rank, uint32_t at) {
+VOCAB_INLINE uint32_t key_for(const vocab_pairs *pairs, uint32_t rank, uint32_t at) {
     __builtin_prefetch(&pairs->merges[rank]);
     return (rank << PLACE_BITS | at) | -(uint32_t)!rank;
 }
 
-INLINE void answer(const vocab_pairs *pairs, question q) {
+VOCAB_INLINE void answer(const vocab_pairs *pairs, question q) {
     q.word->keys[q.at] =
         key_for(pairs, vocab_pairs_guess(pairs, pair_of(q), vocab_pair_place_of(pairs, pair_of(q))), q.at);
 }
 
-INLINE uint32_t after(const vocab_queued_word *word, uint32_t at) {
+VOCAB_INLINE uint32_t after(const vocab_queued_word *word, uint32_t at) {
     return at + 1 + __builtin_ctzll(word->alive >> (at + 1));
 }
 
-INLINE uint32_t before(const vocab_queued_word *word, uint32_t at) {
+VOCAB_INLINE uint32_t before(const vocab_queued_word *word, uint32_t at) {
     return 63 - __builtin_clzll(word->alive & (((uint64_t)1 << at) - 1));
 }
 
-INLINE void start(const vocab_pairs *pairs, vocab_queued_word *word) {
+VOCAB_INLINE void start(const vocab_pairs *pairs, vocab_queued_word *word) {
     memset(word->keys, 0xFF, sizeof word->keys);
     word->alive = ((uint64_t)4 << word->n_ids) - 1;
     for (uint32_t at = 1; at < word->n_ids; at++) {
@@ -51,7 +49,7 @@ INLINE void start(const vocab_pairs *pairs, vocab_queued_word *word) {
 }
 
 /* Adds the questions that its merge raises. Returns false if the word is finished. */
-INLINE bool merge_once(const vocab_pairs *pairs, vocab_queued_word *word, question **questions) {
+VOCAB_INLINE bool merge_once(const vocab_pairs *pairs, vocab_queued_word *word, question **questions) {
     uint32_t lowest = NO_KEY;
     for (size_t i = 0; i < VOCAB_COUNT(word->keys); i++) lowest = VOCAB_MIN(lowest, word->keys[i]);
     if (lowest == NO_KEY) return false;
@@ -72,12 +70,12 @@ INLINE bool merge_once(const vocab_pairs *pairs, vocab_queued_word *word, questi
     return true;
 }
 
-INLINE void finish(vocab_queued_word *word) {
+VOCAB_INLINE void finish(vocab_queued_word *word) {
     uint64_t alive = word->alive & (((uint64_t)2 << word->n_ids) - 2);
     for (word->n_ids = 0; alive; alive &= alive - 1) word->ids[word->n_ids++] = word->ids[__builtin_ctzll(alive)];
 }
 
-INLINE void merge_all(vocab_merge_queue *queue) {
+VOCAB_INLINE void merge_all(vocab_merge_queue *queue) {
     const vocab_pairs pairs = *queue->pairs;
     vocab_queued_word *busy[VOCAB_QUEUE_WORDS];
     question questions[2 * VOCAB_QUEUE_WORDS];

@@ -8,8 +8,6 @@
 #if VOCAB_X86
 #include <immintrin.h>
 
-#define INLINE VOCAB_AVX2 __attribute__((always_inline)) static inline
-
 typedef uint64_t mask;
 
 /* A character's class is on all its bytes. */
@@ -23,28 +21,28 @@ typedef struct {
     __m256i low, high;
 } bytes64;
 
-INLINE mask top_bits(__m256i low, __m256i high) {
+VOCAB_AVX2 VOCAB_INLINE mask top_bits(__m256i low, __m256i high) {
     return (uint32_t)_mm256_movemask_epi8(low) | (mask)(uint32_t)_mm256_movemask_epi8(high) << 32;
 }
 
-INLINE mask equal_to(bytes64 b, char c) {
+VOCAB_AVX2 VOCAB_INLINE mask equal_to(bytes64 b, char c) {
     return top_bits(_mm256_cmpeq_epi8(b.low, _mm256_set1_epi8(c)), _mm256_cmpeq_epi8(b.high, _mm256_set1_epi8(c)));
 }
 
-INLINE mask with_bit(bytes64 b, unsigned bit) {
+VOCAB_AVX2 VOCAB_INLINE mask with_bit(bytes64 b, unsigned bit) {
     return top_bits(_mm256_slli_epi16(b.low, 7 - __builtin_ctz(bit)),
                     _mm256_slli_epi16(b.high, 7 - __builtin_ctz(bit)));
 }
 
 /* Shifts the range down to the lowest signed bytes, so that one comparison does. */
-INLINE mask between(bytes64 b, int first, int last) {
+VOCAB_AVX2 VOCAB_INLINE mask between(bytes64 b, int first, int last) {
     __m256i shift = _mm256_set1_epi8((char)(128 - first)), end = _mm256_set1_epi8((char)(last - first - 127));
     return top_bits(_mm256_cmpgt_epi8(end, _mm256_add_epi8(b.low, shift)),
                     _mm256_cmpgt_epi8(end, _mm256_add_epi8(b.high, shift)));
 }
 
 /* Writes each character's class over its bytes in a copy, from which the masks are then taken as for ASCII. */
-INLINE void classify_beyond_ascii(window *w, const char *bytes, mask beyond_ascii) {
+VOCAB_AVX2 VOCAB_INLINE void classify_beyond_ascii(window *w, const char *bytes, mask beyond_ascii) {
     _Alignas(32) uint8_t classes[VOCAB_WINDOW_BYTES + 4] = {0};
     for (mask leads = w->leads & w->known; leads; leads &= leads - 1) {
         size_t at = _tzcnt_u64(leads);
@@ -63,7 +61,7 @@ INLINE void classify_beyond_ascii(window *w, const char *bytes, mask beyond_asci
     w->white |= with_bit(b, VOCAB_BLANK) & beyond_ascii;
 }
 
-INLINE window classify(vocab_str rest) {
+VOCAB_AVX2 VOCAB_INLINE window classify(vocab_str rest) {
     bytes64 b = {_mm256_loadu_si256((const void *)rest.at), _mm256_loadu_si256((const void *)(rest.at + 32))};
     window w = {
         .known = _bzhi_u64(UINT64_MAX, VOCAB_MIN(rest.n, (size_t)VOCAB_WINDOW_BYTES - 4)),
@@ -85,35 +83,35 @@ INLINE window classify(vocab_str rest) {
     return w;
 }
 
-INLINE mask run_starts(mask class) {
+VOCAB_AVX2 VOCAB_INLINE mask run_starts(mask class) {
     return class & ~(class << 1);
 }
 
 /* The runs of `class` from each seed on. */
-INLINE mask runs_from(mask seeds, mask class) {
+VOCAB_AVX2 VOCAB_INLINE mask runs_from(mask seeds, mask class) {
     return (((seeds + class) ^ class) | seeds) & class;
 }
 
-INLINE void forget_from(window *w, mask doubtful) {
+VOCAB_AVX2 VOCAB_INLINE void forget_from(window *w, mask doubtful) {
     w->known &= (doubtful - 1) & ~doubtful;
 }
 
 /* How white space splits depends on what follows it, so a run at the end waits. Its first byte may still start a word.
  */
-INLINE void forget_last_spaces(window *w) {
+VOCAB_AVX2 VOCAB_INLINE void forget_last_spaces(window *w) {
     mask solid = w->known & ~w->white;
     w->known &= solid ? _bzhi_u64(UINT64_MAX, 65 - __builtin_clzll(solid)) : 0;
 }
 
 /* The first bytes of the characters that end runs of white space. */
-INLINE mask last_spaces(const window *w) {
+VOCAB_AVX2 VOCAB_INLINE mask last_spaces(const window *w) {
     mask last = w->white & ~(w->white >> 1);
     last |= (last & w->continues) >> 1;
     last |= (last & w->continues) >> 1;
     return last & ~w->continues;
 }
 
-INLINE mask starts_gpt2(window *w, vocab_str rest) {
+VOCAB_AVX2 VOCAB_INLINE mask starts_gpt2(window *w, vocab_str rest) {
     mask letters = w->upper | w->lower | w->caseless, others = ~(letters | w->number | w->white);
     mask starts = (run_starts(letters) | run_starts(w->number) | run_starts(others)) & ~(w->space << 1);
     starts |= run_starts(w->white) | last_spaces(w);
@@ -124,7 +122,7 @@ INLINE mask starts_gpt2(window *w, vocab_str rest) {
     return starts;
 }
 
-INLINE mask number_starts(window *w, unsigned most_digits) {
+VOCAB_AVX2 VOCAB_INLINE mask number_starts(window *w, unsigned most_digits) {
     if (most_digits == 1) return w->number & ~w->continues;
     forget_from(w, w->number & w->continues);
     mask starts = run_starts(w->number), fourths = w->number & w->number << 1 & w->number << 2 & w->number << 3;
@@ -133,7 +131,7 @@ INLINE mask number_starts(window *w, unsigned most_digits) {
 }
 
 /* A run of white space ends a word at its last newline, and gives its last character to what follows. */
-INLINE mask white_starts(const window *w, mask taken) {
+VOCAB_AVX2 VOCAB_INLINE mask white_starts(const window *w, mask taken) {
     mask blank = w->white & ~w->newline, starts = run_starts(w->white & ~taken) | (last_spaces(w) & blank);
     for (mask left = w->newline << 1 & blank & w->known; left; left &= left - 1) {
         mask first = left & -left, after_blanks = (first + blank) & ~blank;
@@ -143,7 +141,7 @@ INLINE mask white_starts(const window *w, mask taken) {
 }
 
 /* What cl100k and o200k share. Signs take the run of `tail` that a newline after them opens. */
-INLINE mask starts_with_openers(window *w, unsigned most_digits, mask letters, mask tail) {
+VOCAB_AVX2 VOCAB_INLINE mask starts_with_openers(window *w, unsigned most_digits, mask letters, mask tail) {
     mask others = ~(letters | w->number | w->white), taken = runs_from(others << 1 & w->newline, tail);
     mask other_starts = run_starts(others & ~taken) & ~(w->space << 1);
     mask openers = other_starts | runs_from(other_starts << 1 & w->continues, w->continues) | (w->white & ~w->newline);
@@ -151,7 +149,7 @@ INLINE mask starts_with_openers(window *w, unsigned most_digits, mask letters, m
            white_starts(w, taken);
 }
 
-INLINE mask starts_cl100k(window *w, const vocab_scanner *scanner, vocab_str rest) {
+VOCAB_AVX2 VOCAB_INLINE mask starts_cl100k(window *w, const vocab_scanner *scanner, vocab_str rest) {
     mask letters = w->upper | w->lower | w->caseless | (scanner->marks_are_letters ? w->mark : 0);
     mask starts = starts_with_openers(w, scanner->most_digits, letters, w->newline);
     for (mask left = starts & w->apostrophe & w->known; left; left &= left - 1)
@@ -159,7 +157,7 @@ INLINE mask starts_cl100k(window *w, const vocab_scanner *scanner, vocab_str res
     return starts;
 }
 
-INLINE mask starts_o200k(window *w, const vocab_scanner *scanner, vocab_str rest) {
+VOCAB_AVX2 VOCAB_INLINE mask starts_o200k(window *w, const vocab_scanner *scanner, vocab_str rest) {
     mask either = w->caseless | w->mark, letters = w->upper | w->lower | either;
     /* These are the places where the regex would backtrack. */
     forget_from(w, (run_starts(letters) & w->mark) | (either << 1 & w->upper));
@@ -175,7 +173,7 @@ INLINE mask starts_o200k(window *w, const vocab_scanner *scanner, vocab_str rest
     return starts;
 }
 
-INLINE mask open_seams(const vocab_seams *seams, const char *bytes, mask places) {
+VOCAB_AVX2 VOCAB_INLINE mask open_seams(const vocab_seams *seams, const char *bytes, mask places) {
     mask open = 0;
     for (; places; places = _blsr_u64(places)) {
         size_t at = _tzcnt_u64(places);
@@ -184,8 +182,8 @@ INLINE mask open_seams(const vocab_seams *seams, const char *bytes, mask places)
     return open;
 }
 
-INLINE size_t scan(const vocab_scanner *scanner, vocab_pattern_family family, const vocab_seams *seams, vocab_str text,
-                   uint32_t *bounds, size_t n, size_t n_wanted) {
+VOCAB_AVX2 VOCAB_INLINE size_t scan(const vocab_scanner *scanner, vocab_pattern_family family, const vocab_seams *seams,
+                                    vocab_str text, uint32_t *bounds, size_t n, size_t n_wanted) {
     for (size_t at = bounds[n], n_bytes; n < n_wanted; at += n_bytes) {
         vocab_str rest = vocab_str_from(text, at);
         window w = classify(rest);
