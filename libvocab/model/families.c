@@ -12,22 +12,62 @@
 #define SEGMENTS_AS_TOKENS VOCAB_SEGMENTS_EMBEDDING
 
 static const vocab_family families[] = {
-    {"bert albert electra", ENCODER, SEGMENTS, .positions = {HARD}},
+    /* Encoders with a position table. */
+    {"albert bert big_bird convbert electra ernie fnet layoutlm megatron-bert mobilebert rembert roc_bert roformer "
+     "squeezebert",
+     ENCODER, SEGMENTS, .positions = {HARD}},
     {"distilbert", ENCODER, NO_SEGMENTS, .positions = {HARD}},
-    {"roberta xlm-roberta camembert longformer", ENCODER, SEGMENTS, .positions = {HARD, .follows_pad = true}},
+    {"mra nystromformer yoso", ENCODER, SEGMENTS, .positions = {HARD, .n_extra = 2}},
+    {"camembert data2vec-text ibert longformer luke roberta roberta-prelayernorm xlm-roberta xlm-roberta-xl xmod",
+     ENCODER, SEGMENTS, .positions = {HARD, .follows_pad = true}},
     {"mpnet", ENCODER, NO_SEGMENTS, .positions = {HARD, .n_reserved = 2}},
+    {"flaubert xlm", ENCODER, SEGMENTS_AS_TOKENS, .positions = {HARD}, .embedding = "embeddings",
+     .head = "pred_layer.proj"},
     {"deberta deberta-v2", ENCODER, SEGMENTS, .positions = {HARD, .unless = {"position_biased_input", "false", SOFT}}},
-    {"modernbert", ENCODER, NO_SEGMENTS, .positions = {SOFT}},
+    {"esm", ENCODER, NO_SEGMENTS,
+     .positions = {HARD, .follows_pad = true, .unless = {"position_embedding_type", "rotary", SOFT}}},
 
-    {"gpt2 gptj", DECODER, SEGMENTS_AS_TOKENS, .positions = {HARD, "n_positions"}},
-    {"opt", DECODER, NO_SEGMENTS, .positions = {HARD, .n_extra = 2}},
-    {"llama mistral qwen2 qwen3 gemma gemma2 gpt_neox", DECODER, NO_SEGMENTS, .positions = {SOFT}},
+    /* Encoders with rotary or relative positions. */
+    {"eurobert modernbert", ENCODER, NO_SEGMENTS, .positions = {SOFT}, .head = "decoder"},
+    {"gte jina_embeddings_v3 nomic_bert", ENCODER, SEGMENTS, .positions = {SOFT}},
+    {"funnel", ENCODER, NO_SEGMENTS, .positions = {ANY}},
+    {"xlnet", ENCODER, NO_SEGMENTS, .positions = {ANY}, .embedding = "word_embedding", .head = "lm_loss"},
+
+    /* Decoders with a table: of positions, of the sines of rotary ones, or of MPT's biases. */
+    {"codegen gpt-sw3 gpt2 gpt_bigcode gpt_neo gptj openai-gpt", DECODER, SEGMENTS_AS_TOKENS,
+     .positions = {HARD, "n_positions"}},
+    {"ctrl", DECODER, SEGMENTS_AS_TOKENS, .positions = {HARD, "n_positions"}, .embedding = "w"},
+    {"biogpt opt", DECODER, NO_SEGMENTS, .positions = {HARD, .n_extra = 2}, .head = "output_projection"},
+    {"trocr", DECODER, NO_SEGMENTS, .head = "output_projection",
+     .positions = {HARD, .n_extra = 2, .unless = {"use_learned_position_embeddings", "false", SOFT}}},
+    {"bert-generation", DECODER, NO_SEGMENTS, .positions = {HARD}},
+    {"mpt", DECODER, NO_SEGMENTS, .positions = {HARD, "max_seq_len"}},
+
+    /* Decoders whose positions are computed for each length. */
+    {"apertus arcee bamba bitnet cohere cohere2 deepseek_v2 deepseek_v3 deepseek_v32 diffllama ernie4_5 ernie4_5_moe "
+     "exaone exaone4 falcon falcon_h1 gemma gemma2 gemma3_text gemma4_text glm glm4 glm4_moe gpt_neox "
+     "gpt_neox_japanese gpt_oss granite granitemoe granitemoehybrid granitemoeshared helium hunyuan_v1_dense "
+     "hunyuan_v1_moe internlm3 jamba jetmoe lfm2 llama llama4_text minicpm3 minimax minimax_m2 ministral ministral3 "
+     "mistral mixtral nanochat nemotron olmo olmo2 olmo3 olmoe persimmon phi phi3 phimoe qwen2 qwen2_moe qwen2_vl "
+     "qwen2_5_vl qwen3 qwen3_5_moe_text qwen3_5_text qwen3_moe qwen3_next qwen3_vl seed_oss smollm3 stablelm "
+     "starcoder2 vaultgemma xglm",
+     DECODER, NO_SEGMENTS, .positions = {SOFT}},
+    {"modernbert-decoder", DECODER, NO_SEGMENTS, .positions = {SOFT}, .head = "decoder"},
     {"mllama mllama_text_model", DECODER, NO_SEGMENTS, .positions = {SOFT}, .n_input_only = 8},
-    {"bloom mamba", DECODER, NO_SEGMENTS, .positions = {ANY}},
+    {"nemotron_h", DECODER, NO_SEGMENTS, .positions = {SOFT}, .embedding = "embeddings"},
+    {"rwkv", DECODER, NO_SEGMENTS, .positions = {SOFT, "context_length"}, .embedding = "embeddings", .head = "head"},
 
-    {"t5 mt5", BOTH, NO_SEGMENTS, .positions = {ANY}},
-    {"bart mbart", BOTH, NO_SEGMENTS, .positions = {HARD, .n_extra = 2}},
-    {"marian pegasus", BOTH, NO_SEGMENTS, .positions = {HARD}},
+    /* Decoders with no length. */
+    {"bloom recurrent_gemma", DECODER, NO_SEGMENTS, .positions = {ANY}},
+    {"falcon_mamba mamba mamba2", DECODER, NO_SEGMENTS, .positions = {ANY}, .embedding = "embeddings"},
+
+    /* Encoder-decoders. */
+    {"longt5 mt5 switch_transformers t5 umt5", BOTH, NO_SEGMENTS, .positions = {ANY}},
+    {"bart mbart mvp plbart", BOTH, NO_SEGMENTS, .positions = {HARD, .n_extra = 2}},
+    {"bigbird_pegasus blenderbot blenderbot-small marian pegasus", BOTH, NO_SEGMENTS, .positions = {HARD}},
+    {"led", BOTH, NO_SEGMENTS, .positions = {HARD, "max_encoder_position_embeddings"},
+     .decoder_positions = {HARD, "max_decoder_position_embeddings"}},
+    {"m2m_100 nllb-moe pegasus_x seamless_m4t seamless_m4t_v2 t5gemma", BOTH, NO_SEGMENTS, .positions = {SOFT}},
     {"whisper", BOTH, NO_SEGMENTS, .positions = {HARD, "max_target_positions"}, .reads_no_text = true},
 };
 

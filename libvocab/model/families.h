@@ -31,6 +31,7 @@ typedef struct {
     vocab_segment_rule segments;
     vocab_position_rule positions;
     vocab_position_rule decoder_positions; /* if they differ */
+    const char *embedding, *head;          /* names of its tensors that are too vague to look for in other families */
     uint8_t n_input_only;                  /* rows that the embedding has beyond vocab_size */
     bool reads_no_text;                    /* its encoder takes sound or pictures, so all text goes to the decoder */
 } vocab_family;

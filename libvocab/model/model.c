@@ -7,16 +7,27 @@
 #include "model/tables.h"
 
 static const char embedding_tensors[] =
-    "word_embeddings wte embed_tokens embed_in tok_embeddings shared tokens_embed token_embedding word_embedding";
+    "word_embeddings wte embed_tokens embed_in tok_embeddings shared tokens_embed token_embedding";
 static const char head_tensors[] =
     "lm_head lm_head.decoder predictions.decoder vocab_projector embed_out proj_out generator_lm_head";
+
+typedef struct {
+    char text[VOCAB_MAX(sizeof embedding_tensors, sizeof head_tensors) + 32];
+} tensor_names;
+
+static tensor_names with_own(const char *usual, const char *own) {
+    tensor_names names;
+    snprintf(names.text, sizeof names.text, "%s %s", usual, own ? own : "");
+    return names;
+}
 
 static vocab_model_shape find_shape(const vocab_config *config) {
     const vocab_json *root = config->json.root;
     vocab_model_shape usual = config->input.family->shape;
     if (config->has_own_decoder) return VOCAB_MODEL_ENCODER_DECODER;
     /* One half of an encoder-decoder, or an encoder put to work as a decoder. */
-    if (vocab_config_is(config, "EncoderModel ForMaskedLM WithLMHeadModel")) return VOCAB_MODEL_ENCODER;
+    if (vocab_config_is(config, "EncoderModel ForMaskedLM WithLMHeadModel XLNetLMHeadModel"))
+        return VOCAB_MODEL_ENCODER;
     if (vocab_config_is(config, "ForCausalLM LMHeadModel")) return VOCAB_MODEL_DECODER;
     if (usual == VOCAB_MODEL_ENCODER_DECODER && vocab_config_is(config, "ForTokenClassification"))
         return VOCAB_MODEL_ENCODER;
@@ -36,7 +47,8 @@ static vocab_status read_embedding(vocab_model_reading *reading) {
     vocab_size *embedding = &reading->model->embedding;
     VOCAB_TRY(vocab_config_size(&reading->config.input, "src_vocab_size vocab_size", embedding, reading->err));
     if (embedding->n) embedding->n += reading->config.input.family->n_input_only;
-    return vocab_prefer_weights(reading, embedding_tensors, vocab_input_side(reading), 0, embedding, NULL);
+    tensor_names names = with_own(embedding_tensors, reading->config.input.family->embedding);
+    return vocab_prefer_weights(reading, names.text, vocab_input_side(reading), 0, embedding, NULL);
 }
 
 /* A head that is not stored is tied to the embedding, unless the config says that it is not. */
@@ -44,7 +56,8 @@ static vocab_status read_head(vocab_model_reading *reading, vocab_size stated, c
     const vocab_config_view *view = &reading->config.decoder;
     vocab_model *model = reading->model;
     bool is_stored;
-    VOCAB_TRY(vocab_prefer_weights(reading, head_tensors, VOCAB_EITHER_SIDE, 0, &stated, &is_stored));
+    tensor_names names = with_own(head_tensors, view->family->head);
+    VOCAB_TRY(vocab_prefer_weights(reading, names.text, VOCAB_EITHER_SIDE, 0, &stated, &is_stored));
     bool is_tied = !vocab_json_is(vocab_config_get(view, "tie_word_embeddings", NULL), VOCAB_JSON_FALSE) &&
                    !view->family->n_input_only;
     if (is_stored || !model->is_classifier) model->lm_head = !is_stored && is_tied ? *embedding : stated;

@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "base/nearest.h"
+#include "model/document.h"
 #include "model/files.h"
 #include "model/weights_formats.h"
 
@@ -22,6 +23,7 @@ static vocab_status read_format(const char *path, vocab_str start, uint64_t n_by
         return vocab_fail(err, VOCAB_ERR_UNSUPPORTED,
                           "%s: GGUF is not read; name the Hugging Face model that it was converted from", path);
     if (start.n > 8 && start.at[8] == '{') return vocab_safetensors_read(path, n_bytes, weights, err);
+    if (vocab_document_format_of(path) == VOCAB_DOCUMENT_PICKLE) return vocab_checkpoint_read(path, weights, err);
     if (start.n <= 8) return vocab_fail(err, VOCAB_ERR_FORMAT, "%s: the file is cut short inside its header", path);
     return vocab_fail(err, VOCAB_ERR_FORMAT, "%s: this is neither safetensors nor a PyTorch checkpoint", path);
 }
