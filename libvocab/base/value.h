@@ -29,7 +29,8 @@ typedef struct {
 struct vocab_value {
     vocab_value_kind kind;
     uint32_t serial;           /* below its arena's n_values, for a walk to mark where it has been */
-    uint32_t line;             /* in YAML, from 1; otherwise 0 */
+    uint32_t line : 31;        /* in YAML, from 1; otherwise 0 */
+    uint32_t has_anchor : 1;   /* in YAML */
     uint32_t n_items;          /* a map has two for each entry: the key, then the value */
     const vocab_value **items; /* with room up to the next power of two */
     int64_t integer;           /* of a bool too */

@@ -175,6 +175,7 @@ static vocab_status read_value(reader *r, size_t depth, const vocab_value **out)
     vocab_value *value = type == YAML_SCALAR_EVENT ? new_scalar(r) : vocab_value_new(r->arena, kind);
     if (!value) return vocab_fail_memory(r->err);
     value->line = r->event.start_mark.line + 1;
+    value->has_anchor = name != NULL;
     *out = value;
     if (type != YAML_SCALAR_EVENT) VOCAB_TRY(read_items(r, depth + 1, value));
     return name ? keep_anchor(r, (anchor){name, value, r->n_written + r->n_repeated - n_before}) : VOCAB_OK;
