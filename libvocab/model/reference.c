@@ -82,7 +82,7 @@ vocab_status vocab_reference_size(const char *text, const char *dir, vocab_size 
     vocab_reference reference;
     VOCAB_TRY(vocab_reference_split(text, dir, &reference, err));
     if (!reference.path || !*reference.path)
-        return vocab_fail(err, VOCAB_ERR_USAGE, "\"%s\" is neither a number nor a reference such as %s", text,
+        return vocab_fail(err, VOCAB_ERR_USAGE, "\"%s\" is neither a number nor FILE#PATH, such as %s", text,
                           "config.yml#model.vocab_size or model.pt#classifier.weight");
     const char *file = reference.file.text;
     bool is_pickle = vocab_document_format_of(file) == VOCAB_DOCUMENT_PICKLE;
