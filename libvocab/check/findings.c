@@ -8,6 +8,7 @@
 static void free_finding(vocab_finding *finding) {
     free(finding->message.at);
     free(finding->help.at);
+    free(finding->offenders.at);
     vocab_strings_free(&finding->notes);
     for (size_t i = 0; i < finding->n_examples; i++) free(finding->examples[i].token.at);
 }
@@ -15,7 +16,7 @@ static void free_finding(vocab_finding *finding) {
 static bool finding_failed(const vocab_finding *finding) {
     for (size_t i = 0; i < finding->n_examples; i++)
         if (finding->examples[i].token.failed) return true;
-    return finding->message.failed || finding->help.failed || finding->notes.failed;
+    return finding->message.failed || finding->help.failed || finding->notes.failed || finding->offenders.failed;
 }
 
 /* Its examples still borrow their files' names. */

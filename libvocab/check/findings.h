@@ -2,10 +2,12 @@
  * strings may hold users' text, which the renderer must escape. */
 #pragma once
 
+#include "check/catalogue.h"
 #include "check/evidence.h"
+#include "encode/offenders.h"
 
 typedef struct {
-    vocab_example at;
+    vocab_example at; /* with the quote, if there is one */
     vocab_buf token;
     bool has_token;
 } vocab_finding_example;
@@ -17,7 +19,9 @@ typedef struct {
     uint64_t count;
     uint32_t needs;   /* the size that would fit, or 0 if none would */
     const char *hint; /* static text, or NULL */
-    vocab_buf message, help;
+    vocab_buf message;
+    vocab_buf help;                /* a sentence; each further line, after a line feed, is code to paste */
+    vocab_offender_list offenders; /* of id-range, by rising id; empty if too many are distinct */
     vocab_strings notes;
     size_t n_examples;
     vocab_finding_example examples[VOCAB_MAX_EXAMPLES];
@@ -40,9 +44,6 @@ struct vocab_report {
     vocab_strings exported;     /* an export's files */
     const char *exported_dtype; /* static text; NULL where each field has its own */
 };
-
-/* "id-range" and so on. */
-const char *vocab_code_name(vocab_code code);
 
 /* NULL when out of memory. The caller fills in the command, the device and the output. */
 vocab_report *vocab_report_from(const vocab_evidence *evidence, bool knows_head);

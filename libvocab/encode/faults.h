@@ -1,7 +1,7 @@
 /* The evidence that findings are made from: for each cause and field, a count and the first places. */
 #pragma once
 
-#include "base/buf.h"
+#include "encode/quote.h"
 
 typedef enum {
     VOCAB_ID_RANGE,
@@ -68,6 +68,7 @@ typedef struct {
     vocab_place place;
     char id[64];      /* a JSON number, since a label may not fit any integer type; or empty */
     char detail[256]; /* what is wrong here; may hold users' text */
+    vocab_quote quote;
 } vocab_example;
 
 typedef struct {
