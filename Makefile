@@ -28,7 +28,7 @@ CMD_OBJECTS := $(call objects,$(wildcard cmd/*.c))
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 SUBMAKE = +@$(MAKE) --no-print-directory $(JOBS)
 
-.PHONY: all demo help clean
+.PHONY: all demo docs help clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/vocabc ## build the program
@@ -38,6 +38,10 @@ demo: ## install what is missing, build, compile a sample corpus and show a refu
 	$(SUBMAKE) all
 	$(SUBMAKE) arrow
 	@tools/demo $(BUILD)/vocabc $(BUILD)/demo
+
+docs: all ## write docs/findings.md and the man page anew
+	$(BUILD)/vocabc explain --format markdown > docs/findings.md
+	$(BUILD)/vocabc explain --format man > docs/vocabc.1
 
 help: ## list these targets
 	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 18

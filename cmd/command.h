@@ -24,4 +24,7 @@ typedef struct {
 } command;
 
 extern const command compile_command, check_command, verify_command, export_command, diff_command, inspect_command,
-    dump_command;
+    dump_command, explain_command;
+
+/* All of them, ended by NULL. */
+extern const command *const commands[];

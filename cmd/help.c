@@ -6,7 +6,7 @@
 
 enum { HELP_COLUMN = 28 };
 
-static int print_page(vocab_buf *page) {
+int print_page(vocab_buf *page) {
     vocab_error err;
     vocab_status rc = page->failed ? vocab_fail_memory(&err) : VOCAB_OK;
     if (!rc) write_stdout(NULL, page->at, page->n);
@@ -14,12 +14,11 @@ static int print_page(vocab_buf *page) {
     return rc ? print_error(&err) : EXIT_FITS;
 }
 
-int print_overview(const command *const *commands, size_t n_commands) {
+int print_overview(void) {
     vocab_buf page = {0};
     vocab_buf_add_text(&page, "vocabc compiles a corpus into training shards, only if every id fits the model.\n\n"
                               "Usage: vocabc COMMAND [OPTIONS]\n\nCommands:\n");
-    for (size_t i = 0; i < n_commands; i++)
-        vocab_buf_printf(&page, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
+    for (size_t i = 0; commands[i]; i++) vocab_buf_printf(&page, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
     vocab_buf_add_text(&page, "\nExamples:\n"
                               "  vocabc compile corpus.jsonl --vocab tokenizer.json --embedding-size 50257 -o out\n"
                               "  vocabc compile --help\n"
@@ -28,12 +27,16 @@ int print_overview(const command *const *commands, size_t n_commands) {
     return print_page(&page);
 }
 
-static void add_option(vocab_buf *page, const vocab_option *option) {
-    size_t start = page->n;
-    vocab_buf_add_text(page, "  ");
+void add_spelling(vocab_buf *page, const vocab_option *option) {
     if (short_form(option)) vocab_buf_printf(page, "-%c, ", short_form(option));
     vocab_buf_printf(page, "--%s", option->name);
     if (option->value_name) vocab_buf_printf(page, option->value_is_optional ? "[=%s]" : " %s", option->value_name);
+}
+
+static void add_option(vocab_buf *page, const vocab_option *option) {
+    size_t start = page->n;
+    vocab_buf_add_text(page, "  ");
+    add_spelling(page, option);
     if (page->n - start >= HELP_COLUMN) {
         VOCAB_PUSH(page, '\n');
         start = page->n;

@@ -6,12 +6,13 @@
 #include "cmd/console.h"
 #include "cmd/help.h"
 
-static const command *const commands[] = {&compile_command, &check_command,   &verify_command, &export_command,
-                                          &diff_command,    &inspect_command, &dump_command};
+const command *const commands[] = {&compile_command, &check_command,   &verify_command,
+                                   &export_command,  &diff_command,    &inspect_command,
+                                   &dump_command,    &explain_command, NULL};
 
 static vocab_status find_command(const char *name, const command **out, vocab_error *err) {
     vocab_nearest nearest = {.word = vocab_str_of(name)};
-    for (size_t i = 0; i < VOCAB_COUNT(commands); i++) {
+    for (size_t i = 0; commands[i]; i++) {
         *out = commands[i];
         if (!strcmp(name, commands[i]->name)) return VOCAB_OK;
         vocab_nearest_offer(&nearest, commands[i]->name);
@@ -42,7 +43,7 @@ static int run(char **words) {
         return EXIT_FITS;
     }
     if (!strcmp(first, "--help") || !strcmp(first, "-h") || !strcmp(first, "help"))
-        return words[1] ? run_command(words + 1, true) : print_overview(commands, VOCAB_COUNT(commands));
+        return words[1] ? run_command(words + 1, true) : print_overview();
     return run_command(words, false);
 }
 

@@ -95,6 +95,9 @@ void vocab_report_free(vocab_report *report);
 char *vocab_report_text(const vocab_report *report, bool colour);
 char *vocab_report_json(const vocab_report *report);
 
+/* The causes and fixes of a finding or a hint; for a NULL name, a list of them all. The caller frees *out. */
+vocab_status vocab_explain(const char *name, char **out, vocab_error *err);
+
 /* ---- Comparing vocabs ---- */
 
 typedef struct vocab_diff vocab_diff;

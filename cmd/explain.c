@@ -1,0 +1,46 @@
+/* vocabc explain */
+#include "report/explain.h"
+
+#include "cmd/arguments.h"
+#include "cmd/console.h"
+#include "cmd/help.h"
+
+static const vocab_option format_option = {
+    .name = "format", .value_name = "markdown|man", .help = "print the whole findings page, or the man page"};
+
+static int print_document(const char *format) {
+    vocab_buf page = {0};
+    vocab_error err;
+    if (!strcmp(format, "man")) return print_man_page();
+    if (strcmp(format, "markdown") != 0) {
+        vocab_error_set(&err, VOCAB_ERR_USAGE, "--format takes markdown or man, not \"%.60s\"", format);
+        return print_error(&err);
+    }
+    vocab_explain_markdown(&page);
+    return print_page(&page);
+}
+
+static int run(const arguments *args) {
+    const setting *format = find_setting(args, &format_option);
+    vocab_error err;
+    char *page = NULL;
+    if (format && !args->operands.n) return print_document(format->value);
+    vocab_status rc = args->operands.n + (format != NULL) > 1
+                          ? vocab_fail(&err, VOCAB_ERR_USAGE, "explain takes one name, or --format")
+                          : vocab_explain(args->operands.n ? args->operands.at[0] : NULL, &page, &err);
+    if (rc) return print_error(&err);
+    return print_page(&(vocab_buf){.at = page, .n = strlen(page)});
+}
+
+const command explain_command = {
+    .name = "explain",
+    .usage = "[NAME]",
+    .summary = "give a finding's causes and fixes",
+    .description = "Gives the causes and fixes of a finding or a hint, and the PyTorch errors that\n"
+                   "it prevents. With no name, lists them all.\n",
+    .examples = "  vocabc explain id-range\n\n"
+                "  # Read the manual without installing it\n"
+                "  vocabc explain --format man | man -l -\n",
+    .own = {&format_option},
+    .run = run,
+};

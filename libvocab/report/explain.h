@@ -1,0 +1,13 @@
+/* The catalogue as pages. vocab_explain, in vocab.h, gives the terminal's. */
+#pragma once
+
+#include "base/buf.h"
+
+/* All of docs/findings.md. */
+void vocab_explain_markdown(vocab_buf *out);
+
+/* The man page's sections on findings and hints. */
+void vocab_explain_roff(vocab_buf *out);
+
+/* Adds lines as roff must have them. In prose, `backticks` become bold. */
+void vocab_buf_add_roff(vocab_buf *out, const char *text, bool is_prose);
