@@ -4,8 +4,8 @@ SANITIZED := $(BUILD)/sanitized
 UNIT_TESTS := $(patsubst %.c,%,$(wildcard tests/unit/test_*.c))
 RUN_PYTHON = PYTHONPATH=tests $(PYTHON)
 
-.PHONY: test test-units test-python test-parity test-interop lint bench bench-formats
-.PHONY: python-packages bench-packages interop-packages
+.PHONY: test test-units test-python test-parity test-interop test-torch lint bench bench-formats bench-model
+.PHONY: python-packages bench-packages interop-packages torch-packages
 
 test: ## run the tests; no GPU is needed
 	@tools/setup test
@@ -35,6 +35,9 @@ test-interop: all interop-packages ## exchange files with datasets, datatrove an
 	$(SUBMAKE) arrow-plugin
 	VOCABC=$(BUILD)/vocabc $(PYTHON) -m pytest -q tests/interop
 
+test-torch: all torch-packages ## compare --model's errors with the crashes of real models; installs PyTorch
+	VOCABC=$(BUILD)/vocabc $(PYTHON) -m pytest -q tests/pytorch
+
 test-parity: all python-packages ## compare ids with each vocab's own library: VOCABS="FILE..." CORPORA="JSONL..."
 	$(RUN_PYTHON) -m parity.compare --program $(BUILD)/vocabc --kept $(BUILD)/parity \
 	    --vocabs $(or $(VOCABS),testdata/tokenizer.json) --corpora $(or $(CORPORA),testdata/reviews.jsonl)
@@ -48,6 +51,9 @@ bench-formats: all python-packages ## time each input format, and verify, on the
 	$(SUBMAKE) arrow-plugin
 	$(RUN_PYTHON) -m bench.formats --program $(BUILD)/vocabc --scratch $(BUILD) $(FORMATS_FLAGS) \
 	    --vocab $(firstword $(VOCABS) testdata/tokenizer.json) --corpus $(firstword $(CORPORA) testdata/reviews.jsonl)
+
+bench-model: all python-packages ## time --model on a small weights file and on a sparse one of 10 GB
+	$(RUN_PYTHON) -m bench.model_headers --program $(BUILD)/vocabc --scratch $(BUILD) --vocab testdata/tokenizer.json
 
 # ---- Linters ----
 
@@ -82,6 +88,7 @@ ifeq ($(PYTHON),$(VENV)/bin/python)
 python-packages: $(VENV)/tests/requirements.txt
 bench-packages: python-packages $(VENV)/tests/bench/requirements.txt
 interop-packages: python-packages $(VENV)/tests/interop/requirements.txt
+torch-packages: python-packages $(VENV)/tests/pytorch/requirements.txt
 endif
 
 $(VENV)/bin/pip:

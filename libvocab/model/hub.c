@@ -59,6 +59,16 @@ static vocab_status find_snapshot(const char *folder, const char *revision, voca
     return rc;
 }
 
+/* A name that could be a repository's, but is far more likely a mistyped path. */
+static bool looks_like_a_path(repository wanted) {
+    static const char *const suffixes[] = {".json", ".safetensors", ".bin", ".pt", ".pth", ".ckpt", ".t7", ".gguf"};
+    for (size_t i = 0; i < VOCAB_COUNT(suffixes); i++)
+        if (vocab_str_ends(wanted.name, vocab_str_of(suffixes[i]))) return true;
+    vocab_path first_part;
+    snprintf(first_part.text, sizeof first_part.text, "%.*s", (int)wanted.org.n, wanted.org.at);
+    return vocab_path_is_folder(first_part.text);
+}
+
 vocab_status vocab_hub_find(const char *name, vocab_path *snapshot, vocab_error *err) {
     repository wanted;
     if (!parse_name(name, &wanted)) return vocab_fail(err, VOCAB_ERR_IO, "there is no model at %s", name);
@@ -70,6 +80,7 @@ vocab_status vocab_hub_find(const char *name, vocab_path *snapshot, vocab_error 
     vocab_status rc = find_snapshot(folder, wanted.revision ? wanted.revision : "main", snapshot, err);
     free(folder);
     if (rc || vocab_path_is_folder(snapshot->text)) return rc;
+    if (looks_like_a_path(wanted)) return vocab_fail(err, VOCAB_ERR_IO, "there is no model at %s", name);
     return vocab_fail(err, VOCAB_ERR_IO,
                       "%s is no file or folder, and is not in the Hugging Face cache (%s); to download it, run: "
                       "hf download %.*s%s%s",

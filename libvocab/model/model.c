@@ -1,4 +1,4 @@
-/* Reading a model: its shape, its token tables and its declared ids. */
+/* Reading a model: its shape, and its tables of tokens and segments. */
 #include "model/model.h"
 
 #include <stdio.h>
@@ -94,29 +94,6 @@ static vocab_status read_segments(vocab_model_reading *reading) {
     return VOCAB_OK;
 }
 
-/* A negative id, like null, declares none. */
-static void declare(vocab_model *model, const vocab_config_view *view, const char *key, bool is_decoders) {
-    vocab_size place;
-    const vocab_json *value = vocab_config_get(view, key, &place);
-    if (!value) return;
-    vocab_declared_id declared = {.is_decoders = is_decoders};
-    snprintf(declared.key, sizeof declared.key, "%s", key);
-    memcpy(declared.from, place.from, sizeof declared.from);
-    const vocab_json *first = value + (value->type == VOCAB_JSON_ARRAY);
-    for (const vocab_json *item = first; item < vocab_json_next(value); item = vocab_json_next(item)) {
-        uint64_t id;
-        if (!vocab_json_u64(item, INT64_MAX, &id)) continue;
-        declared.id = (int64_t)id;
-        VOCAB_PUSH(&model->declared, declared);
-    }
-}
-
-static void read_declared_ids(const vocab_config *config, vocab_model *model) {
-    static const char *const keys[] = {"pad_token_id", "bos_token_id", "eos_token_id"};
-    for (size_t i = 0; i < VOCAB_COUNT(keys); i++) declare(model, &config->input, keys[i], false);
-    if (model->shape == VOCAB_MODEL_ENCODER_DECODER) declare(model, &config->decoder, "decoder_start_token_id", true);
-}
-
 static void note_doubts(const vocab_model_files *files, const vocab_config_view *view, vocab_model *model) {
     if (*files->unread_weights.text && !*files->weights.text)
         vocab_strings_take(&model->not_checked, vocab_format("the weights of %s were not compared with the config",
@@ -131,12 +108,14 @@ static vocab_status read_files(const vocab_model_files *files, vocab_model_readi
     vocab_model *model = reading->model;
     VOCAB_TRY(vocab_config_read(files->config.text, &reading->config, reading->err));
     if (*files->weights.text) VOCAB_TRY(vocab_weights_read(files->weights.text, &reading->weights, reading->err));
+    if (*files->weights.text && !reading->weights.tensors.n)
+        return vocab_fail(reading->err, VOCAB_ERR_FORMAT, "%s: it holds no tensor", files->weights.text);
     model->shape = find_shape(&reading->config);
     VOCAB_TRY(vocab_read_classes(reading, files->is_setfit));
     VOCAB_TRY(read_token_tables(reading));
     VOCAB_TRY(read_segments(reading));
     VOCAB_TRY(vocab_read_positions(reading));
-    read_declared_ids(&reading->config, model);
+    vocab_read_declared_ids(reading);
     note_doubts(files, &reading->config.input, model);
     model->folder = strdup(files->folder.text);
     bool failed = !model->folder || model->declared.failed || model->conflicts.failed || model->not_checked.failed;

@@ -50,10 +50,10 @@ static candidates find_tensor(const vocab_weights *weights, const char *names, v
     return found;
 }
 
-/* Several tables may share a tensor, and it is mentioned once. */
-static void add_once(vocab_strings *sentences, char *sentence) {
-    for (size_t i = 0; sentence && i < sentences->n; i++) {
-        if (strcmp(sentences->at[i], sentence) != 0) continue;
+/* Several tables may share a tensor or a key, which a sentence starts with, and which is mentioned once. */
+static void add_once(vocab_strings *sentences, const char *subject, char *sentence) {
+    for (size_t i = 0; i < sentences->n; i++) {
+        if (!vocab_str_starts(vocab_str_of(sentences->at[i]), vocab_str_of(subject))) continue;
         free(sentence);
         return;
     }
@@ -75,14 +75,14 @@ vocab_status vocab_prefer_weights(vocab_model_reading *reading, const char *name
     if (!found.chosen) return VOCAB_OK;
     const char *doubt = reason_to_distrust(&reading->weights, found);
     if (doubt) {
-        add_once(&reading->model->not_checked,
+        add_once(&reading->model->not_checked, found.chosen->name,
                  vocab_format("%s in %s %s, so its size was not used", found.chosen->name, found.chosen->file, doubt));
         return VOCAB_OK;
     }
     vocab_size stored;
     VOCAB_TRY(vocab_tensor_size(found.chosen, &stored, reading->err));
     if (n_expected && stored.n != n_expected)
-        add_once(&reading->model->conflicts,
+        add_once(&reading->model->conflicts, size->from,
                  vocab_format("%s calls for %u rows, but %s has %u", size->from, n_expected, stored.from, stored.n));
     *size = stored;
     size->n -= VOCAB_MIN(size->n, n_extra);

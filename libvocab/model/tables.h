@@ -23,6 +23,7 @@ vocab_side vocab_input_side(const vocab_model_reading *reading);
 vocab_status vocab_prefer_weights(vocab_model_reading *reading, const char *names, vocab_side side, uint32_t n_extra,
                                   vocab_size *size, bool *is_stored);
 
-/* In this order, once the shape is known. */
+/* Each needs the shape to be known. */
 vocab_status vocab_read_classes(vocab_model_reading *reading, bool is_setfit);
 vocab_status vocab_read_positions(vocab_model_reading *reading);
+void vocab_read_declared_ids(vocab_model_reading *reading);

@@ -1,0 +1,51 @@
+/* The pad, start and end ids that a config declares. */
+#include <stdio.h>
+
+#include "model/tables.h"
+
+static bool is_declared(const vocab_model *model, const vocab_declared_id *wanted) {
+    for (size_t i = 0; i < model->declared.n; i++) {
+        const vocab_declared_id *known = &model->declared.at[i];
+        if (known->id == wanted->id && known->is_decoders == wanted->is_decoders && !strcmp(known->key, wanted->key))
+            return true;
+    }
+    return false;
+}
+
+/* Of a list only the largest can matter. A negative id, like null, declares none. */
+static int64_t largest_id(const vocab_json *value) {
+    int64_t largest = -1;
+    const vocab_json *first = value + (value->type == VOCAB_JSON_ARRAY);
+    for (const vocab_json *item = first; item < vocab_json_next(value); item = vocab_json_next(item)) {
+        uint64_t id;
+        if (vocab_json_u64(item, INT64_MAX, &id)) largest = VOCAB_MAX(largest, (int64_t)id);
+    }
+    return largest;
+}
+
+/* Trainers read these from any level of a config, so no section hides another's. */
+static void declare(vocab_model *model, vocab_config_view view, size_t n_skipped, const char *key, bool is_decoders) {
+    for (; view.n_sections > n_skipped; view.n_sections--) {
+        vocab_size place;
+        const vocab_json *value = vocab_json_get(view.sections[view.n_sections - 1].object, key);
+        if (!vocab_json_is_set(value) || !vocab_config_get(&view, key, &place)) continue;
+        vocab_declared_id declared = {.id = largest_id(value), .is_decoders = is_decoders};
+        snprintf(declared.key, sizeof declared.key, "%s", key);
+        memcpy(declared.from, place.from, sizeof declared.from);
+        if (declared.id >= 0 && !is_declared(model, &declared)) VOCAB_PUSH(&model->declared, declared);
+    }
+}
+
+void vocab_read_declared_ids(vocab_model_reading *reading) {
+    static const char *const keys[] = {"pad_token_id", "bos_token_id", "eos_token_id"};
+    const vocab_config *config = &reading->config;
+    vocab_model *model = reading->model;
+    /* With two vocabs, the ids outside the encoder's section are the decoder's. */
+    bool has_two_vocabs = config->has_own_decoder && !config->reads_no_text;
+    for (size_t i = 0; i < VOCAB_COUNT(keys); i++) {
+        declare(model, config->input, has_two_vocabs ? config->input.n_sections - 1 : 0, keys[i], false);
+        /* An unknown decoder, as of sound, may keep a row for them past its vocab_size. */
+        if (has_two_vocabs && config->decoder.family->shape) declare(model, config->decoder, 0, keys[i], true);
+    }
+    if (model->shape == VOCAB_MODEL_ENCODER_DECODER) declare(model, config->decoder, 0, "decoder_start_token_id", true);
+}

@@ -1,0 +1,58 @@
+"""Times `check --model` on a small weights file and on a sparse one of 10 GB, in each format."""
+
+import argparse
+import json
+import shutil
+import statistics
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from weights_files import Tensor, write_legacy_checkpoint, write_safetensors, write_zip_checkpoint
+
+from bench.formats import Timing, time_command
+
+Writer = Callable[[Path, dict[str, Tensor]], None]
+
+FORMATS: dict[str, tuple[str, Writer]] = {
+    "safetensors": ("model.safetensors", write_safetensors),
+    "checkpoint": ("pytorch_model.bin", write_zip_checkpoint),
+    "checkpoint before zip": ("pytorch_model.bin", write_legacy_checkpoint),
+}
+ROWS, LAYERS, SMALL_WIDTH, LARGE_WIDTH, RUNS = 4096, 300, 1, 4096, 51
+
+
+def write_model(folder: Path, form: str, width: int, vocab: Path) -> Path:
+    name, write_weights = FORMATS[form]
+    folder.mkdir()
+    shutil.copy(vocab, folder / "tokenizer.json")
+    (folder / "config.json").write_text(json.dumps({"model_type": "llama"}))
+    names = ["model.embed_tokens.weight", *(f"model.layers.{i}.weight" for i in range(LAYERS))]
+    write_weights(folder / name, dict.fromkeys(names, Tensor((ROWS, width))))
+    return folder
+
+
+def median(timings: tuple[Timing, ...]) -> Timing:
+    return Timing(*map(statistics.median, zip(*timings, strict=True)))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", required=True)
+    parser.add_argument("--vocab", type=Path, required=True, help=f"a tokenizer.json of at most {ROWS} ids")
+    parser.add_argument("--scratch", type=Path, required=True)
+    arguments = parser.parse_args()
+    print("| format | 2 MB | 10 GB | ratio of times | ratio of peak memory |\n|---|---|---|---|---|")
+    for form in FORMATS:
+        with tempfile.TemporaryDirectory(dir=arguments.scratch) as scratch:
+            models = [write_model(Path(scratch, str(n)), form, n, arguments.vocab) for n in (SMALL_WIDTH, LARGE_WIDTH)]
+            runs = [[time_command(arguments.program, "check", "--model", m) for m in models] for _ in range(RUNS)]
+        small, large = map(median, zip(*runs, strict=True))
+        print(
+            f"| {form} | {small.seconds * 1000:.1f} ms | {large.seconds * 1000:.1f} ms "
+            f"| {large.seconds / small.seconds:.2f} | {large.peak_mib / small.peak_mib:.2f} |"
+        )
+
+
+if __name__ == "__main__":
+    main()
