@@ -13,7 +13,17 @@ typedef struct {
     vocab_field_stats stats[VOCAB_MAX_FIELDS];
     vocab_faults faults;
     vocab_policy policy;
-    vocab_strings not_checked; /* what the input itself leaves open */
-    bool is_compiled;          /* the input is vocabc's own shards */
-    vocab_dtype other_dtype;   /* as which a headerless file with offenders would fit, if any */
+    vocab_strings not_checked;            /* what the input itself leaves open */
+    bool is_compiled;                     /* the input is vocabc's own shards */
+    vocab_dtype other_dtype;              /* as which a headerless file with offenders would fit, if any */
+    bool has_no_corpus;                   /* only the vocab is set against the model */
+    bool is_partial;                      /* --fail-fast left some of the input unread */
+    unsigned repairs;                     /* VOCAB_REPAIR_ bits */
+    uint64_t n_dropped_by[VOCAB_N_CODES]; /* records, by their first error */
+    vocab_strings python; /* for fits-only-compiled: lines that do to a `dataset` what the repairs did */
 } vocab_evidence;
+
+static inline uint64_t vocab_count_dropped(const vocab_evidence *evidence) {
+    const vocab_fault *dropped = vocab_faults_find(&evidence->faults, VOCAB_DROPPED);
+    return dropped ? dropped->count : 0;
+}

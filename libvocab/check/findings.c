@@ -57,22 +57,13 @@ static bool add_findings(vocab_report *report, const vocab_evidence *evidence, b
     return true;
 }
 
-static bool list_not_checked(vocab_report *report, const vocab_strings *by_input, bool knows_head) {
+static bool list_not_checked(vocab_report *report, const vocab_strings *by_input) {
     vocab_strings *list = &report->not_checked;
-    vocab_strings_take(list, strdup("no position table is known, so lengths were not checked"));
-    for (size_t i = 0; i < report->n_fields; i++) {
-        const vocab_field *field = &report->fields[i];
-        knows_head |= !strcmp(field->table.name, "head");
-        if (!*field->table.size_from)
-            vocab_strings_take(list,
-                               vocab_format("no %s is known, so %s was not checked", field->table.name, field->name));
-    }
-    if (!knows_head) vocab_strings_take(list, strdup("no --head-size was given, so no labels or targets were checked"));
     for (size_t i = 0; i < by_input->n; i++) vocab_strings_take(list, strdup(by_input->at[i]));
     return !list->failed && !by_input->failed;
 }
 
-vocab_report *vocab_report_from(const vocab_evidence *evidence, bool knows_head) {
+vocab_report *vocab_report_from(const vocab_evidence *evidence) {
     vocab_report *report = calloc(1, sizeof *report);
     if (!report) return NULL;
     report->read_compiled = evidence->is_compiled;
@@ -84,7 +75,7 @@ vocab_report *vocab_report_from(const vocab_evidence *evidence, bool knows_head)
         report->stats[i] = evidence->stats[i];
     }
     if (add_findings(report, evidence, true) && add_findings(report, evidence, false) &&
-        list_not_checked(report, &evidence->not_checked, knows_head))
+        list_not_checked(report, &evidence->not_checked))
         return report;
     vocab_report_free(report);
     return NULL;

@@ -46,7 +46,7 @@ struct vocab_report {
 };
 
 /* NULL when out of memory. The caller fills in the command, the device and the output. */
-vocab_report *vocab_report_from(const vocab_evidence *evidence, bool knows_head);
+vocab_report *vocab_report_from(const vocab_evidence *evidence);
 
 /* Adds a line on the first error, for a run that is still going. There must be one. */
 void vocab_describe_first_error(const vocab_evidence *evidence, vocab_buf *out);

@@ -103,3 +103,12 @@ void vocab_records_list_columns(vocab_record_reader *reader, vocab_buf *out) {
     if (n_names > MAX_COLUMNS_SHOWN) vocab_buf_printf(out, " and %zu more", n_names - MAX_COLUMNS_SHOWN);
     if (!n_names) vocab_buf_add_text(out, "none");
 }
+
+void vocab_records_name_columns(vocab_record_reader *reader, vocab_strings *out) {
+    vocab_str names = vocab_buf_str(&reader->chunk->names);
+    vocab_record record;
+    if (!names.n && take_sound(reader, &record) && record.whole)
+        VOCAB_JSON_KEYS(key, record.whole)
+            vocab_strings_take(out, strndup(vocab_json_string(key).at, vocab_json_string(key).n));
+    while (names.n) vocab_strings_take(out, strdup(vocab_take_name(&names).at));
+}

@@ -37,6 +37,7 @@ void vocab_records_free(vocab_record_reader *reader);
 static inline bool vocab_records_take(vocab_record_reader *reader, vocab_record *out) {
     out->line = 0;
     out->packed = NULL;
+    out->whole = NULL;
     return !reader->chunk->halt.code && reader->chunk->input->container->next(reader, out);
 }
 
@@ -51,6 +52,9 @@ typedef struct {
  * for a message. */
 vocab_columns_found vocab_records_find_columns(vocab_record_reader *reader, size_t n_most_records);
 void vocab_records_list_columns(vocab_record_reader *reader, vocab_buf *out);
+
+/* Appends the names of the file's columns; or, where each record names its own, those of the first sound one. */
+void vocab_records_name_columns(vocab_record_reader *reader, vocab_strings *out);
 
 /* For a format with the one column `name`: marks the plan's columns that are it, and then gives them a cell. */
 void vocab_records_place_only(vocab_record_reader *reader, const char *name);

@@ -13,7 +13,10 @@
 void vocab_batch_reset(vocab_batch *batch, const vocab_field *fields, size_t n_fields) {
     batch->fields = fields;
     batch->n_fields = n_fields;
-    batch->faults.n = 0;
+    batch->faults.n = batch->bad_records.n = 0;
+    batch->is_flat = false;
+    batch->repairs = 0;
+    memset(batch->n_dropped_by, 0, sizeof batch->n_dropped_by);
     for (size_t i = 0; i < n_fields; i++) {
         VOCAB_REUSE(&batch->columns[i].values);
         VOCAB_REUSE(&batch->columns[i].lengths);
@@ -24,12 +27,13 @@ void vocab_batch_reset(vocab_batch *batch, const vocab_field *fields, size_t n_f
 void vocab_batch_free(vocab_batch *batch) {
     for (size_t i = 0; i < batch->n_fields; i++) vocab_column_free(&batch->columns[i]);
     free(batch->faults.at);
+    free(batch->bad_records.at);
 }
 
 bool vocab_batch_failed(const vocab_batch *batch) {
     for (size_t i = 0; i < batch->n_fields; i++)
         if (batch->columns[i].values.failed || batch->columns[i].lengths.failed) return true;
-    return batch->faults.failed;
+    return batch->faults.failed || batch->bad_records.failed;
 }
 
 vocab_id_bounds vocab_id_bounds_scalar(const uint32_t *ids, size_t n_ids) {
@@ -118,6 +122,11 @@ void vocab_gate_record(vocab_batch *batch, size_t field, size_t n_values) {
 void vocab_gate_label(vocab_batch *batch, size_t field, size_t position, int64_t id, vocab_str spelling) {
     /* An offender is held as -1, so that it is one still for the histogram, which must agree with this test. */
     VOCAB_PUSH(&batch->columns[field].values, test_id(batch, field, position, id, spelling) ? id : -1);
+}
+
+void vocab_gate_close(vocab_batch *batch, size_t field, uint32_t length) {
+    batch->stats[field].longest = VOCAB_MAX(batch->stats[field].longest, vocab_length(length));
+    VOCAB_PUSH(&batch->columns[field].lengths, length);
 }
 
 void vocab_gate_ignored(vocab_batch *batch, size_t field) {

@@ -1,8 +1,9 @@
-/* Encoders turn a record's cells into fields. To add one, write its file and use it in job/plan.c. */
+/* Encoders turn a record's cells into fields. To add one, write its file and use it in a plan: see job/plan.h. */
 #pragma once
 
 #include "corpus/record.h"
 #include "encode/batch.h"
+#include "encode/classes.h"
 
 typedef struct vocab_encoder vocab_encoder;
 
@@ -16,23 +17,46 @@ typedef struct {
     bool (*encode)(const vocab_encoder *encoder, void *lane, const vocab_record *record, vocab_batch *batch);
 } vocab_encoder_kind;
 
+/* Whether a list has a value for each id of the first field, and so is cut with it. */
+typedef enum { VOCAB_UNPAIRED, VOCAB_MAY_BE_PAIRED, VOCAB_PAIRED } vocab_pairing;
+
+typedef enum { VOCAB_ANY_SHAPE, VOCAB_SCALARS, VOCAB_LISTS } vocab_shape;
+
 struct vocab_encoder {
     const vocab_encoder_kind *kind;
     size_t field;                 /* the first that it fills */
     size_t columns[2], n_columns; /* the cells that it reads */
     const vocab_column_names *column_names;
 
-    const vocab_tokenizer *tokenizer; /* subwords */
-    size_t n_cache_bytes;             /* subwords, for each thread */
-    int64_t ignore_index;             /* ids, if they are labels */
-    bool takes_booleans;              /* ids */
+    const vocab_tokenizer *tokenizer; /* for ids it is optional, and says which are special */
+    size_t n_cache_bytes;             /* for each thread */
+
+    int64_t ignore_index;         /* in labels */
+    const vocab_classes *classes; /* or NULL */
+    bool takes_booleans;
+    bool needs_labels; /* a record with none is an error */
+    vocab_pairing pairing;
+    vocab_shape shape;
 };
 
 /* A text into a field of token ids. A pair of texts also fills the next field, with segment ids. */
 extern const vocab_encoder_kind vocab_encode_subwords;
 
-/* Whole numbers as they are: a list of them or, for a label, one alone. */
+/* A prompt, its answer and the end token as one text. The next field has the same ids, with the prompt's ignored. */
+extern const vocab_encoder_kind vocab_encode_answered;
+
+/* A list of words into token ids. A second column fills the next field: a tag for each word, or one class. */
+extern const vocab_encoder_kind vocab_encode_tagged;
+
+/* Whole numbers as they are, or classes by name: a list of them or, for a label, one alone. */
 extern const vocab_encoder_kind vocab_encode_ids;
+
+/* Appends one such value through the gate, and says whether the cell was one. */
+bool vocab_encode_id_cell(const vocab_encoder *encoder, const vocab_cell *cell, size_t position, vocab_batch *batch,
+                          bool may_report);
+
+/* As many floats as the field's table has rows. */
+extern const vocab_encoder_kind vocab_encode_floats;
 
 /* Fills no field, and refuses a record that has the column: its ids would go unchecked. */
 extern const vocab_encoder_kind vocab_encode_absence;

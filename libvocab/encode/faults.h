@@ -78,6 +78,10 @@ typedef struct {
     uint64_t count;
     size_t n_examples;
     vocab_example examples[VOCAB_MAX_EXAMPLES];
+
+    /* For encode/triage.c, while a batch is filled. */
+    uint64_t marked_count, n_excused;
+    size_t n_marked_examples;
 } vocab_fault;
 
 typedef VOCAB_VEC(vocab_fault) vocab_faults;

@@ -1,113 +1,162 @@
-/* Integer labels, and ids that are already tokens. A number is read at full width, so 2^32 + 1 never passes for 1. */
-#include <math.h>
-
-#include "encode/encoder.h"
-
-/* Whether a number is whole, as Python would hold it: 3.0 is. One past 64 bits is clamped. */
-static bool read_whole(const vocab_cell *number, int64_t *id) {
-    char *end;
-    if (vocab_json_u64(number, INT64_MAX, (uint64_t *)id)) return true;
-    *id = strtoll(number->text, &end, 10);
-    if (end == number->text + number->n) return true;
-    double value = vocab_json_double(number);
-    if (!isfinite(value) || value != floor(value)) return false;
-    *id = value >= 0x1p63 ? INT64_MAX : value <= -0x1p63 ? INT64_MIN : (int64_t)value;
-    return true;
-}
-
-static const char *column_name(const vocab_encoder *encoder) {
-    return encoder->column_names->names[encoder->columns[0]];
-}
+/* Labels, and ids that are already tokens. */
+#include "encode/cells.h"
+#include "encode/length.h"
+#include "encode/numbers.h"
 
 static bool is_label(const vocab_encoder *encoder, const vocab_batch *batch) {
     return batch->fields[encoder->field].role == VOCAB_ROLE_LABEL;
 }
 
-static void report_non_id(const vocab_encoder *encoder, const vocab_cell *cell, size_t position, vocab_batch *batch) {
-    const char *column = column_name(encoder);
-    bool is_name = vocab_json_string(cell).n;
-    vocab_code code = !is_label(encoder, batch) ? VOCAB_BAD_RECORD : is_name ? VOCAB_UNKNOWN_SYMBOL : VOCAB_BAD_LABEL;
-    vocab_faults *faults = &batch->faults;
-    vocab_str text = cell ? (vocab_str){cell->text, cell->n} : vocab_str_of("");
-    vocab_place place = batch->place;
-    place.position = position;
-    if (is_name)
-        vocab_faults_add(faults, code, encoder->field, place, "\"%s\" is the string \"%.*s\"", column,
-                         VOCAB_SHOWN(text));
-    else if (vocab_json_is(cell, VOCAB_JSON_NUMBER))
-        vocab_faults_add(faults, code, encoder->field, place, "\"%s\" is %.*s", column, VOCAB_SHOWN(text));
-    else
-        vocab_faults_add(faults, code, encoder->field, place, "\"%s\" is %s", column,
-                         vocab_json_is(cell, VOCAB_JSON_STRING) ? "empty" : vocab_json_describe(cell));
+/* ---- One value ---- */
+
+static void refuse_cell(const vocab_encoder *encoder, const vocab_cell *cell, bool is_whole, size_t position,
+                        vocab_batch *batch) {
+    bool is_name = vocab_json_string(cell).n || is_whole;
+    vocab_code code = is_name && (encoder->classes || is_label(encoder, batch)) ? VOCAB_UNKNOWN_SYMBOL
+                      : is_label(encoder, batch)                                ? VOCAB_BAD_LABEL
+                                                                                : VOCAB_BAD_RECORD;
+    vocab_cell_refuse(cell, vocab_encoder_column(encoder, 0), code, encoder->field, position, batch);
 }
 
-static void add_id(const vocab_encoder *encoder, int64_t id, vocab_str spelling, size_t position, vocab_batch *batch) {
-    if (id == encoder->ignore_index && is_label(encoder, batch))
-        vocab_gate_ignored(batch, encoder->field);
-    else
-        vocab_gate_label(batch, encoder->field, position, id, spelling);
+static bool add_class(const vocab_encoder *encoder, const vocab_cell *cell, const int64_t *number, size_t position,
+                      vocab_batch *batch) {
+    int64_t id;
+    if (!vocab_classes_find(encoder->classes, cell, &id)) return false;
+    if (!number || *number != id) batch->repairs |= VOCAB_REPAIR_CLASSES;
+    vocab_gate_label(batch, encoder->field, position, id, vocab_str_of(""));
+    return true;
 }
 
-/* Returns whether the cell was a whole number; or true or false, in a mask. */
-static bool add_cell(const vocab_encoder *encoder, const vocab_cell *cell, size_t position, vocab_batch *batch,
-                     bool may_report) {
+bool vocab_encode_id_cell(const vocab_encoder *encoder, const vocab_cell *cell, size_t position, vocab_batch *batch,
+                          bool may_report) {
     int64_t id = vocab_json_is(cell, VOCAB_JSON_TRUE);
     bool is_whole = vocab_json_is(cell, VOCAB_JSON_NUMBER)
-                        ? read_whole(cell, &id)
+                        ? vocab_number_is_whole(cell, &id)
                         : encoder->takes_booleans && (id || vocab_json_is(cell, VOCAB_JSON_FALSE));
-    if (is_whole)
-        add_id(encoder, id, (vocab_str){cell->text, cell->n}, position, batch);
-    else if (may_report)
-        report_non_id(encoder, cell, position, batch);
-    return is_whole;
+    bool is_looked_up = encoder->classes && (encoder->classes->renumbers || !is_whole);
+    if (is_looked_up && add_class(encoder, cell, is_whole ? &id : NULL, position, batch)) return true;
+    if (is_whole && id == encoder->ignore_index && is_label(encoder, batch)) {
+        if (id != VOCAB_IGNORE) batch->repairs |= VOCAB_REPAIR_IGNORE_INDEX;
+        vocab_gate_ignored(batch, encoder->field);
+        return true;
+    }
+    if (is_whole && !is_looked_up) {
+        vocab_gate_label(batch, encoder->field, position, id, (vocab_str){cell->text, cell->n});
+        return true;
+    }
+    if (may_report) refuse_cell(encoder, cell, is_whole, position, batch);
+    return false;
+}
+
+/* ---- Lists ---- */
+
+/* How many of a list's ids, from an index on, are these. All or none. */
+static size_t count_if_there(vocab_items items, size_t start, vocab_id_run run) {
+    if (start > items.n || run.n > items.n - start) return 0;
+    while (items.n_taken < start)
+        if (items.packed)
+            items.n_taken = start;
+        else
+            vocab_items_take(&items);
+    for (size_t i = 0; i < run.n; i++) {
+        const vocab_cell *item = vocab_items_take(&items);
+        int64_t id;
+        if (item->type != VOCAB_JSON_NUMBER || !vocab_number_is_whole(item, &id) || id != run.at[i]) return 0;
+    }
+    return run.n;
+}
+
+/* Where the vocab is known, the special tokens around a text are kept. */
+static vocab_cut own_cut(const vocab_encoder *encoder, const vocab_items *items, vocab_batch *batch) {
+    uint32_t limit = batch->fields[encoder->field].limit.n_ids;
+    vocab_stretch text = {0, items->n};
+    vocab_frame frame = {0};
+    if (encoder->tokenizer && batch->handling.truncates && limit && items->n > limit) {
+        frame = vocab_tokenizer_frame(encoder->tokenizer);
+        text.n -= text.start = count_if_there(*items, 0, frame.opening);
+        if (text.n >= frame.closing.n) text.n -= count_if_there(*items, items->n - frame.closing.n, frame.closing);
+    }
+    size_t n_excess = vocab_gate_length(batch, encoder->field, items->n, items->n - text.n);
+    return vocab_cut_within(items->n, text, n_excess, frame.cuts_left);
+}
+
+static vocab_cut choose_cut(const vocab_encoder *encoder, const vocab_items *items, vocab_batch *batch) {
+    const vocab_cut *leader = &batch->cuts[0];
+    if (encoder->pairing == VOCAB_UNPAIRED) return own_cut(encoder, items, batch);
+    if (items->n == leader->n_whole) return *leader;
+    if (encoder->pairing == VOCAB_MAY_BE_PAIRED) return own_cut(encoder, items, batch);
+    if (!batch->lacks_ids)
+        vocab_faults_add(&batch->faults, VOCAB_LENGTH_MISMATCH, encoder->field, batch->place,
+                         "\"%s\" has %zu, but %s has %zu", vocab_encoder_column(encoder, 0), items->n,
+                         batch->fields[0].name, leader->n_whole);
+    return (vocab_cut){.n_whole = items->n};
+}
+
+/* Ids that all fit 32 bits, with nothing to translate, pass the gate at once. */
+static bool add_packed(const vocab_encoder *encoder, vocab_integers ids, const vocab_cut *cut, vocab_batch *batch) {
+    vocab_u32s *values = &batch->columns[encoder->field].values;
+    if (encoder->classes && encoder->classes->renumbers) return false;
+    if (encoder->ignore_index != VOCAB_IGNORE && is_label(encoder, batch)) return false;
+    if (!VOCAB_RESERVE(values, ids.n) || !vocab_integers_load(ids, values->at + values->n)) return false;
+    values->n += ids.n;
+    vocab_cut_apply(cut, values);
+    vocab_gate_record(batch, encoder->field, vocab_cut_length(cut));
+    return true;
 }
 
 /* These findings count records, so only a list's first non-id is reported. */
-static uint32_t add_list(const vocab_encoder *encoder, const vocab_cell *list, vocab_batch *batch) {
-    uint32_t n_ids = 0, position = 0;
-    VOCAB_JSON_ITEMS(item, list) {
-        n_ids += add_cell(encoder, item, position, batch, n_ids == position);
+static size_t add_items(const vocab_encoder *encoder, vocab_items *items, const vocab_cut *cut, vocab_batch *batch) {
+    size_t n_ids = 0, position = 0;
+    while (items->n_taken < items->n) {
+        const vocab_cell *item = vocab_items_take(items);
+        if (!vocab_cut_keeps(cut, items->n_taken - 1)) continue;
+        n_ids += vocab_encode_id_cell(encoder, item, position, batch, n_ids == position);
         position++;
     }
     return n_ids;
 }
 
-/* Ids that all fit 32 bits, with no mark to translate, pass the gate at once. */
-static uint32_t add_packed(const vocab_encoder *encoder, vocab_integers ids, vocab_batch *batch) {
-    vocab_u32s *values = &batch->columns[encoder->field].values;
-    if (!VOCAB_RESERVE(values, ids.n)) return 0;
-    if ((encoder->ignore_index == VOCAB_IGNORE || !is_label(encoder, batch)) &&
-        vocab_integers_load(ids, values->at + values->n)) {
-        values->n += ids.n;
-        vocab_gate_record(batch, encoder->field, ids.n);
-        return ids.n;
-    }
-    for (size_t i = 0; i < ids.n; i++) {
-        char digits[24] = "";
-        int64_t id = vocab_integer_at(ids, i);
-        if (id == INT64_MAX || id == INT64_MIN) vocab_integer_spell(ids, i, digits, sizeof digits);
-        add_id(encoder, id, vocab_str_of(digits), i, batch);
-    }
-    return ids.n;
+static uint32_t add_list(const vocab_encoder *encoder, vocab_items *items, vocab_batch *batch) {
+    const vocab_cut *cut = &batch->cuts[encoder->field];
+    batch->cuts[encoder->field] = choose_cut(encoder, items, batch);
+    size_t n_kept = vocab_cut_length(cut);
+    size_t n_ids = items->packed && add_packed(encoder, *items->packed, cut, batch)
+                       ? n_kept
+                       : add_items(encoder, items, cut, batch);
+    if (is_label(encoder, batch) && n_ids == n_kept && (n_ids || encoder->needs_labels))
+        vocab_gate_targets(batch, encoder->field, n_ids);
+    return n_ids;
+}
+
+/* ---- Records ---- */
+
+/* A class and a list of targets index different heads, so one column cannot hold both. */
+static bool has_its_shape(const vocab_encoder *encoder, const vocab_cell *cell, bool is_list, vocab_batch *batch) {
+    if (encoder->shape == VOCAB_ANY_SHAPE || is_list == (encoder->shape == VOCAB_LISTS) || !vocab_json_is_set(cell))
+        return true;
+    vocab_faults_add(&batch->faults, VOCAB_BAD_LABEL, encoder->field, batch->place,
+                     "\"%s\" is %s, unlike in the corpus's first records", vocab_encoder_column(encoder, 0),
+                     vocab_json_describe(cell));
+    return false;
+}
+
+static uint32_t add_values(const vocab_encoder *encoder, const vocab_record *record, vocab_batch *batch) {
+    const vocab_cell *cell = record->cells[encoder->columns[0]];
+    vocab_items items;
+    bool is_list = vocab_items_open(&items, record, encoder->columns[0]);
+    if (!encoder->field) batch->lacks_ids = !is_list;
+    if (!has_its_shape(encoder, cell, is_list, batch)) return 0;
+    if (is_list) return add_list(encoder, &items, batch);
+    if (is_label(encoder, batch) || encoder->classes)
+        return vocab_encode_id_cell(encoder, cell, 0, batch, true) ? 1 | VOCAB_SCALAR : 0;
+    vocab_faults_add(&batch->faults, VOCAB_BAD_RECORD, encoder->field, batch->place, "\"%s\" is %s%s",
+                     vocab_encoder_column(encoder, 0), vocab_json_describe(cell), cell ? ", not a list of ids" : "");
+    return 0;
 }
 
 static bool encode(const vocab_encoder *encoder, void *lane, const vocab_record *record, vocab_batch *batch) {
     (void)lane;
-    const vocab_cell *cell = record->cells[encoder->columns[0]];
-    const vocab_integers *packed = vocab_record_packed(record, encoder->columns[0]);
-    vocab_field_stats *stats = &batch->stats[encoder->field];
-    uint32_t length = 0;
-    if (packed)
-        length = add_packed(encoder, *packed, batch);
-    else if (vocab_json_is(cell, VOCAB_JSON_ARRAY))
-        length = add_list(encoder, cell, batch);
-    else if (!is_label(encoder, batch))
-        vocab_faults_add(&batch->faults, VOCAB_BAD_RECORD, encoder->field, batch->place, "\"%s\" is %s%s",
-                         column_name(encoder), vocab_json_describe(cell), cell ? ", not a list of ids" : "");
-    else if (add_cell(encoder, cell, 0, batch, true))
-        length = 1 | VOCAB_SCALAR;
-    stats->longest = VOCAB_MAX(stats->longest, vocab_length(length));
-    VOCAB_PUSH(&batch->columns[encoder->field].lengths, length);
+    vocab_gate_close(batch, encoder->field, add_values(encoder, record, batch));
     return true;
 }
 
@@ -117,7 +166,7 @@ static bool encode_absence(const vocab_encoder *encoder, void *lane, const vocab
     (void)lane;
     if (record->cells[encoder->columns[0]])
         vocab_faults_add(&batch->faults, VOCAB_BAD_RECORD, VOCAB_NO_FIELD, batch->place,
-                         "it has \"%s\", which the corpus's first records lack", column_name(encoder));
+                         "it has \"%s\", which the corpus's first records lack", vocab_encoder_column(encoder, 0));
     return true;
 }
 

@@ -1,5 +1,6 @@
-/* Text through a tokenizer. */
-#include "encode/encoder.h"
+/* Text through a tokenizer: one text, a pair, or a decoder's prompt and its answer. */
+#include "encode/cells.h"
+#include "encode/length.h"
 
 static void *lane_new(const vocab_encoder *encoder) {
     return vocab_tokenizer_lane_new(encoder->tokenizer, encoder->n_cache_bytes);
@@ -10,37 +11,21 @@ static void lane_free(void *lane) {
 }
 
 static bool read_texts(const vocab_encoder *encoder, const vocab_record *record, vocab_batch *batch, vocab_str *texts) {
-    for (size_t i = 0; i < encoder->n_columns; i++) {
-        const vocab_cell *cell = record->cells[encoder->columns[i]];
-        const char *column = encoder->column_names->names[encoder->columns[i]];
-        texts[i] = vocab_json_string(cell);
-        if (vocab_json_is(cell, VOCAB_JSON_STRING)) continue;
-        if (vocab_json_is(cell, VOCAB_JSON_SURROGATE_STRING))
-            vocab_faults_add(&batch->faults, VOCAB_BAD_UTF8, VOCAB_NO_FIELD, batch->place,
-                             "\"%s\" holds a lone surrogate", column);
-        else
-            vocab_faults_add(&batch->faults, VOCAB_BAD_RECORD, VOCAB_NO_FIELD, batch->place, "\"%s\" is %s%s", column,
-                             vocab_json_describe(cell), cell ? ", not a string" : "");
-        return false;
-    }
-    return true;
+    bool is_sound = true;
+    for (size_t i = 0; is_sound && i < encoder->n_columns; i++)
+        is_sound =
+            vocab_cell_text(record->cells[encoder->columns[i]], vocab_encoder_column(encoder, i), batch, &texts[i]);
+    if (!encoder->field) batch->lacks_ids = !is_sound;
+    return is_sound;
 }
 
-static void report_remarks(const vocab_text_remarks *remarks, size_t field, vocab_batch *batch) {
-    static const struct {
-        vocab_code code;
-        const char *text;
-    } meanings[] = {
-        [VOCAB_TEXT_UNKNOWN_SYMBOL] = {VOCAB_UNKNOWN_SYMBOL, "no token for the text that starts with"},
-        [VOCAB_TEXT_SKIPPED_SYMBOL] = {VOCAB_SKIPPED_SYMBOL, "no token for"},
-        [VOCAB_TEXT_UNICODE_SKEW] = {VOCAB_UNICODE_VERSION, "the text holds"},
-        [VOCAB_TEXT_PATTERN_FAILED] = {VOCAB_BAD_RECORD, "the vocab's pattern backtracks without end, from"},
-        [VOCAB_TEXT_OVERGROWN] = {VOCAB_BAD_RECORD, "the vocab rewrites it to over 256 times its length, from"},
-    };
-    for (size_t i = 0; i < VOCAB_TEXT_N_REMARKS; i++)
-        if (remarks->made[i])
-            vocab_faults_add(&batch->faults, meanings[i].code, field, batch->place, "%s U+%04X", meanings[i].text,
-                             (unsigned)remarks->character[i]);
+static vocab_cut choose_cut(const vocab_encoder *encoder, const vocab_stretch texts[2], size_t n_ids,
+                            vocab_batch *batch) {
+    size_t n_excess = vocab_gate_length(batch, encoder->field, n_ids, n_ids - texts[0].n - texts[1].n);
+    if (!n_excess) return (vocab_cut){.n_whole = n_ids};
+    bool cuts_left = vocab_tokenizer_frame(encoder->tokenizer).cuts_left;
+    return encoder->n_columns == 2 ? vocab_cut_pair(n_ids, texts, n_excess, cuts_left)
+                                   : vocab_cut_within(n_ids, texts[0], n_excess, cuts_left);
 }
 
 static bool encode(const vocab_encoder *encoder, void *lane, const vocab_record *record, vocab_batch *batch) {
@@ -48,18 +33,45 @@ static bool encode(const vocab_encoder *encoder, void *lane, const vocab_record 
     vocab_str texts[2];
     vocab_text_remarks remarks = {0};
     size_t n_before = ids->values.n;
-    if (read_texts(encoder, record, batch, texts) &&
-        !vocab_tokenize(lane, texts, &ids->values, segments ? &segments->values : NULL, &remarks))
+    bool is_sound = read_texts(encoder, record, batch, texts);
+    if (is_sound && !vocab_tokenize(lane, texts, &ids->values, segments ? &segments->values : NULL, &remarks))
         return false;
-    report_remarks(&remarks, encoder->field, batch);
-    size_t n_ids = ids->values.n - n_before;
-    if (n_ids >= VOCAB_SCALAR)
-        vocab_faults_add(&batch->faults, VOCAB_BAD_RECORD, encoder->field, batch->place, "it has 2^31 ids or more");
-    for (size_t i = 0; i < encoder->n_columns; i++) {
-        VOCAB_PUSH(&ids[i].lengths, n_ids);
-        vocab_gate_record(batch, encoder->field + i, n_ids);
-    }
+    vocab_report_remarks(&remarks, encoder->field, batch);
+    vocab_cut cut = choose_cut(encoder, remarks.texts, ids->values.n - n_before, batch);
+    for (size_t i = 0; i < encoder->n_columns; i++) vocab_gate_cut_record(batch, encoder->field + i, cut);
+    if (is_sound && encoder->needs_labels) vocab_gate_targets(batch, encoder->field, vocab_cut_length(&cut));
     return true;
 }
 
 const vocab_encoder_kind vocab_encode_subwords = {lane_new, lane_free, encode};
+
+/* ---- A prompt and its answer ---- */
+
+static bool add_labels(vocab_u32s *labels, const uint32_t *ids, size_t n_ids, size_t n_prompt_ids) {
+    if (!VOCAB_RESERVE(labels, n_ids)) return false;
+    for (size_t i = 0; i < n_ids; i++) labels->at[labels->n++] = i < n_prompt_ids ? (uint32_t)VOCAB_IGNORE : ids[i];
+    return true;
+}
+
+static bool encode_answered(const vocab_encoder *encoder, void *lane, const vocab_record *record, vocab_batch *batch) {
+    size_t field = encoder->field;
+    vocab_u32s *ids = &batch->columns[field].values;
+    vocab_str texts[2];
+    vocab_text_remarks remarks = {0};
+    size_t n_before = ids->n;
+    if (!read_texts(encoder, record, batch, texts)) return true;
+    if (!vocab_tokenize(lane, texts, ids, NULL, &remarks)) return false;
+    size_t n_prompt_ids = ids->n - n_before;
+    if (!vocab_tokenize_bare(lane, texts[1], ids, &remarks)) return false;
+    VOCAB_PUSH(ids, vocab_tokenizer_end_id(encoder->tokenizer));
+    size_t n_ids = ids->n - n_before;
+    if (ids->failed || !add_labels(&batch->columns[field + 1].values, ids->at + n_before, n_ids, n_prompt_ids))
+        return false;
+    vocab_report_remarks(&remarks, field, batch);
+    vocab_gate_plain_record(batch, field, n_ids);
+    vocab_gate_cut_record(batch, field + 1, batch->cuts[field]);
+    vocab_gate_targets(batch, field + 1, vocab_cut_length(&batch->cuts[field]));
+    return true;
+}
+
+const vocab_encoder_kind vocab_encode_answered = {lane_new, lane_free, encode_answered};

@@ -4,7 +4,9 @@
 #include "base/file.h"
 #include "base/pipeline.h"
 #include "check/dtypes.h"
+#include "encode/triage.h"
 #include "job/corpus.h"
+#include "job/repairs.h"
 
 typedef struct {
     vocab_chunk chunk;
@@ -56,7 +58,6 @@ static void report_bad_utf8(const vocab_record *record, vocab_batch *batch) {
 
 /* Returns false when out of memory. */
 static bool add_record(const vocab_plan *plan, lane_state *lane, const vocab_record *record, vocab_batch *batch) {
-    batch->place.line = record->line ? record->line : VOCAB_NOWHERE;
     switch (record->state) {
     case VOCAB_RECORD_BLANK: return true;
     case VOCAB_RECORD_NO_MEMORY: return false;
@@ -69,7 +70,19 @@ static bool add_record(const vocab_plan *plan, lane_state *lane, const vocab_rec
     case VOCAB_RECORD_READ:
         if (!vocab_plan_encode(plan, &lane->encoders, record, batch)) return false;
     }
-    batch->place.record++;
+    return true;
+}
+
+static bool add_records(const vocab_plan *plan, lane_state *lane, vocab_batch *batch) {
+    bool is_triaged = vocab_triage_is_needed(&batch->handling), is_done = false;
+    for (vocab_record record; !is_done && vocab_records_take(&lane->reader, &record);) {
+        batch->place.line = record.line ? record.line : VOCAB_NOWHERE;
+        if (is_triaged) vocab_triage_begin(batch);
+        if (!add_record(plan, lane, &record, batch)) return false;
+        if (is_triaged) is_done = vocab_triage_end(batch) && batch->handling.fails_fast;
+        batch->place.record += record.state != VOCAB_RECORD_BLANK;
+    }
+    vocab_triage_finish(batch);
     return true;
 }
 
@@ -104,8 +117,9 @@ static vocab_status fill(vocab_source *base, size_t lane, size_t slot, vocab_bat
         VOCAB_TRY(vocab_corpus_check_columns(&source->corpus, reader, chunk, &batch->faults, err));
     VOCAB_TRY(vocab_records_open(reader, chunk, &plan->columns, err));
     batch->place = (vocab_place){.file = file, .position = VOCAB_NOWHERE};
-    for (vocab_record record; vocab_records_take(reader, &record);)
-        if (!add_record(plan, &source->lanes[lane], &record, batch)) return vocab_fail_memory(err);
+    if ((batch->is_flat = chunk->is_flat) && (batch->handling.drops || batch->handling.truncates))
+        return vocab_fail(err, VOCAB_ERR_USAGE, "%s marks no records, so none can be dropped or truncated", file);
+    if (!add_records(plan, &source->lanes[lane], batch)) return vocab_fail_memory(err);
     if (chunk->is_flat) count_from_file_start(chunk, &batch->faults);
     unit->n_records = batch->place.record;
     unit->n_lines = reader->n_lines;
@@ -116,10 +130,16 @@ static vocab_status fill(vocab_source *base, size_t lane, size_t slot, vocab_bat
 /* ---- The whole ---- */
 
 /* Only for the first file that has it, so that a thousand files give one line. */
-static void note_caveat(const vocab_chunk *chunk, vocab_strings *notes) {
+static void note_caveat(const vocab_chunk *chunk, const char *caveat, vocab_strings *notes) {
     for (size_t i = 0; i < notes->n; i++)
-        if (vocab_path_has_suffix(notes->at[i], chunk->caveat)) return;
-    vocab_strings_take(notes, vocab_format("%s: %s", vocab_input_name(chunk->input), chunk->caveat));
+        if (vocab_path_has_suffix(notes->at[i], caveat)) return;
+    vocab_strings_take(notes, vocab_format("%s: %s", vocab_input_name(chunk->input), caveat));
+}
+
+static void note_caveats(const vocab_chunk *chunk, vocab_evidence *evidence) {
+    if (chunk->caveat) note_caveat(chunk, chunk->caveat, &evidence->not_checked);
+    if (chunk->is_flat && evidence->fields->limit.n_ids)
+        note_caveat(chunk, "it marks no records, so lengths were not checked", &evidence->not_checked);
 }
 
 static vocab_status locate(vocab_source *base, size_t slot, vocab_span *span, vocab_error *err) {
@@ -127,7 +147,7 @@ static vocab_status locate(vocab_source *base, size_t slot, vocab_span *span, vo
     const slot_state *unit = &source->slots[slot];
     const vocab_chunk *chunk = &unit->chunk;
     if (chunk->is_first && !chunk->input->continues_split) source->n_records = source->n_lines = 0;
-    if (chunk->is_first && chunk->caveat) note_caveat(chunk, &source->context.evidence->not_checked);
+    if (chunk->is_first) note_caveats(chunk, source->context.evidence);
     if (chunk->is_headerless && unit->has_offenders && !source->suspect) source->suspect = chunk->input->path;
     *span = (vocab_span){unit->n_records, chunk->n_bytes, source->n_records, source->n_lines};
     source->n_records += unit->n_records;
@@ -138,10 +158,15 @@ static vocab_status locate(vocab_source *base, size_t slot, vocab_span *span, vo
 static vocab_status conclude(vocab_source *base, const vocab_census *census, vocab_evidence *evidence,
                              vocab_error *err) {
     corpus_source *source = (corpus_source *)base;
-    const char *first_path = vocab_input_name(&(vocab_input){.path = source->context.job->inputs.at[0]});
     (void)census;
-    if (!evidence->n_records && !vocab_faults_first_error(&evidence->faults, evidence->policy))
-        vocab_faults_count(&evidence->faults, VOCAB_EMPTY, VOCAB_NO_FIELD, vocab_whole_file(first_path));
+    if (evidence->has_no_corpus) return VOCAB_OK;
+    const char *first_path = vocab_input_name(&(vocab_input){.path = source->context.job->inputs.at[0]});
+    if (evidence->n_records == vocab_count_dropped(evidence) &&
+        !vocab_faults_first_error(&evidence->faults, evidence->policy))
+        vocab_faults_add(&evidence->faults, VOCAB_EMPTY, VOCAB_NO_FIELD, vocab_whole_file(first_path), "%s",
+                         evidence->n_records ? "every record was dropped" : "");
+    if (source->context.command != VOCAB_COMPILE)
+        vocab_warn_if_repaired(source->context.job, &source->corpus.plan, evidence, first_path);
     if (!source->suspect) return VOCAB_OK;
     return vocab_find_other_dtype(evidence, source->suspect, source->corpus.reading.dtype, err);
 }
@@ -165,7 +190,9 @@ static void free_source(vocab_source *base) {
 
 vocab_status vocab_corpus_source_open(const vocab_run_context *context, vocab_source **out, vocab_error *err) {
     static const vocab_source_kind kind = {claim, fill, locate, conclude, free_source};
-    if (!context->job->inputs.n)
+    const vocab_setting *settings = context->job->settings;
+    bool has_vocab = settings[VOCAB_OPT_VOCAB].is_given || settings[VOCAB_OPT_MODEL].is_given;
+    if (!context->job->inputs.n && !(context->command == VOCAB_CHECK && has_vocab))
         return vocab_fail(err, VOCAB_ERR_USAGE, "no corpus was given; name a file, a folder, or - for standard input");
     corpus_source *source = calloc(1, sizeof *source);
     if (!source) return vocab_fail_memory(err);
@@ -180,7 +207,5 @@ vocab_status vocab_corpus_source_open(const vocab_run_context *context, vocab_so
     source->context = *context;
     VOCAB_TRY(vocab_corpus_open(corpus, context, err));
     source->base.n_bytes = vocab_inputs_size(&corpus->inputs);
-    context->evidence->fields = corpus->plan.fields;
-    context->evidence->n_fields = corpus->plan.n_fields;
     return VOCAB_OK;
 }

@@ -133,7 +133,7 @@ static vocab_status make_plan(export_sink *sink, const vocab_job *job, const voc
 
 vocab_status vocab_export_sink_open(const vocab_run_context *context, const vocab_source *source, vocab_sink **out,
                                     vocab_error *err) {
-    static const vocab_sink_kind kind = {prepare, place, write_piece, NULL, publish, free_sink};
+    static const vocab_sink_kind kind = {prepare, place, write_piece, NULL, publish, free_sink, NULL};
     const vocab_setting *settings = context->job->settings;
     export_sink *sink = calloc(1, sizeof *sink);
     if (!sink) return vocab_fail_memory(err);

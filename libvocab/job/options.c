@@ -3,6 +3,7 @@
 
 #include "count/count.h"
 #include "job/values.h"
+#include "model/model.h"
 #include "shard/codec.h"
 
 enum {
@@ -13,6 +14,7 @@ enum {
 };
 
 _Static_assert(VOCAB_DEVICE_AUTO == 0 && VOCAB_DEVICE_CUDA == 1 && VOCAB_DEVICE_CPU == 2, "the order of --device");
+_Static_assert(VOCAB_TASK_CLASSES == 0 && VOCAB_TASK_REGRESSION == 2, "the order of --task");
 _Static_assert(VOCAB_LEVEL_FAST == 0 && VOCAB_LEVEL_SMALL == 1, "the order of --level");
 
 /* clang-format off */
@@ -23,22 +25,48 @@ static const struct {
 } options[] = {
     [VOCAB_OPT_OUTPUT] = {.about =
         {"output", "PATH", "where to write", WRITERS, false}},
+    [VOCAB_OPT_MODEL] = {.about =
+        {"model", "PATH", "a model's folder, config, weights or cached name", ANY, false}},
     [VOCAB_OPT_VOCAB] = {.about =
-        {"vocab", "PATH", "the model's vocab file, or a folder that holds it", READERS, false}},
-    [VOCAB_OPT_EMBEDDING_SIZE] = {.parse = vocab_parse_rows, .about =
-        {"embedding-size", "N", "rows of the model's token embedding", ANY, false}},
-    [VOCAB_OPT_HEAD_SIZE] = {.parse = vocab_parse_rows, .about =
-        {"head-size", "N", "rows of the head that the labels, or text, index", ANY, false}},
+        {"vocab", "PATH", "a vocab file or its folder (default: the model's)", READERS, false}},
+    [VOCAB_OPT_EMBEDDING_SIZE] = {.parse = vocab_parse_size, .about =
+        {"embedding-size", "SIZE", "rows of the model's token embedding", ANY, false}},
+    [VOCAB_OPT_HEAD_SIZE] = {.parse = vocab_parse_size, .about =
+        {"head-size", "SIZE", "rows of the head that the labels, or text, index", ANY, false}},
+    [VOCAB_OPT_MAX_LENGTH] = {.parse = vocab_parse_size, .about =
+        {"max-length", "SIZE", "the most ids that a record may have", ANY, false}},
     [VOCAB_OPT_TEXT] = {.about =
         {"text", "COLUMN", "the column of text (default: text)", CORPUS, false}},
     [VOCAB_OPT_TEXT_PAIR] = {.about =
         {"text-pair", "COLUMN", "a pair's second text; adds token_type_ids", CORPUS, false}},
+    [VOCAB_OPT_WORDS] = {.about =
+        {"words", "COLUMN", "text that is already a list of words", CORPUS, false}},
+    [VOCAB_OPT_TARGET] = {.about =
+        {"target", "COLUMN", "text to generate; adds labels", CORPUS, false}},
     [VOCAB_OPT_LABEL] = {.about =
-        {"label", "COLUMN", "a class number, or a list of them; adds labels", READERS, false}},
+        {"label", "COLUMN", "a class, or one for each id or word; adds labels", READERS, false}},
     [VOCAB_OPT_NO_LABEL] = {.about =
-        {"no-label", NULL, "leave out a tokenized corpus's labels", READERS, false}},
+        {"no-label", NULL, "leave out a column named label or labels", READERS, false}},
+    [VOCAB_OPT_TASK] = {.parse = vocab_parse_choice, .about =
+        {"task", "classes|multi-label|regression", "what the labels are (default: the model's)", READERS, false}},
+    [VOCAB_OPT_CLASSES] = {.about =
+        {"classes", "A,B,...", "the labels' values in id order, or @FILE of them", READERS, false}},
     [VOCAB_OPT_IGNORE_INDEX] = {.parse = vocab_parse_label, .by_default = VOCAB_IGNORE, .about =
         {"ignore-index", "N", "the corpus's mark for \"no label\" (default: -100)", READERS, false}},
+    [VOCAB_OPT_TRUNCATE] = {.about =
+        {"truncate", NULL, "cut records that are too long", READERS, false}},
+    [VOCAB_OPT_DROP_BAD] = {.about =
+        {"drop-bad", NULL, "drop each record that has an error, and list it", READERS, false}},
+    [VOCAB_OPT_MAX_DROPPED] = {.parse = vocab_parse_share, .about =
+        {"max-dropped", "N|P%", "refuse if more records than this are dropped", READERS, false}},
+    [VOCAB_OPT_BAD_RECORDS] = {.about =
+        {"bad-records", "FILE", "list each record that has an error, as JSONL", ANY, false}},
+    [VOCAB_OPT_ALLOW] = {.parse = vocab_parse_allowed, .about =
+        {"allow", "CODE", "make a finding only a warning; may be repeated", ANY, false}},
+    [VOCAB_OPT_STRICT] = {.about =
+        {"strict", NULL, "make warnings errors", ANY, false}},
+    [VOCAB_OPT_FAIL_FAST] = {.about =
+        {"fail-fast", NULL, "stop at the first error", ANY, false}},
     [VOCAB_OPT_FORMAT] = {.about =
         {"format", "NAME", "one of the formats above", ANY, false}},
     [VOCAB_OPT_RECORDS] = {.parse = vocab_parse_choice, .about =
@@ -107,6 +135,7 @@ static vocab_status set(vocab_job *job, vocab_option_id id, const char *value, v
         return vocab_fail(err, VOCAB_ERR_USAGE, "--%s needs a value: %s", option->name, option->value_name);
     if (value && options[id].parse) VOCAB_TRY(options[id].parse(option, value, &setting.number, err));
     if (value && !(setting.text = strdup(value))) return vocab_fail_memory(err);
+    if (id == VOCAB_OPT_ALLOW) setting.number |= job->settings[id].number;
     free(job->settings[id].text);
     job->settings[id] = setting;
     return VOCAB_OK;
@@ -149,18 +178,4 @@ vocab_dtype vocab_job_dtype(const vocab_job *job) {
 
 bool vocab_job_goes_on(const vocab_job *job) {
     return !job->on_progress || job->on_progress(job->progress_context, &(vocab_progress){0});
-}
-
-bool vocab_job_label_table(const vocab_job *job, vocab_table *table) {
-    const vocab_setting *head = &job->settings[VOCAB_OPT_HEAD_SIZE];
-    if (head->is_given) *table = (vocab_table){head->number, "head", "--head-size", false};
-    return head->is_given;
-}
-
-bool vocab_job_text_table(const vocab_job *job, bool has_labels, vocab_table *table) {
-    const vocab_setting *embedding = &job->settings[VOCAB_OPT_EMBEDDING_SIZE];
-    bool is_target = !has_labels && vocab_job_label_table(job, table);
-    if (embedding->is_given && (!is_target || embedding->number <= table->n_rows))
-        *table = (vocab_table){embedding->number, "embedding", "--embedding-size", false};
-    return embedding->is_given || is_target;
 }

@@ -6,14 +6,27 @@
 
 typedef enum {
     VOCAB_OPT_OUTPUT,
+    VOCAB_OPT_MODEL,
     VOCAB_OPT_VOCAB,
     VOCAB_OPT_EMBEDDING_SIZE,
     VOCAB_OPT_HEAD_SIZE,
+    VOCAB_OPT_MAX_LENGTH,
     VOCAB_OPT_TEXT,
     VOCAB_OPT_TEXT_PAIR,
+    VOCAB_OPT_WORDS,
+    VOCAB_OPT_TARGET,
     VOCAB_OPT_LABEL,
     VOCAB_OPT_NO_LABEL,
+    VOCAB_OPT_TASK,
+    VOCAB_OPT_CLASSES,
     VOCAB_OPT_IGNORE_INDEX,
+    VOCAB_OPT_TRUNCATE,
+    VOCAB_OPT_DROP_BAD,
+    VOCAB_OPT_MAX_DROPPED,
+    VOCAB_OPT_BAD_RECORDS,
+    VOCAB_OPT_ALLOW,
+    VOCAB_OPT_STRICT,
+    VOCAB_OPT_FAIL_FAST,
     VOCAB_OPT_FORMAT,
     VOCAB_OPT_RECORDS,
     VOCAB_OPT_ENCODING,
@@ -58,8 +71,3 @@ vocab_dtype vocab_job_dtype(const vocab_job *job);
 
 /* Asks the progress callback, for a run that is still opening its input. */
 bool vocab_job_goes_on(const vocab_job *job);
-
-/* Each sets the table from the sizes that were given, and says whether there was one. With no labels, text is its own
- * target, and so must fit the head too. */
-bool vocab_job_text_table(const vocab_job *job, bool has_labels, vocab_table *table);
-bool vocab_job_label_table(const vocab_job *job, vocab_table *table);

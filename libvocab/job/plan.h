@@ -2,9 +2,9 @@
 #pragma once
 
 #include "encode/encoder.h"
-#include "job/options.h"
+#include "job/source.h"
 
-/* It points into itself and into the job, so neither may move. */
+/* It points into itself and into the job, so neither may move. Zeroed, it is empty. */
 typedef struct {
     vocab_column_names columns;
     const char *column_flags[VOCAB_MAX_FIELDS]; /* the option that names each; or NULL */
@@ -13,23 +13,26 @@ typedef struct {
     vocab_field fields[VOCAB_MAX_FIELDS];
     vocab_encoder encoders[VOCAB_MAX_FIELDS];
     vocab_tokenizer *tokenizer;
+    vocab_tokenizer *target_tokenizer; /* where the first is for pairs */
+    vocab_classes classes;
 } vocab_plan;
 
-/* Fails, without touching a file, if the options can make no plan. */
-vocab_status vocab_plan_check(const vocab_job *job, vocab_error *err);
-
-/* Each loads the vocab and fills in a zeroed plan, from options that have passed the check, and adds the vocab's own
- * faults. The first tokenizes text. The second takes ids as they are: `has` says which of vocab_id_columns there are.
- */
-vocab_status vocab_plan_text(vocab_plan *plan, const vocab_job *job, size_t n_lanes, vocab_faults *faults,
-                             vocab_error *err);
-vocab_status vocab_plan_ids(vocab_plan *plan, const vocab_job *job, const bool *has, vocab_faults *faults,
-                            vocab_error *err);
-
-/* The columns of a tokenized corpus. The first is input_ids. */
-vocab_column_names vocab_id_columns(void);
-
 void vocab_plan_free(vocab_plan *plan);
+
+/* ---- Building one ---- */
+
+/* Its fields are the ones added next. */
+vocab_encoder *vocab_plan_add_encoder(vocab_plan *plan, const vocab_encoder_kind *kind);
+vocab_field *vocab_plan_add_field(vocab_plan *plan, const char *name, vocab_role role);
+
+/* Gives the encoder its next cell. `flag` is the option that named the column, or NULL. */
+void vocab_plan_read_column(vocab_plan *plan, vocab_encoder *encoder, const char *name, const char *flag,
+                            bool holds_numbers);
+
+/* The size of one thread's word cache. */
+size_t vocab_plan_cache_bytes(size_t n_lanes);
+
+/* ---- Running one ---- */
 
 /* One thread's state for each encoder. Zeroed, it is empty. */
 typedef struct {

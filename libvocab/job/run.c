@@ -3,24 +3,32 @@
 
 #include "base/pipeline.h"
 #include "check/findings.h"
+#include "job/repairs.h"
 
 typedef struct {
     vocab_batch batch;
-    bool is_kept; /* goes to the sink */
+    bool is_kept;    /* goes to the sink */
+    bool is_skipped; /* lies after the error at which --fail-fast stops */
     uint64_t n_ids_before[VOCAB_MAX_FIELDS];
 } slot_state;
 
 typedef struct {
     vocab_run *run;
+    vocab_handling handling;
     slot_state *slots;
     atomic_bool is_refused;
     char *_Atomic first_error;
     _Atomic uint64_t n_bytes_done, n_records_done;
 } scan;
 
+static bool has_stopped_early(const scan *s) {
+    return s->handling.fails_fast && s->is_refused;
+}
+
 static vocab_status claim(void *context, size_t slot, bool *found, vocab_error *err) {
     vocab_source *source = ((scan *)context)->run->source;
-    return source->kind->claim(source, slot, found, err);
+    *found = false;
+    return has_stopped_early(context) ? VOCAB_OK : source->kind->claim(source, slot, found, err);
 }
 
 static vocab_status work(void *context, size_t lane, size_t slot, vocab_error *err) {
@@ -28,6 +36,7 @@ static vocab_status work(void *context, size_t lane, size_t slot, vocab_error *e
     vocab_run *run = s->run;
     slot_state *unit = &s->slots[slot];
     vocab_batch_reset(&unit->batch, run->evidence.fields, run->evidence.n_fields);
+    unit->batch.handling = s->handling;
     VOCAB_TRY(run->source->kind->fill(run->source, lane, slot, &unit->batch, err));
     if (vocab_batch_failed(&unit->batch)) return vocab_fail_memory(err);
     unit->is_kept = run->sink && !s->is_refused &&
@@ -38,11 +47,24 @@ static vocab_status work(void *context, size_t lane, size_t slot, vocab_error *e
 
 static void notice_refusal(scan *s) {
     const vocab_evidence *evidence = &s->run->evidence;
-    if (s->is_refused || !vocab_faults_first_error(&evidence->faults, evidence->policy)) return;
+    if (vocab_has_dropped_too_many(s->run->job, evidence)) s->is_refused = true;
+    if (s->first_error || !vocab_faults_first_error(&evidence->faults, evidence->policy)) return;
     vocab_buf line = {0};
     vocab_describe_first_error(evidence, &line);
     s->first_error = vocab_buf_finish(&line);
     s->is_refused = true;
+}
+
+/* In a run that is not refused, the bad records are those that were dropped. */
+static vocab_status list_bad_records(scan *s, const vocab_batch *batch, const vocab_span *span, vocab_error *err) {
+    vocab_run *run = s->run;
+    bool goes_to_sink = run->sink && s->handling.drops && !s->is_refused;
+    run->evidence.repairs |= batch->repairs;
+    for (vocab_code code = 0; code < VOCAB_N_CODES; code++)
+        run->evidence.n_dropped_by[code] += batch->n_dropped_by[code];
+    if (!goes_to_sink && !s->handling.lists) return VOCAB_OK;
+    VOCAB_TRY(vocab_bad_list_add(&run->bad_list, batch, span, err));
+    return goes_to_sink ? run->sink->kind->list_dropped(run->sink, vocab_buf_str(&run->bad_list.lines), err) : VOCAB_OK;
 }
 
 static vocab_status commit(void *context, size_t slot, bool *wants_checkpoint, vocab_error *err) {
@@ -51,6 +73,7 @@ static vocab_status commit(void *context, size_t slot, bool *wants_checkpoint, v
     vocab_evidence *evidence = &run->evidence;
     slot_state *unit = &s->slots[slot];
     vocab_span span;
+    if ((unit->is_skipped = has_stopped_early(s))) return VOCAB_OK;
     VOCAB_TRY(run->source->kind->locate(run->source, slot, &span, err));
     vocab_faults_extend(&evidence->faults, &unit->batch.faults, span.n_records_before, span.n_lines_before);
     if (evidence->faults.failed) return vocab_fail_memory(err);
@@ -61,6 +84,7 @@ static vocab_status commit(void *context, size_t slot, bool *wants_checkpoint, v
     s->n_records_done = evidence->n_records += span.n_records;
     s->n_bytes_done += span.n_bytes;
     notice_refusal(s);
+    VOCAB_TRY(list_bad_records(s, &unit->batch, &span, err));
     unit->is_kept &= !s->is_refused;
     return unit->is_kept ? run->sink->kind->place(run->sink, slot, &span, wants_checkpoint, err) : VOCAB_OK;
 }
@@ -68,6 +92,7 @@ static vocab_status commit(void *context, size_t slot, bool *wants_checkpoint, v
 static vocab_status finish(void *context, size_t lane, size_t slot, vocab_error *err) {
     scan *s = context;
     const slot_state *unit = &s->slots[slot];
+    if (unit->is_skipped) return VOCAB_OK;
     VOCAB_TRY(vocab_census_add(&s->run->census, lane, &unit->batch, unit->n_ids_before, err));
     return unit->is_kept ? s->run->sink->kind->write(s->run->sink, slot, err) : VOCAB_OK;
 }
@@ -94,13 +119,18 @@ static vocab_status scan_all(scan *s, vocab_error *err) {
     /* Ctrl-C also ends the program that feeds a pipe, and that must not pass for the end of the corpus. */
     if (!tick(s)) return vocab_fail(err, VOCAB_ERR_STOPPED, "stopped");
     VOCAB_TRY(vocab_census_drain(&run->census, run->evidence.stats, err));
+    VOCAB_TRY(vocab_bad_list_finish(&run->bad_list, err));
+    if ((run->evidence.is_partial = has_stopped_early(s)))
+        vocab_strings_take(&run->evidence.not_checked,
+                           strdup("--fail-fast stopped at the first error, so what follows it was not read"));
+    vocab_judge_dropped(run->job, &run->evidence);
     VOCAB_TRY(run->source->kind->conclude(run->source, &run->census, &run->evidence, err));
-    return run->evidence.faults.failed ? vocab_fail_memory(err) : VOCAB_OK;
+    return run->evidence.faults.failed || run->evidence.python.failed ? vocab_fail_memory(err) : VOCAB_OK;
 }
 
 vocab_status vocab_run_scan(vocab_run *run, vocab_error *err) {
     size_t n_slots = vocab_pipeline_slots(run->n_lanes);
-    scan s = {.run = run, .slots = calloc(n_slots, sizeof *s.slots)};
+    scan s = {.run = run, .handling = vocab_job_handling(run->job), .slots = calloc(n_slots, sizeof *s.slots)};
     vocab_status rc = s.slots ? scan_all(&s, err) : vocab_fail_memory(err);
     for (size_t i = 0; s.slots && i < n_slots; i++) vocab_batch_free(&s.slots[i].batch);
     free(s.slots);

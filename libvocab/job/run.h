@@ -1,6 +1,7 @@
 /* The one pipeline behind every job: source, gate, histogram and, if there is one, sink. */
 #pragma once
 
+#include "job/bad_records.h"
 #include "job/sink.h"
 
 /* The caller opens and frees these parts. */
@@ -8,10 +9,12 @@ typedef struct {
     const vocab_job *job;
     size_t n_lanes;
     atomic_bool stopping;
+    vocab_sizes sizes;
     vocab_source *source;
     vocab_device *device;
     vocab_census census;
     vocab_sink *sink; /* or NULL */
+    vocab_bad_list bad_list;
     vocab_evidence evidence;
 } vocab_run;
 

@@ -40,6 +40,10 @@ static vocab_status close_shard(vocab_sink *base, vocab_error *err) {
     return vocab_writer_close_shard(((shard_sink *)base)->writer, err);
 }
 
+static vocab_status list_dropped(vocab_sink *base, vocab_str lines, vocab_error *err) {
+    return vocab_writer_list_dropped(((shard_sink *)base)->writer, lines, err);
+}
+
 static vocab_status publish(vocab_sink *base, const vocab_census *census, vocab_report *report, vocab_error *err) {
     vocab_writer *writer = ((shard_sink *)base)->writer;
     VOCAB_TRY(vocab_writer_publish(writer, report->stats, census->counts, err));
@@ -60,7 +64,7 @@ static void free_sink(vocab_sink *base) {
 
 vocab_status vocab_shard_sink_open(const vocab_run_context *context, const vocab_source *source, vocab_sink **out,
                                    vocab_error *err) {
-    static const vocab_sink_kind kind = {prepare, place, write_group, close_shard, publish, free_sink};
+    static const vocab_sink_kind kind = {prepare, place, write_group, close_shard, publish, free_sink, list_dropped};
     const vocab_setting *settings = context->job->settings;
     shard_sink *sink = calloc(1, sizeof *sink);
     (void)source;

@@ -1,7 +1,8 @@
 /* Compiled folders as a source: a unit is a group of blocks. Damage is a fault, and the rest is still read. */
 #include "base/pipeline.h"
-#include "job/source.h"
-#include "job/stored.h"
+#include "encode/length.h"
+#include "encode/triage.h"
+#include "job/stored_sizes.h"
 #include "shard/reader.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
 typedef struct {
     vocab_source base;
     vocab_stored stored;
+    vocab_tokenizer *of_model;
     size_t n_datasets_done;
     vocab_reader reader; /* of the next dataset */
     size_t n_lanes;
@@ -44,11 +46,17 @@ static vocab_status claim(vocab_source *base, size_t slot, bool *found, vocab_er
 }
 
 static void pass_gate(const char *dir, vocab_batch *batch) {
+    bool is_triaged = vocab_triage_is_needed(&batch->handling);
     batch->place = vocab_whole_file(dir);
     for (size_t record = 0; record < batch->columns[0].lengths.n; record++) {
         batch->place.record = record;
-        for (size_t i = 0; i < batch->n_fields; i++)
-            vocab_gate_record(batch, i, vocab_length(batch->columns[i].lengths.at[record]));
+        if (is_triaged) vocab_triage_begin(batch);
+        for (size_t i = 0; i < batch->n_fields; i++) {
+            size_t n_values = vocab_length(batch->columns[i].lengths.at[record]);
+            vocab_gate_length(batch, i, n_values, 0);
+            vocab_gate_record(batch, i, n_values);
+        }
+        if (is_triaged) vocab_triage_end(batch);
     }
 }
 
@@ -81,7 +89,7 @@ static vocab_status conclude(vocab_source *base, const vocab_census *census, voc
     const vocab_stored *stored = &((shard_source *)base)->stored;
     (void)err;
     /* The recount cannot agree, and need not say so. */
-    if (vocab_faults_find(&evidence->faults, VOCAB_DAMAGED)) return VOCAB_OK;
+    if (evidence->is_partial || vocab_faults_find(&evidence->faults, VOCAB_DAMAGED)) return VOCAB_OK;
     vocab_stored_compare(stored, census, evidence);
     if (!evidence->n_records && stored->datasets.n)
         vocab_faults_count(&evidence->faults, VOCAB_EMPTY, VOCAB_NO_FIELD,
@@ -97,6 +105,7 @@ static void free_source(vocab_source *base) {
     free(source->unpackers);
     vocab_reader_free(&source->reader);
     vocab_stored_free(&source->stored);
+    vocab_tokenizer_free(source->of_model);
     free(source);
 }
 
@@ -125,5 +134,5 @@ vocab_status vocab_shard_source_open(const vocab_run_context *context, vocab_sou
     evidence->is_compiled = true;
     evidence->fields = source->stored.fields;
     evidence->n_fields = source->stored.n_fields;
-    return VOCAB_OK;
+    return evidence->n_fields ? vocab_stored_apply_sizes(&source->stored, context, &source->of_model, err) : VOCAB_OK;
 }

@@ -20,6 +20,8 @@ typedef struct {
     vocab_status (*publish)(vocab_sink *sink, const vocab_census *census, vocab_report *report, vocab_error *err);
     /* Removes what was not published. */
     void (*free)(vocab_sink *sink);
+    /* One at a time, in order: a line for each record of a unit that was dropped. NULL if none can be. */
+    vocab_status (*list_dropped)(vocab_sink *sink, vocab_str lines, vocab_error *err);
 } vocab_sink_kind;
 
 /* The first member of each kind's own struct. */

@@ -6,7 +6,7 @@
 
 #include "check/census.h"
 #include "check/evidence.h"
-#include "job/options.h"
+#include "job/sizes.h"
 
 typedef struct vocab_source vocab_source;
 
@@ -39,6 +39,7 @@ struct vocab_source {
 /* What a source or a sink is opened with. */
 typedef struct {
     const vocab_job *job;
+    const vocab_sizes *sizes;
     vocab_command command;
     size_t n_lanes;
     const atomic_bool *stopping;

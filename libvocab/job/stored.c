@@ -1,6 +1,8 @@
 /* Several folders are verified as one dataset, so their histograms and stats are added up. */
 #include "job/stored.h"
 
+#include "shard/dropped.h"
+
 void vocab_stored_free(vocab_stored *stored) {
     for (size_t i = 0; i < stored->datasets.n; i++) vocab_dataset_free(stored->datasets.at[i]);
     free(stored->datasets.at);
@@ -64,25 +66,6 @@ static void take_fields(vocab_stored *stored, const vocab_manifest *manifest) {
     }
 }
 
-/* A size that was given and is not used would be a pass in doubt. */
-static vocab_status apply_sizes(vocab_stored *stored, const vocab_job *job, vocab_error *err) {
-    bool has_labels = false, has_classes = false, has_text = false;
-    for (size_t i = 0; i < stored->n_fields; i++) has_labels |= stored->fields[i].role == VOCAB_ROLE_LABEL;
-    for (vocab_field *field = stored->fields; field < stored->fields + stored->n_fields; field++) {
-        if (field->type != VOCAB_VALUES_IDS) continue;
-        if (field->role == VOCAB_ROLE_LABEL)
-            has_classes |= vocab_job_label_table(job, &field->table);
-        else if (!strcmp(field->name, "input_ids") || !strcmp(field->name, "decoder_input_ids"))
-            has_text |= vocab_job_text_table(job, has_labels, &field->table);
-    }
-    const char *dir = stored->datasets.at[0]->dir;
-    if (job->settings[VOCAB_OPT_EMBEDDING_SIZE].is_given && !has_text)
-        return vocab_fail(err, VOCAB_ERR_USAGE, "%s has no input_ids to check against --embedding-size", dir);
-    if (job->settings[VOCAB_OPT_HEAD_SIZE].is_given && !(has_labels ? has_classes : has_text))
-        return vocab_fail(err, VOCAB_ERR_USAGE, "%s has no ids to check against --head-size", dir);
-    return VOCAB_OK;
-}
-
 /* ---- Loading ---- */
 
 static vocab_status load_vocab(vocab_stored *stored, const vocab_dataset *dataset, size_t vocab, vocab_faults *faults,
@@ -106,6 +89,14 @@ static vocab_status load_counts(vocab_stored *stored, const vocab_dataset *datas
     return absorb_damage(stored, rc, &damaged, faults, err);
 }
 
+static vocab_status check_dropped(vocab_stored *stored, const vocab_dataset *dataset, vocab_faults *faults,
+                                  vocab_error *err) {
+    const vocab_stored_file *file = &dataset->manifest.dropped;
+    vocab_path path;
+    VOCAB_TRY(vocab_path_join(&path, dataset->dir, file->name, err));
+    return absorb_damage(stored, vocab_dropped_verify(path.text, file, err), &path, faults, err);
+}
+
 static vocab_status load_folder(vocab_stored *stored, const char *dir, vocab_faults *faults, vocab_error *err) {
     vocab_path damaged;
     vocab_dataset *dataset;
@@ -116,6 +107,7 @@ static vocab_status load_folder(vocab_stored *stored, const char *dir, vocab_fau
     if (!stored->datasets.n) take_fields(stored, manifest);
     stored->datasets.at[stored->datasets.n++] = dataset;
     VOCAB_TRY(check_alike(stored->datasets.at[0], dataset, err));
+    if (manifest->n_dropped) VOCAB_TRY(check_dropped(stored, dataset, faults, err));
     for (size_t i = 0; i < manifest->n_vocabs; i++) VOCAB_TRY(load_vocab(stored, dataset, i, faults, err));
     for (size_t i = 0; i < stored->n_fields; i++) {
         vocab_stats_extend(&stored->stats[i], &manifest->stats[i]);
@@ -126,7 +118,7 @@ static vocab_status load_folder(vocab_stored *stored, const char *dir, vocab_fau
 
 vocab_status vocab_stored_load(vocab_stored *stored, const vocab_job *job, vocab_faults *faults, vocab_error *err) {
     for (size_t i = 0; i < job->inputs.n; i++) VOCAB_TRY(load_folder(stored, job->inputs.at[i], faults, err));
-    return stored->datasets.n ? apply_sizes(stored, job, err) : VOCAB_OK;
+    return VOCAB_OK;
 }
 
 /* ---- Comparing ---- */

@@ -7,6 +7,7 @@
 
 #include "base/integers.h"
 #include "base/limits.h"
+#include "check/catalogue.h"
 
 enum { MAX_DIGITS = 18 }; /* which no int64_t overflows on */
 
@@ -44,8 +45,54 @@ static vocab_status parse_between(const vocab_option *option, const char *text, 
                       option->name, min, max, text);
 }
 
-vocab_status vocab_parse_rows(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
-    return parse_between(option, text, 1, VOCAB_MAX_ROWS, out, err);
+vocab_status vocab_parse_size(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
+    *out = 0;
+    if (strchr(text, '#') || !parse_between(option, text, 1, VOCAB_MAX_ROWS, out, err)) return VOCAB_OK;
+    return vocab_fail(err, VOCAB_ERR_USAGE,
+                      "--%s takes a whole number from 1 to %d, not \"%.60s\"; a reference is written FILE#PATH",
+                      option->name, VOCAB_MAX_ROWS, text);
+}
+
+vocab_status vocab_parse_share(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
+    const char *at = past_space(text), *rest = *at == '.' ? at : read_number(at, out);
+    if (*at == '.') *out = 0;
+    if (rest && !*rest && *out >= 0) return VOCAB_OK;
+    if (rest && *at != '-' && *out <= 100) {
+        int64_t unit = VOCAB_SHARE_SCALE / 100;
+        *out *= unit;
+        for (rest += *rest == '.'; is_digit(*rest) && (unit /= 10); rest++) *out += (*rest - '0') * unit;
+        rest = past_space(rest);
+        if (*rest == '%' && !*past_space(rest + 1) && *out <= VOCAB_SHARE_SCALE) return VOCAB_OK;
+    }
+    return vocab_fail(err, VOCAB_ERR_USAGE, "--%s takes a number of records, or a share such as 0.5%%, not \"%.60s\"",
+                      option->name, text);
+}
+
+static const char *why_never_allowed(vocab_code code) {
+    switch (code) {
+    case VOCAB_ID_RANGE: return "such an id would crash the model; --drop-bad leaves its record out";
+    case VOCAB_DAMAGED: return "the data is not what was written";
+    case VOCAB_BAD_RECORD:
+    case VOCAB_BAD_UTF8:
+    case VOCAB_BAD_LABEL:
+    case VOCAB_UNKNOWN_SYMBOL: return "such a record has no ids; --drop-bad leaves it out";
+    default: return NULL;
+    }
+}
+
+vocab_status vocab_parse_allowed(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
+    *out = 0;
+    do {
+        vocab_str name = {text, strcspn(text, ",")};
+        vocab_code code;
+        VOCAB_TRY(vocab_code_named(vocab_str_trim(name, " "), &code, err));
+        if (why_never_allowed(code))
+            return vocab_fail(err, VOCAB_ERR_USAGE, "--%s cannot take %s: %s", option->name, vocab_code_name(code),
+                              why_never_allowed(code));
+        *out |= vocab_code_bit(code);
+        text += name.n;
+    } while (*text++);
+    return VOCAB_OK;
 }
 
 vocab_status vocab_parse_threads(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {

@@ -5,7 +5,18 @@
 
 typedef vocab_status vocab_value_parser(const vocab_option *option, const char *text, int64_t *out, vocab_error *err);
 
-vocab_value_parser vocab_parse_rows, vocab_parse_threads, vocab_parse_label;
+vocab_value_parser vocab_parse_threads, vocab_parse_label;
+
+/* A number of rows; or 0 for a reference, FILE#PATH, which is followed when the job runs. */
+vocab_value_parser vocab_parse_size;
+
+enum { VOCAB_SHARE_SCALE = 1000 * 1000 * 1000 };
+
+/* A count; or, for a text that ends in %, the parts of VOCAB_SHARE_SCALE. */
+vocab_value_parser vocab_parse_share;
+
+/* Findings' codes with commas between them, as a vocab_codes. */
+vocab_value_parser vocab_parse_allowed;
 
 /* A number, with K, M or G for powers of 1024. */
 vocab_value_parser vocab_parse_bytes;

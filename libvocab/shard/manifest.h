@@ -33,6 +33,8 @@ typedef struct {
     vocab_stored_vocab vocabs[VOCAB_MAX_FIELDS];
     VOCAB_VEC(vocab_stored_shard) shards;
     vocab_u64s shard_values; /* for each shard, how many values each field has in it */
+    uint64_t n_dropped;
+    vocab_stored_file dropped; /* the list of those records, if there are any */
 } vocab_manifest;
 
 static inline void vocab_manifest_free(vocab_manifest *manifest) {

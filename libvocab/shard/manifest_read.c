@@ -130,6 +130,10 @@ static vocab_status read_root(const char *path, const vocab_json *root, vocab_ma
     const vocab_json *fields = get_list(&p, root, "fields", 1, VOCAB_MAX_FIELDS);
     VOCAB_JSON_ITEMS(vocab, vocabs) read_vocab(&p, vocab);
     VOCAB_JSON_ITEMS(field, fields) read_field(&p, field);
+    if (has(root, "dropped")) {
+        manifest->dropped = get_file(&p, vocab_json_get(root, "dropped"));
+        manifest->n_dropped = get_number(&p, vocab_json_get(root, "dropped"), "records", 1, INT64_MAX);
+    }
     read_shards(&p, get_list(&p, root, "shards", 0, SIZE_MAX));
     if (manifest->shards.failed || manifest->shard_values.failed) return vocab_fail_memory(err);
     return p.bad_key ? vocab_fail(err, VOCAB_ERR_DAMAGED, "its \"%s\" is missing or wrong", p.bad_key) : VOCAB_OK;

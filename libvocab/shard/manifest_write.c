@@ -6,7 +6,7 @@
 #include "shard/manifest.h"
 
 uint64_t vocab_manifest_bytes(const vocab_manifest *manifest) {
-    uint64_t n_bytes = 0;
+    uint64_t n_bytes = manifest->dropped.n_bytes;
     for (size_t i = 0; i < manifest->layout.n_fields; i++) n_bytes += manifest->histograms[i].n_bytes;
     for (size_t i = 0; i < manifest->n_vocabs; i++) n_bytes += manifest->vocabs[i].file.n_bytes;
     for (size_t i = 0; i < manifest->shards.n; i++) n_bytes += manifest->shards.at[i].file.n_bytes;
@@ -73,6 +73,11 @@ void vocab_manifest_write(const vocab_manifest *manifest, vocab_buf *out) {
                      VOCAB_FORMAT_VERSION, manifest->n_records);
     add_list(out, manifest, "fields", manifest->layout.n_fields, add_field);
     add_list(out, manifest, "vocabs", manifest->n_vocabs, add_vocab);
+    if (manifest->n_dropped) {
+        vocab_buf_add_text(out, "  \"dropped\": ");
+        open_file(out, &manifest->dropped);
+        vocab_buf_printf(out, ", \"records\": %" PRIu64 "},\n", manifest->n_dropped);
+    }
     add_list(out, manifest, "shards", manifest->shards.n, add_shard);
     vocab_buf_add_text(out, "  \"checksum\": \"");
     vocab_buf_printf(out, "%016" PRIx64 VOCAB_MANIFEST_END, (uint64_t)XXH3_64bits(out->at, out->n));

@@ -13,11 +13,14 @@ static const struct {
     [VOCAB_FILE_SHARD] = {"shard", "vshard"},
     [VOCAB_FILE_HISTOGRAM] = {"histogram", "zst"},
     [VOCAB_FILE_VOCAB] = {"vocab", "zst"},
+    [VOCAB_FILE_DROPPED] = {"dropped", "jsonl"},
 };
 
 vocab_stored_file vocab_stored_file_of(vocab_file_kind kind, size_t number, uint64_t hash, uint64_t n_bytes) {
     vocab_stored_file file = {.hash = hash, .n_bytes = n_bytes};
-    snprintf(file.name, sizeof file.name, "%s-%05zu-%016" PRIx64 ".%s", kinds[kind].prefix, number, hash,
+    char numbered[32] = "";
+    if (kind != VOCAB_FILE_DROPPED) snprintf(numbered, sizeof numbered, "-%05zu", number);
+    snprintf(file.name, sizeof file.name, "%s%s-%016" PRIx64 ".%s", kinds[kind].prefix, numbered, hash,
              kinds[kind].suffix);
     return file;
 }

@@ -1,4 +1,5 @@
-/* The files of a compiled folder. All but the manifest are called KIND-NUMBER-HASH.SUFFIX. */
+/* The files of a compiled folder. All but the manifest are called KIND-NUMBER-HASH.SUFFIX, or lack the number
+ * where there is only one. */
 #pragma once
 
 #include "base/buf.h"
@@ -8,7 +9,13 @@
 
 enum { VOCAB_HASH_DIGITS = 16, VOCAB_FINGERPRINT_DIGITS = 32 };
 
-typedef enum { VOCAB_FILE_SHARD, VOCAB_FILE_HISTOGRAM, VOCAB_FILE_VOCAB, VOCAB_N_FILE_KINDS } vocab_file_kind;
+typedef enum {
+    VOCAB_FILE_SHARD,
+    VOCAB_FILE_HISTOGRAM,
+    VOCAB_FILE_VOCAB,
+    VOCAB_FILE_DROPPED,
+    VOCAB_N_FILE_KINDS
+} vocab_file_kind;
 
 typedef struct {
     char name[64];

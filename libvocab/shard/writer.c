@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "shard/attachment.h"
+#include "shard/dropped.h"
 #include "shard/envelope.h"
 #include "shard/staging.h"
 
@@ -15,6 +16,7 @@ struct vocab_writer {
     vocab_manifest manifest;
     uint64_t n_shard_bytes;
     vocab_buf scratch;
+    vocab_dropped_list dropped;
 
     vocab_path path; /* from here on, the open shard */
     int fd;
@@ -43,6 +45,7 @@ vocab_status vocab_writer_open(const vocab_writer_options *options, vocab_writer
 void vocab_writer_free(vocab_writer *writer) {
     if (!writer) return;
     vocab_file_drop(&writer->fd);
+    vocab_dropped_free(&writer->dropped);
     vocab_staging_free(writer->staging);
     vocab_manifest_free(&writer->manifest);
     free(writer->scratch.at);
@@ -121,6 +124,10 @@ vocab_status vocab_writer_close_shard(vocab_writer *writer, vocab_error *err) {
     return manifest->shards.failed || manifest->shard_values.failed ? vocab_fail_memory(err) : VOCAB_OK;
 }
 
+vocab_status vocab_writer_list_dropped(vocab_writer *writer, vocab_str lines, vocab_error *err) {
+    return vocab_dropped_add(&writer->dropped, vocab_staging_path(writer->staging), lines, err);
+}
+
 /* ---- Publishing ---- */
 
 static vocab_status store_histogram(vocab_writer *writer, size_t field, const uint64_t *counts, vocab_error *err) {
@@ -159,6 +166,8 @@ vocab_status vocab_writer_publish(vocab_writer *writer, const vocab_field_stats 
         if (manifest->fields[i].type == VOCAB_VALUES_IDS) VOCAB_TRY(store_histogram(writer, i, counts[i], err));
         if (manifest->fields[i].tokens) VOCAB_TRY(store_vocab(writer, i, err));
     }
+    if ((manifest->n_dropped = writer->dropped.n_records))
+        VOCAB_TRY(vocab_dropped_finish(&writer->dropped, vocab_staging_path(writer->staging), &manifest->dropped, err));
     vocab_manifest_write(manifest, &writer->scratch);
     if (writer->scratch.failed) return vocab_fail_memory(err);
     return vocab_staging_publish(writer->staging, vocab_buf_str(&writer->scratch), err);

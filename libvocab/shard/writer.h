@@ -31,6 +31,9 @@ vocab_status vocab_writer_write(const vocab_writer *writer, const vocab_group *g
 /* Finishes and syncs the open shard, if there is one. */
 vocab_status vocab_writer_close_shard(vocab_writer *writer, vocab_error *err);
 
+/* Appends lines to the list of dropped records. Groups may be being written. */
+vocab_status vocab_writer_list_dropped(vocab_writer *writer, vocab_str lines, vocab_error *err);
+
 /* Takes, for each field, its stats and its histogram (NULL for floats). */
 vocab_status vocab_writer_publish(vocab_writer *writer, const vocab_field_stats *stats, uint64_t *const *counts,
                                   vocab_error *err);

@@ -18,6 +18,11 @@ struct vocab_tokenizer {
     vocab_layout layout;
     vocab_tokens tokens;
     vocab_strings conflicts;
+    vocab_declared_tokens declared;
+    vocab_shadowed_ids shadowed;
+    vocab_u32s opening, closing;
+    uint32_t end_id, unknown_id;
+    bool cuts_left;
     vocab_origin origin;
 
     /* Borrowed by steps. */

@@ -7,6 +7,10 @@ void vocab_tokenizer_free(vocab_tokenizer *tokenizer) {
     if (!tokenizer) return;
     vocab_steps_free(&tokenizer->steps);
     free(tokenizer->layout.at);
+    free(tokenizer->declared.at);
+    free(tokenizer->shadowed.at);
+    free(tokenizer->opening.at);
+    free(tokenizer->closing.at);
     vocab_tokens_free(&tokenizer->tokens);
     vocab_strings_free(&tokenizer->conflicts);
     vocab_dictionary_free(&tokenizer->dictionary);
@@ -25,6 +29,26 @@ const vocab_origin *vocab_tokenizer_origin(const vocab_tokenizer *tokenizer) {
 
 const vocab_strings *vocab_tokenizer_conflicts(const vocab_tokenizer *tokenizer) {
     return &tokenizer->conflicts;
+}
+
+const vocab_declared_tokens *vocab_tokenizer_declared(const vocab_tokenizer *tokenizer) {
+    return &tokenizer->declared;
+}
+
+const vocab_shadowed_ids *vocab_tokenizer_shadowed(const vocab_tokenizer *tokenizer) {
+    return &tokenizer->shadowed;
+}
+
+vocab_frame vocab_tokenizer_frame(const vocab_tokenizer *t) {
+    return (vocab_frame){{t->opening.at, t->opening.n}, {t->closing.at, t->closing.n}, t->cuts_left};
+}
+
+uint32_t vocab_tokenizer_end_id(const vocab_tokenizer *tokenizer) {
+    return tokenizer->end_id;
+}
+
+uint32_t vocab_tokenizer_unknown_id(const vocab_tokenizer *tokenizer) {
+    return tokenizer->unknown_id;
 }
 
 uint32_t vocab_tokenizer_segments(const vocab_tokenizer *tokenizer) {
@@ -58,15 +82,25 @@ static void run_text(vocab_lane *lane, vocab_str text) {
 bool vocab_tokenize(vocab_lane *lane, const vocab_str texts[], vocab_u32s *ids, vocab_u32s *segments,
                     vocab_text_remarks *remarks) {
     const vocab_layout *layout = &lane->tokenizer->layout;
+    size_t start = ids->n;
     lane->ids = ids;
     lane->remarks = remarks;
     for (const vocab_slot *slot = layout->at; slot < layout->at + layout->n; slot++) {
         size_t n_before = ids->n;
-        if (slot->holds == VOCAB_SLOT_ID)
+        if (slot->holds == VOCAB_SLOT_ID) {
             vocab_lane_emit(lane, slot->id);
-        else
+        } else {
             run_text(lane, texts[slot->holds]);
+            remarks->texts[slot->holds] = (vocab_stretch){n_before - start, ids->n - n_before};
+        }
         for (size_t i = n_before; segments && i < ids->n; i++) VOCAB_PUSH(segments, slot->segment);
     }
     return !ids->failed && !(segments && segments->failed);
+}
+
+bool vocab_tokenize_bare(vocab_lane *lane, vocab_str text, vocab_u32s *ids, vocab_text_remarks *remarks) {
+    lane->ids = ids;
+    lane->remarks = remarks;
+    run_text(lane, text);
+    return !ids->failed;
 }

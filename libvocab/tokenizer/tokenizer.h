@@ -8,9 +8,11 @@ typedef struct {
     bool specials_as_text;  /* do not recognize special tokens in the text */
     bool lowercase;         /* for a vocab.txt */
     bool append_eos;
-    bool pairs;            /* every record has two texts */
-    const char *eos_token; /* NULL: the declared one */
-    const char *pattern;   /* for a .tiktoken file or a vocab.json */
+    bool needs_end;         /* for vocab_tokenizer_end_id, even if it is not appended */
+    const uint32_t *end_id; /* the model's, for a vocab that declares none; or NULL */
+    bool pairs;             /* every record has two texts */
+    const char *eos_token;  /* NULL: the declared one */
+    const char *pattern;    /* for a .tiktoken file or a vocab.json */
 } vocab_tokenizer_options;
 
 typedef struct vocab_tokenizer vocab_tokenizer; /* never changes once loaded, so threads may share it */
@@ -19,6 +21,9 @@ typedef struct vocab_tokenizer vocab_tokenizer; /* never changes once loaded, so
 vocab_status vocab_tokenizer_load(const char *path, const vocab_tokenizer_options *options, vocab_tokenizer **out,
                                   vocab_error *err);
 void vocab_tokenizer_free(vocab_tokenizer *tokenizer);
+
+/* Whether a folder holds a vocab of any kind. */
+bool vocab_folder_has_vocab(const char *dir);
 
 const vocab_tokens *vocab_tokenizer_tokens(const vocab_tokenizer *tokenizer);
 
@@ -36,6 +41,50 @@ const vocab_strings *vocab_tokenizer_conflicts(const vocab_tokenizer *tokenizer)
 /* The highest segment id that it can give, plus one. */
 uint32_t vocab_tokenizer_segments(const vocab_tokenizer *tokenizer);
 
+typedef struct {
+    const uint32_t *at;
+    size_t n;
+} vocab_id_run;
+
+/* The special ids before a record's first text and after its last. */
+typedef struct {
+    vocab_id_run opening, closing;
+    bool cuts_left; /* truncation keeps the end of a text */
+} vocab_frame;
+
+vocab_frame vocab_tokenizer_frame(const vocab_tokenizer *tokenizer);
+
+/* Only if the options appended or needed it. */
+uint32_t vocab_tokenizer_end_id(const vocab_tokenizer *tokenizer);
+
+/* UINT32_MAX if there is none. */
+uint32_t vocab_tokenizer_unknown_id(const vocab_tokenizer *tokenizer);
+
+/* A token that side files, stored padding or a .model name for padding, starting or ending a text. */
+typedef struct {
+    const char *key; /* "pad_token" and the like; static text */
+    uint32_t id;
+    char file[64];
+} vocab_declared_token;
+
+typedef VOCAB_VEC(vocab_declared_token) vocab_declared_tokens;
+
+const vocab_declared_tokens *vocab_tokenizer_declared(const vocab_tokenizer *tokenizer);
+
+/* An id that is never given, since its token is listed again. */
+typedef struct {
+    uint32_t id, winner;
+} vocab_shadowed_id;
+
+typedef VOCAB_VEC(vocab_shadowed_id) vocab_shadowed_ids;
+
+const vocab_shadowed_ids *vocab_tokenizer_shadowed(const vocab_tokenizer *tokenizer);
+
+/* Some of a record's ids. */
+typedef struct {
+    size_t start, n;
+} vocab_stretch;
+
 /* What a text's ids do not show. */
 typedef enum {
     VOCAB_TEXT_UNKNOWN_SYMBOL, /* the reference raises an error: no token fits, and none stands for the unknown */
@@ -49,6 +98,7 @@ typedef enum {
 typedef struct {
     bool made[VOCAB_TEXT_N_REMARKS];
     uint32_t character[VOCAB_TEXT_N_REMARKS]; /* the first that each is about */
+    vocab_stretch texts[2];                   /* which of the ids each text gave */
 } vocab_text_remarks;
 
 /* One thread's buffers and word cache. */
@@ -62,3 +112,6 @@ void vocab_tokenizer_lane_free(vocab_tokenizer_lane *lane);
  * is valid UTF-8, followed by VOCAB_PADDING readable bytes. Returns false when out of memory. */
 bool vocab_tokenize(vocab_tokenizer_lane *lane, const vocab_str texts[], vocab_u32s *ids, vocab_u32s *segments,
                     vocab_text_remarks *remarks);
+
+/* The same for one text, without the special ids around it. */
+bool vocab_tokenize_bare(vocab_tokenizer_lane *lane, vocab_str text, vocab_u32s *ids, vocab_text_remarks *remarks);

@@ -30,9 +30,10 @@ typedef struct {
     uint32_t end_id;            /* as the vocab itself declares it, or VOCAB_NO_ID */
     uint32_t first_id, last_id; /* that the vocab puts around one text, or VOCAB_NO_ID */
     uint32_t unknown_id;
-    bool is_local;          /* the model's choices at one place depend only on tokens that could span it */
-    bool is_plain_bpe;      /* Hugging Face's, with no regard for where a word starts or ends */
-    bool spells_everything; /* in bytes if need be, so it never gives the unknown token */
+    vocab_str named_pieces[3]; /* that a .model pads, starts and ends with */
+    bool is_local;             /* the model's choices at one place depend only on tokens that could span it */
+    bool is_plain_bpe;         /* Hugging Face's, with no regard for where a word starts or ends */
+    bool spells_everything;    /* in bytes if need be, so it never gives the unknown token */
 } vocab_draft;
 
 vocab_status vocab_load_json(vocab_draft *draft, vocab_error *err);

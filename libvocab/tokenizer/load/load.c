@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "base/unicode.h"
+#include "tokenizer/load/declared.h"
 #include "tokenizer/load/side_files.h"
 #include "tokenizer/normalize/normalizers.h"
 
@@ -29,6 +30,20 @@ static vocab_status pick_file(const char *dir, const vocab_strings *names, vocab
                       dir);
 }
 
+bool vocab_folder_has_vocab(const char *dir) {
+    vocab_strings names = {0};
+    vocab_error ignored; /* then loading is tried, and meets it again */
+    bool found = vocab_folder_list(dir, &names, &ignored);
+    for (size_t i = 0; i < names.n * VOCAB_COUNT(usual_names); i++)
+        found |= has_name(names.at[i % names.n], usual_names[i / names.n]);
+    vocab_strings_free(&names);
+    return found;
+}
+
+static bool wants_end(const vocab_draft *draft) {
+    return draft->options->append_eos || draft->options->needs_end;
+}
+
 static vocab_status find_file(const char *path, vocab_path *out, vocab_error *err) {
     if (!vocab_path_is_folder(path)) {
         if (snprintf(out->text, sizeof out->text, "%s", path) < (int)sizeof out->text) return VOCAB_OK;
@@ -49,7 +64,7 @@ static vocab_status read_side_files(vocab_draft *draft, vocab_error *err) {
         vocab_path dir;
         draft->tokenizer->origin.takes_side_files = true;
         snprintf(dir.text, sizeof dir.text, "%.*s", (int)(name - draft->path), draft->path);
-        return vocab_side_files_read(&draft->side, *dir.text ? dir.text : ".", draft->options->append_eos, err);
+        return vocab_side_files_read(&draft->side, *dir.text ? dir.text : ".", wants_end(draft), err);
     }
     return VOCAB_OK;
 }
@@ -123,25 +138,31 @@ static uint32_t id_of_token(const vocab_draft *draft, vocab_str content) {
     return found;
 }
 
-static vocab_status append_end_token(vocab_draft *draft, vocab_error *err) {
+static vocab_status find_end_token(vocab_draft *draft, vocab_error *err) {
     const char *given = draft->options->eos_token;
     vocab_str named = given ? vocab_str_of(given) : vocab_side_token(&draft->side, "eos_token", "");
     uint64_t id = named.n || given ? id_of_token(draft, named) : draft->end_id;
     if (id == VOCAB_NO_ID && (named.n || given))
         return vocab_fail(err, VOCAB_ERR_USAGE, "--append-eos: the vocab has no token \"%.*s\"", VOCAB_SHOWN(named));
+    if (id == VOCAB_NO_ID && draft->options->end_id) id = *draft->options->end_id;
     const vocab_json *declared = vocab_json_get(draft->side.model_config.root, "eos_token_id");
     bool is_list = vocab_json_is(declared, VOCAB_JSON_ARRAY);
     if (id == VOCAB_NO_ID &&
         !vocab_json_u64(is_list && declared->n == 1 ? declared + 1 : declared, VOCAB_MAX_ROWS - 1, &id))
         return vocab_fail(err, VOCAB_ERR_USAGE, "%s; name one with --append-eos=TOKEN",
                           is_list ? "config.json lists several end tokens" : "the vocab declares no end token");
+    draft->tokenizer->end_id = id;
+    return VOCAB_OK;
+}
+
+static void append_end_token(vocab_draft *draft) {
+    uint32_t id = draft->tokenizer->end_id;
     vocab_layout *layout = &draft->tokenizer->layout;
     vocab_slot last = layout->n ? layout->at[layout->n - 1] : (vocab_slot){0},
                slot = {VOCAB_SLOT_ID, id, .segment = last.segment};
     if (last.holds == VOCAB_SLOT_ID && last.id == id)
         vocab_draft_conflict(draft, "the vocab already ends each text with that token, so --append-eos doubles it");
     VOCAB_PUSH(layout, slot);
-    return VOCAB_OK;
 }
 
 static vocab_status build(vocab_draft *draft, vocab_error *err) {
@@ -157,7 +178,9 @@ static vocab_status build(vocab_draft *draft, vocab_error *err) {
     VOCAB_TRY(insert_added_tokens(draft, false, err));
     vocab_place_cache(draft);
     VOCAB_TRY(list_tokens(draft, err));
-    if (draft->options->append_eos) VOCAB_TRY(append_end_token(draft, err));
+    if (wants_end(draft)) VOCAB_TRY(find_end_token(draft, err));
+    if (draft->options->append_eos) append_end_token(draft);
+    VOCAB_TRY(vocab_note_declared(draft, err));
     return t->steps.failed || t->layout.failed || t->conflicts.failed ? vocab_fail_memory(err) : VOCAB_OK;
 }
 

@@ -21,7 +21,7 @@ typedef struct {
     VOCAB_VEC(piece) pieces;
     uint64_t type;
     bool falls_back_to_bytes, has_trainer, has_normalizer;
-    vocab_str end_piece;
+    vocab_str pad_piece, start_piece, end_piece;
     vocab_sentencepiece_options normalizer;
 } model_file;
 
@@ -43,6 +43,8 @@ static bool parse_trainer(model_file *file, vocab_str rest) {
         if (field.number == TRAINER_TYPE) file->type = field.value;
         if (field.number == TRAINER_SPACE_GOES_LAST) file->normalizer.space_goes_last = field.value;
         if (field.number == TRAINER_BYTE_FALLBACK) file->falls_back_to_bytes = field.value;
+        if (field.number == TRAINER_PAD_PIECE && field.bytes.n) file->pad_piece = field.bytes;
+        if (field.number == TRAINER_START_PIECE && field.bytes.n) file->start_piece = field.bytes;
         if (field.number == TRAINER_END_PIECE && field.bytes.n) file->end_piece = field.bytes;
     }
     return file->has_trainer = !rest.n;
@@ -158,13 +160,18 @@ static vocab_status build(vocab_draft *draft, model_file *file, vocab_error *err
     VOCAB_TRY(list_pieces(draft, file, err));
     VOCAB_TRY(vocab_add_sentencepiece_normalizer(&draft->tokenizer->steps, file->normalizer, err));
     draft->n_normalizers = draft->tokenizer->steps.n;
+    memcpy(draft->named_pieces, (vocab_str[]){file->pad_piece, file->start_piece, file->end_piece},
+           sizeof draft->named_pieces);
     draft->is_local = true;
     draft->spells_everything = file->falls_back_to_bytes;
     return file->type == UNIGRAM ? add_unigram(draft, file, err) : add_bpe(draft, file, err);
 }
 
 vocab_status vocab_load_sentencepiece(vocab_draft *draft, vocab_error *err) {
-    model_file file = {.type = UNIGRAM, .end_piece = vocab_str_of("</s>")};
+    model_file file = {.type = UNIGRAM,
+                       .pad_piece = vocab_str_of("<pad>"),
+                       .start_piece = vocab_str_of("<s>"),
+                       .end_piece = vocab_str_of("</s>")};
     file.normalizer = (vocab_sentencepiece_options){.kept = &draft->tokenizer->user_symbols,
                                                     .adds_space = true,
                                                     .removes_extra_spaces = true,

@@ -1,0 +1,67 @@
+/* The sentences on a cell are the same whichever encoder meets it. */
+#include "encode/cells.h"
+
+bool vocab_cell_text(const vocab_cell *cell, const char *column, vocab_batch *batch, vocab_str *text) {
+    *text = vocab_json_string(cell);
+    if (vocab_json_is(cell, VOCAB_JSON_STRING)) return true;
+    if (vocab_json_is(cell, VOCAB_JSON_SURROGATE_STRING))
+        vocab_faults_add(&batch->faults, VOCAB_BAD_UTF8, VOCAB_NO_FIELD, batch->place, "\"%s\" holds a lone surrogate",
+                         column);
+    else
+        vocab_faults_add(&batch->faults, VOCAB_BAD_RECORD, VOCAB_NO_FIELD, batch->place, "\"%s\" is %s%s", column,
+                         vocab_json_describe(cell), cell ? ", not a string" : "");
+    return false;
+}
+
+void vocab_cell_refuse(const vocab_cell *cell, const char *column, vocab_code code, size_t field, size_t position,
+                       vocab_batch *batch) {
+    vocab_example *example = vocab_faults_count(&batch->faults, code, field, batch->place);
+    if (!example) return;
+    vocab_str text = cell ? (vocab_str){cell->text, cell->n} : vocab_str_of("");
+    example->place.position = position;
+    if (vocab_json_string(cell).n)
+        vocab_example_describe(example, "\"%s\" is the string \"%.*s\"", column, VOCAB_SHOWN(text));
+    else if (vocab_json_is(cell, VOCAB_JSON_NUMBER))
+        vocab_example_describe(example, "\"%s\" is %.*s", column, VOCAB_SHOWN(text));
+    else
+        vocab_example_describe(example, "\"%s\" is %s", column,
+                               vocab_json_is(cell, VOCAB_JSON_STRING) ? "empty" : vocab_json_describe(cell));
+}
+
+void vocab_report_remarks(const vocab_text_remarks *remarks, size_t field, vocab_batch *batch) {
+    static const struct {
+        vocab_code code;
+        const char *text;
+    } meanings[] = {
+        [VOCAB_TEXT_UNKNOWN_SYMBOL] = {VOCAB_UNKNOWN_SYMBOL, "no token for the text that starts with"},
+        [VOCAB_TEXT_SKIPPED_SYMBOL] = {VOCAB_SKIPPED_SYMBOL, "no token for"},
+        [VOCAB_TEXT_UNICODE_SKEW] = {VOCAB_UNICODE_VERSION, "the text holds"},
+        [VOCAB_TEXT_PATTERN_FAILED] = {VOCAB_BAD_RECORD, "the vocab's pattern backtracks without end, from"},
+        [VOCAB_TEXT_OVERGROWN] = {VOCAB_BAD_RECORD, "the vocab rewrites it to over 256 times its length, from"},
+    };
+    for (size_t i = 0; i < VOCAB_TEXT_N_REMARKS; i++)
+        if (remarks->made[i])
+            vocab_faults_add(&batch->faults, meanings[i].code, field, batch->place, "%s U+%04X", meanings[i].text,
+                             (unsigned)remarks->character[i]);
+}
+
+bool vocab_items_open(vocab_items *items, const vocab_record *record, size_t column) {
+    const vocab_cell *cell = record->cells[column];
+    *items = (vocab_items){.packed = vocab_record_packed(record, column)};
+    if (!vocab_json_is(cell, VOCAB_JSON_ARRAY)) return false;
+    items->n = items->packed ? items->packed->n : cell->n;
+    items->next = cell + 1;
+    return true;
+}
+
+const vocab_cell *vocab_items_take(vocab_items *items) {
+    const vocab_cell *item = items->next;
+    size_t index = items->n_taken++;
+    if (!items->packed) {
+        items->next = vocab_json_next(item);
+        return item;
+    }
+    vocab_integer_spell(*items->packed, index, items->digits, sizeof items->digits);
+    items->cell = (vocab_cell){.text = items->digits, .n = strlen(items->digits), .type = VOCAB_JSON_NUMBER};
+    return &items->cell;
+}

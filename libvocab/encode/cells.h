@@ -1,0 +1,33 @@
+/* What encoders share in reading a record's cells. Each reports what it cannot read. */
+#pragma once
+
+#include "encode/encoder.h"
+
+static inline const char *vocab_encoder_column(const vocab_encoder *encoder, size_t index) {
+    return encoder->column_names->names[encoder->columns[index]];
+}
+
+/* Whether the cell is a string. `column` names it in the fault. */
+bool vocab_cell_text(const vocab_cell *cell, const char *column, vocab_batch *batch, vocab_str *text);
+
+/* Reports a cell that is not what a field's values must be. */
+void vocab_cell_refuse(const vocab_cell *cell, const char *column, vocab_code code, size_t field, size_t position,
+                       vocab_batch *batch);
+
+/* Reports what the tokenizer remarked on a record's texts. */
+void vocab_report_remarks(const vocab_text_remarks *remarks, size_t field, vocab_batch *batch);
+
+/* The items of a list, whether they are cells or packed integers. Zeroed, it is empty. */
+typedef struct {
+    size_t n, n_taken;
+    const vocab_cell *next;
+    const vocab_integers *packed;
+    vocab_cell cell;
+    char digits[24];
+} vocab_items;
+
+/* Whether a record's column holds a list. */
+bool vocab_items_open(vocab_items *items, const vocab_record *record, size_t column);
+
+/* Valid until the next call. There must be one left. */
+const vocab_cell *vocab_items_take(vocab_items *items);

@@ -1,0 +1,132 @@
+/* Text that is already split into words. Each is tokenized alone, and its tag goes on its first id. */
+#include "encode/cells.h"
+#include "encode/length.h"
+
+typedef struct {
+    vocab_tokenizer_lane *tokenizer;
+    vocab_u32s word_ends; /* in the record's ids */
+} tagging_lane;
+
+static void lane_free(void *state) {
+    tagging_lane *lane = state;
+    vocab_tokenizer_lane_free(lane->tokenizer);
+    free(lane->word_ends.at);
+    free(lane);
+}
+
+static void *lane_new(const vocab_encoder *encoder) {
+    tagging_lane *lane = calloc(1, sizeof *lane);
+    if (lane && (lane->tokenizer = vocab_tokenizer_lane_new(encoder->tokenizer, encoder->n_cache_bytes))) return lane;
+    free(lane);
+    return NULL;
+}
+
+static bool are_words(const vocab_cell *list, const char *column, vocab_batch *batch) {
+    vocab_str text;
+    if (!vocab_json_is(list, VOCAB_JSON_ARRAY)) {
+        vocab_faults_add(&batch->faults, VOCAB_BAD_RECORD, VOCAB_NO_FIELD, batch->place, "\"%s\" is %s%s", column,
+                         vocab_json_describe(list), list ? ", not a list of words" : "");
+        return false;
+    }
+    VOCAB_JSON_ITEMS(word, list) {
+        if (word->type == VOCAB_JSON_STRING || word->type == VOCAB_JSON_SURROGATE_STRING) {
+            if (!vocab_cell_text(word, column, batch, &text)) return false;
+            continue;
+        }
+        vocab_faults_add(&batch->faults, VOCAB_BAD_RECORD, VOCAB_NO_FIELD, batch->place,
+                         "\"%s\" holds %s among its words", column, vocab_json_describe(word));
+        return false;
+    }
+    return true;
+}
+
+static void add_run(vocab_u32s *ids, vocab_id_run run) {
+    for (size_t i = 0; i < run.n; i++) VOCAB_PUSH(ids, run.at[i]);
+}
+
+static bool add_words(const vocab_encoder *encoder, tagging_lane *lane, const vocab_cell *words, vocab_batch *batch) {
+    vocab_u32s *ids = &batch->columns[encoder->field].values;
+    vocab_frame frame = vocab_tokenizer_frame(encoder->tokenizer);
+    vocab_text_remarks remarks = {0};
+    size_t n_before = ids->n;
+    VOCAB_REUSE(&lane->word_ends);
+    add_run(ids, frame.opening);
+    VOCAB_JSON_ITEMS(word, words) {
+        if (!vocab_tokenize_bare(lane->tokenizer, vocab_json_string(word), ids, &remarks)) return false;
+        VOCAB_PUSH(&lane->word_ends, ids->n - n_before);
+    }
+    add_run(ids, frame.closing);
+    if (ids->failed || lane->word_ends.failed) return false;
+    vocab_report_remarks(&remarks, encoder->field, batch);
+    size_t n_ids = ids->n - n_before, n_fixed = frame.opening.n + frame.closing.n;
+    size_t n_excess = vocab_gate_length(batch, encoder->field, n_ids, n_fixed);
+    vocab_stretch text = {frame.opening.n, n_ids - n_fixed};
+    vocab_gate_cut_record(batch, encoder->field, vocab_cut_within(n_ids, text, n_excess, frame.cuts_left));
+    return true;
+}
+
+/* ---- Tags ---- */
+
+typedef struct {
+    const vocab_encoder *encoder; /* of the tags alone */
+    const vocab_cut *cut;
+    size_t n_passed, n_added; /* positions, before and after the cut */
+    bool is_sound;
+} tag_writer;
+
+/* Gives the first of the positions up to `end` a tag, unless that is NULL, and ignores the others. */
+static void fill_to(tag_writer *writer, size_t end, const vocab_cell *tag, vocab_batch *batch) {
+    for (; writer->n_passed < end; writer->n_passed++, tag = NULL) {
+        if (!vocab_cut_keeps(writer->cut, writer->n_passed)) continue;
+        bool is_tagged = tag && vocab_encode_id_cell(writer->encoder, tag, writer->n_added, batch, writer->is_sound);
+        if (!is_tagged) vocab_gate_ignored(batch, writer->encoder->field);
+        writer->is_sound &= is_tagged || !tag;
+        writer->n_added++;
+    }
+}
+
+static void add_tags(const vocab_encoder *encoder, const vocab_encoder *of_tags, const vocab_u32s *word_ends,
+                     vocab_items *tags, vocab_batch *batch) {
+    tag_writer writer = {of_tags, &batch->cuts[encoder->field], .is_sound = tags->n == word_ends->n};
+    bool has_lost_tag = false;
+    if (!writer.is_sound)
+        vocab_faults_add(&batch->faults, VOCAB_LENGTH_MISMATCH, of_tags->field, batch->place,
+                         "\"%s\" has %zu, but \"%s\" has %zu", vocab_encoder_column(encoder, 1), tags->n,
+                         vocab_encoder_column(encoder, 0), word_ends->n);
+    fill_to(&writer, vocab_tokenizer_frame(encoder->tokenizer).opening.n, NULL, batch);
+    for (size_t i = 0; i < VOCAB_MIN(word_ends->n, tags->n); i++) {
+        if (word_ends->at[i] == writer.n_passed && !has_lost_tag) {
+            vocab_faults_add(&batch->faults, VOCAB_SKIPPED_SYMBOL, of_tags->field, batch->place,
+                             "word %zu gives no id, so its tag is left out", i);
+            has_lost_tag = true;
+        }
+        fill_to(&writer, word_ends->at[i], vocab_items_take(tags), batch);
+    }
+    fill_to(&writer, writer.cut->n_whole, NULL, batch);
+    batch->cuts[of_tags->field] = *writer.cut;
+    vocab_gate_close(batch, of_tags->field, writer.n_added);
+    if (writer.is_sound) vocab_gate_targets(batch, of_tags->field, writer.n_added);
+}
+
+/* One class for the whole record is taken as it would be beside any text. */
+static bool add_labels(const vocab_encoder *encoder, const tagging_lane *lane, const vocab_record *record,
+                       vocab_batch *batch) {
+    vocab_encoder of_tags = *encoder;
+    vocab_items tags;
+    of_tags.field++;
+    of_tags.columns[0] = encoder->columns[1];
+    if (!vocab_items_open(&tags, record, of_tags.columns[0]))
+        return vocab_encode_ids.encode(&of_tags, NULL, record, batch);
+    add_tags(encoder, &of_tags, &lane->word_ends, &tags, batch);
+    return true;
+}
+
+static bool encode(const vocab_encoder *encoder, void *lane, const vocab_record *record, vocab_batch *batch) {
+    const vocab_cell *words = record->cells[encoder->columns[0]];
+    batch->lacks_ids = !are_words(words, vocab_encoder_column(encoder, 0), batch);
+    if (batch->lacks_ids) return true;
+    return add_words(encoder, lane, words, batch) &&
+           (encoder->n_columns == 1 || add_labels(encoder, lane, record, batch));
+}
+
+const vocab_encoder_kind vocab_encode_tagged = {lane_new, lane_free, encode};

@@ -1,0 +1,66 @@
+/* The list is written as the run goes, so it may be longer than memory, and may be a pipe. */
+#include "job/bad_records.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "base/decimal.h"
+#include "base/json.h"
+#include "check/catalogue.h"
+
+static bool is_same_file(const char *a, const char *b) {
+    struct stat x, y;
+    return !stat(a, &x) && !stat(b, &y) && S_ISREG(x.st_mode) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
+vocab_status vocab_bad_list_open(vocab_bad_list *list, const vocab_job *job, vocab_error *err) {
+    if (!(list->path = job->settings[VOCAB_OPT_BAD_RECORDS].text)) return VOCAB_OK;
+    for (size_t i = 0; i < job->inputs.n; i++)
+        if (is_same_file(list->path, job->inputs.at[i]))
+            return vocab_fail(err, VOCAB_ERR_USAGE, "--bad-records would overwrite the input %s", list->path);
+    return (list->file = fopen(list->path, "we")) ? VOCAB_OK : vocab_fail_os(err, "cannot write %s", list->path);
+}
+
+static void add_index(vocab_buf *out, const char *key, int64_t index, uint64_t n_before) {
+    char digits[16];
+    uint64_t number = index + n_before;
+    vocab_buf_add_text(out, key);
+    if (index == VOCAB_NOWHERE)
+        vocab_buf_add_text(out, "null");
+    else if (number < VOCAB_DECIMAL_LIMIT)
+        vocab_buf_add(out, digits, vocab_put_decimal(digits, number) - digits);
+    else
+        vocab_buf_printf(out, "%" PRIu64, number);
+}
+
+static void add_line(vocab_buf *out, const vocab_bad_record *bad, const vocab_batch *batch, const vocab_span *span) {
+    vocab_buf_add_text(out, "{\"file\": ");
+    vocab_json_add_text(out, bad->place.file);
+    add_index(out, ", \"record\": ", batch->is_flat ? VOCAB_NOWHERE : bad->place.record, span->n_records_before);
+    add_index(out, ", \"line\": ", bad->place.line, span->n_lines_before);
+    vocab_buf_add_text(out, ", \"code\": \"");
+    vocab_buf_add_text(out, vocab_code_name(bad->code));
+    vocab_buf_add_text(out, "\", \"field\": ");
+    vocab_json_add_text(out, bad->field == VOCAB_NO_FIELD ? NULL : batch->fields[bad->field].name);
+    vocab_buf_add_text(out, "}\n");
+}
+
+vocab_status vocab_bad_list_add(vocab_bad_list *list, const vocab_batch *batch, const vocab_span *span,
+                                vocab_error *err) {
+    list->lines.n = 0;
+    for (size_t i = 0; i < batch->bad_records.n; i++) add_line(&list->lines, &batch->bad_records.at[i], batch, span);
+    if (list->lines.failed) return vocab_fail_memory(err);
+    if (!list->file || !list->lines.n || fwrite(list->lines.at, list->lines.n, 1, list->file)) return VOCAB_OK;
+    return vocab_fail_os(err, "cannot write %s", list->path);
+}
+
+vocab_status vocab_bad_list_finish(vocab_bad_list *list, vocab_error *err) {
+    FILE *file = list->file;
+    list->file = NULL;
+    return file && fclose(file) ? vocab_fail_os(err, "cannot write %s", list->path) : VOCAB_OK;
+}
+
+void vocab_bad_list_free(vocab_bad_list *list) {
+    if (list->file) fclose(list->file);
+    free(list->lines.at);
+}

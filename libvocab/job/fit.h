@@ -1,0 +1,18 @@
+/* The faults that show before any record is read: the vocab against the tables, and the model against itself. */
+#pragma once
+
+#include "job/source.h"
+
+/* Loads the vocab of --vocab, or else the model's, with the job's tokenizing options added to these. Unless it is
+ * needed, *out stays NULL where there is none. */
+vocab_status vocab_fit_load_vocab(const vocab_run_context *context, vocab_tokenizer_options options, bool is_needed,
+                                  vocab_tokenizer **out, vocab_error *err);
+
+/* Adds the faults of the vocab that was so loaded, which may be NULL, against the evidence's fields and the model. */
+vocab_status vocab_fit_vocab(const vocab_run_context *context, const vocab_tokenizer *tokenizer, vocab_error *err);
+
+/* Adds vocab-exceeds-table, if a field's tokens go past its table. `path` must outlive the evidence. */
+void vocab_fit_tokens(vocab_evidence *evidence, size_t field, const char *path);
+
+/* Adds size-conflict, and lists what the evidence's fields leave unchecked. */
+void vocab_fit_model(const vocab_run_context *context);

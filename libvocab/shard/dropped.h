@@ -1,0 +1,22 @@
+/* The list of dropped records beside the shards. It is plain text, so that any tool can read it. */
+#pragma once
+
+#include "base/file.h"
+#include "shard/names.h"
+
+/* Zeroed, it is empty, and has no file. */
+typedef struct {
+    vocab_path path;
+    int fd; /* once there are bytes */
+    uint64_t n_bytes, n_records;
+} vocab_dropped_list;
+
+/* Appends whole lines to a file in `dir`. */
+vocab_status vocab_dropped_add(vocab_dropped_list *list, const char *dir, vocab_str lines, vocab_error *err);
+
+/* Syncs the file, names it by its hash, and describes it. There must be one. */
+vocab_status vocab_dropped_finish(vocab_dropped_list *list, const char *dir, vocab_stored_file *file, vocab_error *err);
+void vocab_dropped_free(vocab_dropped_list *list);
+
+/* Reads a published list against its hash. VOCAB_ERR_DAMAGED comes without the path. */
+vocab_status vocab_dropped_verify(const char *path, const vocab_stored_file *file, vocab_error *err);
