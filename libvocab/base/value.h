@@ -70,7 +70,7 @@ static inline vocab_str vocab_value_string(const vocab_value *value) {
 /* "module.name" of what would have been called to make the value; empty for plain data. */
 static inline vocab_str vocab_value_maker(const vocab_value *value) {
     const vocab_value *callable = value && value->call ? value->call->callable : NULL;
-    return vocab_value_is(callable, VOCAB_VALUE_GLOBAL) ? callable->text : (vocab_str){"", 0};
+    return callable && callable->kind == VOCAB_VALUE_GLOBAL ? callable->text : (vocab_str){"", 0};
 }
 
 static inline const vocab_value *vocab_value_argument(const vocab_value *value, size_t index) {

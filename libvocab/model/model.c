@@ -11,16 +11,6 @@ static const char embedding_tensors[] =
 static const char head_tensors[] =
     "lm_head lm_head.decoder predictions.decoder vocab_projector embed_out proj_out generator_lm_head";
 
-typedef struct {
-    char text[VOCAB_MAX(sizeof embedding_tensors, sizeof head_tensors) + 32];
-} tensor_names;
-
-static tensor_names with_own(const char *usual, const char *own) {
-    tensor_names names;
-    snprintf(names.text, sizeof names.text, "%s %s", usual, own ? own : "");
-    return names;
-}
-
 static vocab_model_shape find_shape(const vocab_config *config) {
     const vocab_json *root = config->json.root;
     vocab_model_shape usual = config->input.family->shape;
@@ -34,48 +24,66 @@ static vocab_model_shape find_shape(const vocab_config *config) {
     return vocab_json_flag(root, "is_encoder_decoder", false) ? VOCAB_MODEL_ENCODER_DECODER : usual;
 }
 
-/* *out is the decoder's size in the config; *is_own says that it is no mere copy of the input's. */
-static vocab_status read_decoder_size(vocab_model_reading *reading, vocab_size *out, bool *is_own) {
-    const vocab_config *config = &reading->config;
-    if (!vocab_json_flag(config->json.root, "share_encoder_decoder_embeddings", false))
-        VOCAB_TRY(vocab_config_size(&config->decoder, "decoder_vocab_size tgt_vocab_size", out, reading->err));
-    *is_own = out->n || config->has_own_decoder;
-    return out->n ? VOCAB_OK : vocab_config_size(&config->decoder, "vocab_size", out, reading->err);
-}
-
-static vocab_status read_embedding(vocab_model_reading *reading) {
-    vocab_size *embedding = &reading->model->embedding;
-    VOCAB_TRY(vocab_config_size(&reading->config.input, "src_vocab_size vocab_size", embedding, reading->err));
-    if (embedding->n) embedding->n += reading->config.input.family->n_input_only;
-    tensor_names names = with_own(embedding_tensors, reading->config.input.family->embedding);
-    return vocab_prefer_weights(reading, names.text, vocab_input_side(reading), 0, embedding, NULL);
-}
-
-/* A head that is not stored is tied to the embedding, unless the config says that it is not. */
-static vocab_status read_head(vocab_model_reading *reading, vocab_size stated, const vocab_size *embedding) {
-    const vocab_config_view *view = &reading->config.decoder;
-    vocab_model *model = reading->model;
+/* A table with a row for each token. */
+typedef struct {
+    vocab_size size; /* the config's, until the weights have been asked */
     bool is_stored;
-    tensor_names names = with_own(head_tensors, view->family->head);
-    VOCAB_TRY(vocab_prefer_weights(reading, names.text, VOCAB_EITHER_SIDE, 0, &stated, &is_stored));
-    bool is_tied = !vocab_json_is(vocab_config_get(view, "tie_word_embeddings", NULL), VOCAB_JSON_FALSE) &&
-                   !view->family->n_input_only;
-    if (is_stored || !model->is_classifier) model->lm_head = !is_stored && is_tied ? *embedding : stated;
-    return VOCAB_OK;
+} token_table;
+
+static vocab_status ask_weights(vocab_model_reading *reading, const char *usual_names, const char *own_name,
+                                vocab_side side, token_table *table) {
+    char names[256];
+    snprintf(names, sizeof names, "%s %s", usual_names, own_name ? own_name : "");
+    return vocab_prefer_weights(reading, names, side, 0, &table->size, &table->is_stored);
+}
+
+/* Of tied tables a file may keep any one, whose size is then that of all. */
+static void tie(token_table *table, token_table *other) {
+    if (!other->is_stored)
+        *other = *table;
+    else if (!table->is_stored)
+        *table = *other;
+}
+
+/* *is_shared says that the decoder has no vocab of its own. */
+static vocab_status read_stated_sizes(vocab_model_reading *reading, vocab_size *input, vocab_size *output,
+                                      bool *is_shared) {
+    const vocab_config *config = &reading->config;
+    VOCAB_TRY(vocab_config_size(&config->input, "src_vocab_size vocab_size", input, reading->err));
+    if (input->n) input->n += config->input.family->n_input_only;
+    if (!vocab_json_flag(config->json.root, "share_encoder_decoder_embeddings", false))
+        VOCAB_TRY(vocab_config_size(&config->decoder, "decoder_vocab_size tgt_vocab_size", output, reading->err));
+    *is_shared = !output->n && !config->has_own_decoder;
+    return output->n ? VOCAB_OK : vocab_config_size(&config->decoder, "vocab_size", output, reading->err);
+}
+
+static bool has_tied_head(const vocab_config_view *view) {
+    return !view->family->n_input_only &&
+           !vocab_json_is(vocab_config_get(view, "tie_word_embeddings", NULL), VOCAB_JSON_FALSE);
 }
 
 static vocab_status read_token_tables(vocab_model_reading *reading) {
+    const vocab_config *config = &reading->config;
     vocab_model *model = reading->model;
-    vocab_size stated = {0};
-    bool is_own, is_stored;
-    VOCAB_TRY(read_embedding(reading));
-    VOCAB_TRY(read_decoder_size(reading, &stated, &is_own));
-    if (model->shape != VOCAB_MODEL_ENCODER_DECODER) return read_head(reading, stated, &model->embedding);
-    model->decoder_embedding = stated;
+    bool has_decoder = model->shape == VOCAB_MODEL_ENCODER_DECODER, is_shared;
+    token_table input = {0}, head = {0};
+    VOCAB_TRY(read_stated_sizes(reading, &input.size, &head.size, &is_shared));
+    token_table decoder = head;
     VOCAB_TRY(
-        vocab_prefer_weights(reading, embedding_tensors, VOCAB_DECODER_SIDE, 0, &model->decoder_embedding, &is_stored));
-    if (!is_stored && !is_own) model->decoder_embedding = model->embedding;
-    return read_head(reading, stated, &model->decoder_embedding);
+        ask_weights(reading, embedding_tensors, config->input.family->embedding, vocab_input_side(reading), &input));
+    if (has_decoder)
+        VOCAB_TRY(
+            ask_weights(reading, embedding_tensors, config->decoder.family->embedding, VOCAB_DECODER_SIDE, &decoder));
+    VOCAB_TRY(ask_weights(reading, head_tensors, config->decoder.family->head, VOCAB_EITHER_SIDE, &head));
+    bool has_head = head.is_stored || !model->is_classifier;
+
+    if (has_decoder && is_shared) tie(&input, &decoder);
+    if (has_tied_head(&config->decoder)) tie(has_decoder ? &decoder : &input, &head);
+    if (has_decoder && is_shared) tie(&input, &decoder); /* in case only the head was stored */
+    model->embedding = input.size;
+    if (has_decoder) model->decoder_embedding = decoder.size;
+    if (has_head) model->lm_head = head.size;
+    return VOCAB_OK;
 }
 
 static vocab_status read_segments(vocab_model_reading *reading) {

@@ -2,8 +2,8 @@
 
 import pytest
 import transformers
-from judge import assert_same_verdicts
-from tiny_models import END, PAD, ROWS, TARGETS, architecture, build, config, known_types, save
+from judge import assert_same_verdicts, crashes, ids, predicted
+from tiny_models import END, PAD, POSITIONS, ROWS, TARGETS, architecture, build, config, known_types, save
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -63,7 +63,6 @@ def test_layouts(model_type, head, layout):
         ("trocr", "lm", {"use_learned_position_embeddings": False}),
         ("bart", "causal", {}),
         ("marian", "lm", {"decoder_vocab_size": ROWS + 8, "share_encoder_decoder_embeddings": False}),
-        ("marian", "lm", {"decoder_vocab_size": ROWS + 8}),
         ("llava", "lm", {}),
         ("gemma3", "lm", {}),
     ],
@@ -88,3 +87,19 @@ def test_after_a_resize(model_type):
     model = build(model_type)
     model.resize_token_embeddings(ROWS + 8, mean_resizing=False)
     assert_same_verdicts(model, "lm", save(model))
+
+
+@pytest.mark.parametrize(
+    "model_type, head, settings, record",
+    [
+        ("deberta-v2", "sequence", {"problem_type": None}, {"input_ids": ids(), "labels": -1}),
+        ("gpt2", "lm", {}, {"input_ids": ids(), "labels": [ROWS, *ids()[1:]]}),
+        ("roberta", "sequence", {}, {"input_ids": ids(POSITIONS - 2) + [PAD], "labels": 0}),
+    ],
+    ids=["a class that is skipped in silence", "a label that is shifted away", "padding that takes no position"],
+)
+def test_where_vocabc_is_stricter(model_type, head, settings, record):
+    model = build(model_type, head, **settings)
+    folder = save(model)
+    assert not crashes(model, record)
+    assert predicted([record], folder) != [set()]

@@ -108,7 +108,9 @@ def architecture(model_type, head):
 def build(model_type, head="lm", **settings):
     torch.manual_seed(0)
     classes = {"num_labels": CLASSES} if head in ("sequence", "token") else {}
-    return getattr(transformers, architecture(model_type, head))(config(model_type, **classes, **settings)).eval()
+    if head == "sequence" and model_type.startswith("deberta"):
+        classes["problem_type"] = "single_label_classification"  # without it, its loss skips every negative class
+    return getattr(transformers, architecture(model_type, head))(config(model_type, **classes | settings)).eval()
 
 
 def save(model, layout="safetensors", folder="model"):
