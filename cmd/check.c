@@ -16,6 +16,6 @@ const command check_command = {
                 "  vocabc check reviews.jsonl --vocab tokenizer.json --embedding-size 30522 \\\n"
                 "      --label label --head-size 3 --ignore-index=-1 --json > report.json\n",
     .job = VOCAB_CHECK,
-    .own = {&report_json_option},
+    .own = {&report_json_option, &report_html_option},
     .run = run,
 };

@@ -21,6 +21,6 @@ const command compile_command = {
                 "  vocabc compile news/ --split train --text article.body \\\n"
                 "      --vocab tokenizer.json --embedding-size 50257 -o out\n",
     .job = VOCAB_COMPILE,
-    .own = {&report_json_option},
+    .own = {&report_json_option, &report_html_option},
     .run = run,
 };

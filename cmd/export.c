@@ -20,6 +20,6 @@ const command export_command = {
                 "  # For Megatron, which then takes data/web as its data path\n"
                 "  vocabc export out --format megatron -o data/web\n",
     .job = VOCAB_EXPORT,
-    .own = {&report_json_option},
+    .own = {&report_json_option, &report_html_option},
     .run = run,
 };

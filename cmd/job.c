@@ -63,6 +63,7 @@ int run_job(const arguments *args, job_runner *run) {
     vocab_report *report = NULL;
     vocab_job *job = vocab_job_new();
     vocab_status rc = job ? fill_job(job, args, &err) : vocab_fail_memory(&err);
+    if (!rc) rc = check_page_path(args, &err);
     meter progress = meter_start();
     if (!rc) {
         catch_signals();
@@ -71,6 +72,7 @@ int run_job(const arguments *args, job_runner *run) {
         meter_clear(&progress);
     }
     if (!rc) rc = print_report(report, find_setting(args, &report_json_option), &err);
+    if (!rc) rc = write_page(args, report, &err);
     bool fits = !rc && vocab_report_ok(report);
     vocab_report_free(report);
     vocab_job_free(job);

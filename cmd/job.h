@@ -1,7 +1,7 @@
 /* What compile, check, verify and export share: a job from the arguments, progress, signals, and the report. */
 #pragma once
 
-#include "cmd/command.h"
+#include "cmd/page.h"
 
 /* For help pages. */
 #define TOKEN_FORMATS "  token files  megatron, llmc, npy, datatrove, raw (bare ids; needs --dtype)\n"

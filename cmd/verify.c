@@ -21,6 +21,6 @@ const command verify_command = {
                 "  vocabc verify train.bin --dtype uint16 --vocab tokenizer.json \\\n"
                 "      --embedding-size 50304\n",
     .job = VOCAB_VERIFY,
-    .own = {&report_json_option},
+    .own = {&report_json_option, &report_html_option},
     .run = run,
 };

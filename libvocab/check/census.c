@@ -9,6 +9,9 @@ vocab_status vocab_census_open(vocab_census *census, vocab_device *device, const
                                size_t n_lanes, vocab_error *err) {
     census->fields = fields;
     census->n_fields = n_fields;
+    census->n_lanes = n_lanes;
+    if (!(census->lengths = calloc((1 + n_lanes) * n_fields + 1, sizeof *census->lengths))) return vocab_fail_memory(err);
+    census->lane_lengths = census->lengths + n_fields;
     for (size_t i = 0; i < n_fields; i++) {
         if (fields[i].type != VOCAB_VALUES_IDS) continue;
         vocab_bins bins = {fields[i].table.n_rows, fields[i].role == VOCAB_ROLE_LABEL, VOCAB_IGNORE};
@@ -24,12 +27,26 @@ void vocab_census_free(vocab_census *census) {
         vocab_counter_free(census->counters[i]);
         free(census->counts[i]);
     }
+    free(census->lengths);
+}
+
+static void count_lengths(vocab_lengths *lengths, const vocab_column *column) {
+    for (size_t i = 0, n = column->lengths.n; i < n; i++)
+        lengths->n_records[vocab_length_bin(vocab_length(column->lengths.at[i]))]++;
+}
+
+static void drain_lengths(vocab_census *census) {
+    for (size_t i = 0; i < census->n_lanes * census->n_fields; i++) {
+        vocab_lengths_merge(&census->lengths[i % census->n_fields], &census->lane_lengths[i]);
+        census->lane_lengths[i] = (vocab_lengths){0};
+    }
 }
 
 vocab_status vocab_census_add(vocab_census *census, size_t lane, const vocab_batch *batch, const uint64_t *n_ids_before,
                               vocab_error *err) {
     for (size_t i = 0; i < census->n_fields; i++) {
         const vocab_u32s *ids = &batch->columns[i].values;
+        count_lengths(&census->lane_lengths[lane * census->n_fields + i], &batch->columns[i]);
         if (census->counters[i])
             VOCAB_TRY(vocab_counter_add(census->counters[i], lane, ids->at, VOCAB_I32, ids->n, n_ids_before[i], err));
     }
@@ -46,6 +63,7 @@ static vocab_status compare(const char *field, const char *what, uint64_t by_his
 }
 
 vocab_status vocab_census_drain(vocab_census *census, const vocab_field_stats *gate, vocab_error *err) {
+    drain_lengths(census);
     for (size_t i = 0; i < census->n_fields; i++) {
         const char *field = census->fields[i].name;
         vocab_tally *tally = &census->tallies[i], latest;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "count/count.h"
+#include "count/lengths.h"
 #include "encode/batch.h"
 
 typedef struct {
@@ -10,6 +11,9 @@ typedef struct {
     vocab_counter *counters[VOCAB_MAX_FIELDS]; /* these two are NULL for a field of floats */
     uint64_t *counts[VOCAB_MAX_FIELDS];        /* by id, as of the last drain */
     vocab_tally tallies[VOCAB_MAX_FIELDS];
+    size_t n_lanes;
+    vocab_lengths *lengths;      /* by field, as of the last drain */
+    vocab_lengths *lane_lengths; /* by lane, then field, since then */
 } vocab_census;
 
 /* Fills in a zeroed census, which must be freed even if this fails. */

@@ -92,6 +92,7 @@ void vocab_report_free(vocab_report *report) {
     vocab_strings_free(&report->not_checked);
     vocab_strings_free(&report->files);
     vocab_strings_free(&report->exported);
+    free(report->profiles);
     free(report->output);
     free(report);
 }

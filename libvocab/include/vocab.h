@@ -94,6 +94,7 @@ void vocab_report_free(vocab_report *report);
 /* Each gives a string for the caller to free(), or NULL when out of memory. */
 char *vocab_report_text(const vocab_report *report, bool colour);
 char *vocab_report_json(const vocab_report *report);
+char *vocab_report_html(const vocab_report *report); /* one page, with no script, that loads nothing */
 
 /* The causes and fixes of a finding or a hint; for a NULL name, a list of them all. The caller frees *out. */
 vocab_status vocab_explain(const char *name, char **out, vocab_error *err);

@@ -65,6 +65,10 @@ static vocab_status run_command(const vocab_job *job, const recipe *how, vocab_r
         rc = vocab_fail_memory(err);
         goto done;
     }
+    if (!(report->profiles = vocab_profiles_of(&run.census, report->stats))) {
+        rc = vocab_fail_memory(err);
+        goto done;
+    }
     report->command = how->command;
     report->device = vocab_device_name(run.device);
     if (run.sink && vocab_report_ok(report) && (rc = publish(&run, report, err))) goto done;

@@ -46,6 +46,7 @@ static vocab_status list_dropped(vocab_sink *base, vocab_str lines, vocab_error 
 
 static vocab_status publish(vocab_sink *base, const vocab_census *census, vocab_report *report, vocab_error *err) {
     vocab_writer *writer = ((shard_sink *)base)->writer;
+    vocab_writer_note_lengths(writer, census->lengths);
     VOCAB_TRY(vocab_writer_publish(writer, report->stats, census->counts, err));
     report->n_shards = vocab_writer_manifest(writer)->shards.n;
     report->n_output_bytes = vocab_manifest_bytes(vocab_writer_manifest(writer));

@@ -139,11 +139,22 @@ static bool same_counts(const vocab_u64s *stored, const uint64_t *recount, size_
     return !n_offenders;
 }
 
+/* A folder that an earlier vocabc compiled has none to compare. */
+static bool same_lengths(const vocab_stored *stored, size_t field, const vocab_lengths *recount) {
+    vocab_lengths sum = {0};
+    for (size_t i = 0; i < stored->datasets.n; i++) {
+        const vocab_lengths *lengths = &stored->datasets.at[i]->manifest.lengths[field];
+        if (!vocab_lengths_total(lengths)) return true;
+        vocab_lengths_merge(&sum, lengths);
+    }
+    return !memcmp(&sum, recount, sizeof sum);
+}
+
 void vocab_stored_compare(const vocab_stored *stored, const vocab_census *census, vocab_evidence *evidence) {
     for (size_t i = 0; i < stored->n_fields; i++) {
         const vocab_field_stats *seen = &evidence->stats[i];
         const uint64_t *recount = census->counts[i];
-        if (same_stats(&stored->stats[i], seen) &&
+        if (same_stats(&stored->stats[i], seen) && same_lengths(stored, i, &census->lengths[i]) &&
             (!recount || same_counts(&stored->counts[i], recount, stored->fields[i].table.n_rows, seen->n_offenders)))
             continue;
         vocab_faults_add(&evidence->faults, VOCAB_DAMAGED, VOCAB_NO_FIELD,

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "job/diff/diff.h"
-#include "report/version.h"
+#include "report/json.h"
 
 /* How the entries of a list are written: tokens by id, or merges by rank. */
 typedef struct {
@@ -113,11 +113,8 @@ char *vocab_diff_json(const vocab_diff *diff) {
     }
     add_rules(&out, diff);
     add_samples(&out, &diff->samples);
-    vocab_buf_add_text(&out, ",\n  \"not_compared\": [");
-    for (size_t i = 0; i < diff->not_compared.n; i++) {
-        vocab_buf_add_text(&out, i ? ",\n    " : "\n    ");
-        vocab_json_add_text(&out, diff->not_compared.at[i]);
-    }
-    vocab_buf_add_text(&out, "]\n}\n");
+    vocab_buf_add_text(&out, ",\n  \"not_compared\": ");
+    vocab_add_json_sentences(&out, &diff->not_compared);
+    vocab_buf_add_text(&out, "\n}\n");
     return vocab_buf_finish(&out);
 }

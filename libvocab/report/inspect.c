@@ -4,11 +4,78 @@
 #include "base/json.h"
 #include "report/fields.h"
 #include "report/printer.h"
+#include "report/statistics.h"
+#include "report/json.h"
 #include "shard/dataset.h"
 
-static void add_text_summary(vocab_buf *out, const vocab_dataset *dataset) {
-    const vocab_manifest *manifest = &dataset->manifest;
-    vocab_buf_add_escaped(out, vocab_str_of(dataset->dir));
+typedef struct {
+    const vocab_dataset *dataset;
+    vocab_field fields[VOCAB_MAX_FIELDS]; /* with their limits and their tokens */
+    vocab_tokens tokens[VOCAB_MAX_FIELDS]; /* by vocab */
+    vocab_profile profiles[VOCAB_MAX_FIELDS];
+    vocab_strings not_shown;
+} summary;
+
+static vocab_field_view view_of(const summary *s, size_t field) {
+    return (vocab_field_view){&s->fields[field], &s->dataset->manifest.stats[field], &s->profiles[field]};
+}
+
+/* The manifest alone is enough for a summary, so a file that cannot be read only leaves something out. */
+static vocab_status note_unread(summary *s, vocab_status rc, const vocab_path *damaged, vocab_error *err) {
+    if (vocab_name_damage(rc, damaged, err) == VOCAB_ERR_MEMORY) return rc;
+    if (rc) vocab_strings_take(&s->not_shown, strdup(err->text));
+    return VOCAB_OK;
+}
+
+static vocab_status profile_field(summary *s, size_t i, vocab_error *err) {
+    const vocab_manifest *manifest = &s->dataset->manifest;
+    vocab_field *field = &s->fields[i];
+    int vocab = manifest->vocab_of_field[i];
+    *field = manifest->fields[i];
+    field->limit.n_ids = manifest->length_limits[i];
+    if (vocab != VOCAB_NO_VOCAB && s->tokens[vocab].by_id.n) field->tokens = &s->tokens[vocab];
+    vocab_profile_lengths(&s->profiles[i], &manifest->lengths[i]);
+    if (field->type != VOCAB_VALUES_IDS) return VOCAB_OK;
+    vocab_u64s counts = {0};
+    vocab_path damaged;
+    vocab_status rc = vocab_dataset_counts(s->dataset, i, &counts, &damaged, err);
+    if (!rc) vocab_profile_counts(&s->profiles[i], field, counts.at, counts.n);
+    free(counts.at);
+    return note_unread(s, rc, &damaged, err);
+}
+
+static vocab_status gather(summary *s, vocab_error *err) {
+    const vocab_manifest *manifest = &s->dataset->manifest;
+    for (size_t i = 0; i < manifest->n_vocabs; i++) {
+        vocab_path damaged;
+        vocab_status rc = vocab_dataset_tokens(s->dataset, i, &s->tokens[i], &damaged, err);
+        if (rc) vocab_tokens_free(&s->tokens[i]);
+        VOCAB_TRY(note_unread(s, rc, &damaged, err));
+    }
+    for (size_t i = 0; i < manifest->layout.n_fields; i++) VOCAB_TRY(profile_field(s, i, err));
+    if (!s->profiles[0].has_lengths)
+        vocab_strings_take(&s->not_shown, strdup("the manifest has no record lengths; `vocabc verify` counts them"));
+    return s->not_shown.failed ? vocab_fail_memory(err) : VOCAB_OK;
+}
+
+static void add_text_field(vocab_buf *out, const summary *s, size_t i) {
+    const vocab_manifest *manifest = &s->dataset->manifest;
+    if (vocab_view_is_flat(view_of(s, i)) && s->fields[i].type != VOCAB_VALUES_IDS) return;
+    bool has_vocab = manifest->vocab_of_field[i] != VOCAB_NO_VOCAB;
+    VOCAB_PUSH(out, '\n');
+    vocab_buf_add_escaped(out, vocab_str_of(s->fields[i].name));
+    VOCAB_PUSH(out, '\n');
+    vocab_statistics_add_text(out, view_of(s, i));
+    if (!has_vocab) return;
+    const vocab_stored_vocab *vocab = &manifest->vocabs[manifest->vocab_of_field[i]];
+    vocab_buf_printf(out, "  vocab      %" PRIu64 " ids, fingerprint ", vocab->n_ids);
+    vocab_buf_add_escaped(out, vocab_str_of(vocab->fingerprint));
+    VOCAB_PUSH(out, '\n');
+}
+
+static void add_text_summary(vocab_buf *out, const summary *s) {
+    const vocab_manifest *manifest = &s->dataset->manifest;
+    vocab_buf_add_escaped(out, vocab_str_of(s->dataset->dir));
     vocab_buf_add_text(out, ": ");
     vocab_buf_add_count(out, manifest->n_records, "record");
     vocab_buf_add_text(out, " in ");
@@ -17,16 +84,8 @@ static void add_text_summary(vocab_buf *out, const vocab_dataset *dataset) {
     vocab_buf_add_size(out, vocab_manifest_bytes(manifest));
     vocab_buf_add_text(out, ")\n\n");
     vocab_fields_add_table(out, manifest->fields, manifest->stats, manifest->layout.n_fields);
-    if (manifest->n_vocabs) VOCAB_PUSH(out, '\n');
-    for (size_t i = 0; i < manifest->layout.n_fields; i++) {
-        if (manifest->vocab_of_field[i] == VOCAB_NO_VOCAB) continue;
-        const vocab_stored_vocab *vocab = &manifest->vocabs[manifest->vocab_of_field[i]];
-        vocab_buf_add_text(out, "vocab of ");
-        vocab_buf_add_escaped(out, vocab_str_of(manifest->fields[i].name));
-        vocab_buf_printf(out, ": %" PRIu64 " ids, fingerprint ", vocab->n_ids);
-        vocab_buf_add_escaped(out, vocab_str_of(vocab->fingerprint));
-        VOCAB_PUSH(out, '\n');
-    }
+    for (size_t i = 0; i < manifest->layout.n_fields; i++) add_text_field(out, s, i);
+    for (size_t i = 0; i < s->not_shown.n; i++) vocab_buf_printf(out, "%snote: %s\n", i ? "" : "\n", s->not_shown.at[i]);
 }
 
 static void add_json_field(vocab_buf *out, const vocab_manifest *manifest, size_t i) {
@@ -45,22 +104,36 @@ static void add_json_field(vocab_buf *out, const vocab_manifest *manifest, size_
     vocab_buf_add_text(out, "}}");
 }
 
-static void add_json_summary(vocab_buf *out, const vocab_dataset *dataset) {
-    const vocab_manifest *manifest = &dataset->manifest;
-    vocab_buf_printf(out, "{\n  \"records\": %" PRIu64 ",\n  \"shards\": %zu,\n  \"bytes\": %" PRIu64 ",\n",
+static void add_json_summary(vocab_buf *out, const summary *s) {
+    const vocab_manifest *manifest = &s->dataset->manifest;
+    vocab_buf_add_text(out, VOCAB_JSON_START("inspect"));
+    vocab_buf_printf(out, "  \"records\": %" PRIu64 ",\n  \"shards\": %zu,\n  \"bytes\": %" PRIu64 ",\n",
                      manifest->n_records, manifest->shards.n, vocab_manifest_bytes(manifest));
     for (size_t i = 0; i < manifest->layout.n_fields; i++) {
         vocab_buf_add_text(out, i ? ",\n    " : "  \"fields\": {\n    ");
         add_json_field(out, manifest, i);
     }
-    vocab_buf_add_text(out, "}\n}\n");
+    for (size_t i = 0; i < manifest->layout.n_fields; i++) {
+        vocab_buf_add_text(out, i ? ",\n    " : "},\n  \"statistics\": {\n    ");
+        vocab_statistics_add_json(out, view_of(s, i));
+    }
+    vocab_buf_add_text(out, "},\n  \"not_shown\": ");
+    vocab_add_json_sentences(out, &s->not_shown);
+    vocab_buf_add_text(out, "\n}\n");
 }
 
 vocab_status vocab_dataset_summary(const vocab_dataset *dataset, bool json, vocab_write_fn *write, void *context,
                                    vocab_error *err) {
     vocab_printer printer = {.write = write, .context = context};
-    (json ? add_json_summary : add_text_summary)(&printer.text, dataset);
-    return vocab_printer_finish(&printer, VOCAB_OK, err);
+    summary *s = calloc(1, sizeof *s);
+    if (!s) return vocab_fail_memory(err);
+    s->dataset = dataset;
+    vocab_status rc = gather(s, err);
+    if (!rc) (json ? add_json_summary : add_text_summary)(&printer.text, s);
+    for (size_t i = 0; i < dataset->manifest.n_vocabs; i++) vocab_tokens_free(&s->tokens[i]);
+    vocab_strings_free(&s->not_shown);
+    free(s);
+    return vocab_printer_finish(&printer, rc, err);
 }
 
 /* ---- Histograms ---- */

@@ -1,16 +1,47 @@
 /* A report for a program. Every key is always there, with null where it does not apply. */
-#include "base/json.h"
+#include "report/json.h"
 
 #include <inttypes.h>
 
 #include "check/findings.h"
 #include "report/fields.h"
+#include "report/statistics.h"
+
+static void start_item(vocab_buf *out, size_t index) {
+    vocab_buf_add_text(out, index ? ",\n    " : "\n    ");
+}
+
+void vocab_add_json_sentences(vocab_buf *out, const vocab_strings *sentences) {
+    VOCAB_PUSH(out, '[');
+    for (size_t i = 0; i < sentences->n; i++) {
+        start_item(out, i);
+        vocab_json_add_text(out, sentences->at[i]);
+    }
+    VOCAB_PUSH(out, ']');
+}
 
 static void add_index(vocab_buf *out, const char *key, int64_t index) {
     if (index == VOCAB_NOWHERE)
         vocab_buf_printf(out, ", \"%s\": null", key);
     else
         vocab_buf_printf(out, ", \"%s\": %" PRId64, key, index);
+}
+
+static void add_quote(vocab_buf *out, const vocab_quote *quote) {
+    static const char *const kinds[] = {
+        [VOCAB_QUOTE_TEXT] = "text", [VOCAB_QUOTE_TOKENS] = "tokens", [VOCAB_QUOTE_IDS] = "ids"};
+    vocab_str text = vocab_quote_text(quote);
+    if (!quote->kind) {
+        vocab_buf_add_text(out, "null");
+        return;
+    }
+    vocab_buf_printf(out, "{\"of\": \"%s\", \"before\": ", kinds[quote->kind]);
+    vocab_json_add_string(out, vocab_str_slice(text, 0, quote->start));
+    vocab_buf_add_text(out, ", \"at\": ");
+    vocab_json_add_string(out, vocab_str_slice(text, quote->start, quote->end));
+    vocab_buf_add_text(out, ", \"after\": ");
+    vocab_json_add_string(out, vocab_str_from(text, quote->end));
+    VOCAB_PUSH(out, '}');
 }
 
 static void add_example(vocab_buf *out, const vocab_finding_example *example) {
@@ -27,6 +58,8 @@ static void add_example(vocab_buf *out, const vocab_finding_example *example) {
         vocab_buf_add_text(out, "null");
     vocab_buf_add_text(out, ", \"detail\": ");
     vocab_json_add_text(out, *at->detail ? at->detail : NULL);
+    vocab_buf_add_text(out, ", \"quote\": ");
+    add_quote(out, &at->quote);
     VOCAB_PUSH(out, '}');
 }
 
@@ -42,6 +75,8 @@ static void add_finding(vocab_buf *out, const vocab_report *report, const vocab_
     vocab_json_add_string(out, vocab_buf_str(&finding->message));
     vocab_buf_add_text(out, ",\n     \"help\": ");
     vocab_json_add_string(out, vocab_buf_str(&finding->help));
+    vocab_buf_add_text(out, ",\n     \"notes\": ");
+    vocab_add_json_sentences(out, &finding->notes);
     vocab_buf_add_text(out, ",\n     \"examples\": [");
     for (size_t i = 0; i < finding->n_examples; i++) {
         vocab_buf_add_text(out, i ? ",\n       " : "\n       ");
@@ -74,13 +109,10 @@ static void add_output(vocab_buf *out, const vocab_report *report) {
     vocab_buf_printf(out, ", \"bytes\": %" PRIu64 "}", report->n_output_bytes);
 }
 
-static void start_item(vocab_buf *out, size_t index) {
-    vocab_buf_add_text(out, index ? ",\n    " : "\n    ");
-}
-
 char *vocab_report_json(const vocab_report *report) {
     vocab_buf out = {0};
-    vocab_buf_printf(&out, "{\n  \"ok\": %s,\n  \"records\": %" PRIu64 ",\n  \"device\": \"%s\",\n  \"fields\": {",
+    vocab_buf_add_text(&out, VOCAB_JSON_START("report"));
+    vocab_buf_printf(&out, "  \"ok\": %s,\n  \"records\": %" PRIu64 ",\n  \"device\": \"%s\",\n  \"fields\": {",
                      vocab_report_ok(report) ? "true" : "false", report->n_records, report->device);
     for (size_t i = 0; i < report->n_fields; i++) {
         start_item(&out, i);
@@ -92,13 +124,15 @@ char *vocab_report_json(const vocab_report *report) {
         start_item(&out, i);
         add_finding(&out, report, &report->findings.at[i]);
     }
-    vocab_buf_add_text(&out, "],\n  \"not_checked\": [");
-    for (size_t i = 0; i < report->not_checked.n; i++) {
-        start_item(&out, i);
-        vocab_json_add_text(&out, report->not_checked.at[i]);
-    }
-    vocab_buf_add_text(&out, "],\n  \"output\": ");
+    vocab_buf_add_text(&out, "],\n  \"not_checked\": ");
+    vocab_add_json_sentences(&out, &report->not_checked);
+    vocab_buf_add_text(&out, ",\n  \"output\": ");
     add_output(&out, report);
-    vocab_buf_add_text(&out, "\n}\n");
+    vocab_buf_add_text(&out, ",\n  \"statistics\": {");
+    for (size_t i = 0; i < report->n_fields; i++) {
+        start_item(&out, i);
+        vocab_statistics_add_json(&out, vocab_view_of(report, i));
+    }
+    vocab_buf_add_text(&out, "}\n}\n");
     return vocab_buf_finish(&out);
 }

@@ -74,6 +74,15 @@ static vocab_field_stats read_stats(parser *p, const vocab_json *object, const v
     return stats;
 }
 
+static void read_lengths(parser *p, const vocab_json *object, size_t field) {
+    vocab_manifest *manifest = p->manifest;
+    vocab_lengths *lengths = &manifest->lengths[field];
+    if (has(object, "max_length")) manifest->length_limits[field] = get_number(p, object, "max_length", 1, UINT32_MAX);
+    if (!has(object, "lengths")) return;
+    bool is_sound = vocab_lengths_from_json(vocab_json_get(object, "lengths"), lengths);
+    require(p, is_sound && vocab_lengths_total(lengths) == manifest->n_records, "lengths");
+}
+
 static void read_field(parser *p, const vocab_json *object) {
     vocab_manifest *manifest = p->manifest;
     size_t i = manifest->layout.n_fields++;
@@ -90,6 +99,7 @@ static void read_field(parser *p, const vocab_json *object) {
     *storage = vocab_storage_for(field);
     storage->width = get_number(p, object, "width", storage->width, 4);
     manifest->stats[i] = read_stats(p, object, field);
+    read_lengths(p, object, i);
     manifest->vocab_of_field[i] = VOCAB_NO_VOCAB;
     if (field->type == VOCAB_VALUES_FLOATS) return;
     manifest->histograms[i] = get_file(p, vocab_json_get(object, "histogram"));

@@ -39,6 +39,11 @@ static void add_field(vocab_buf *out, const vocab_manifest *manifest, size_t i) 
         open_file(out, &manifest->histograms[i]);
         VOCAB_PUSH(out, '}');
     }
+    if (manifest->length_limits[i]) vocab_buf_printf(out, ", \"max_length\": %" PRIu32, manifest->length_limits[i]);
+    if (vocab_lengths_total(&manifest->lengths[i])) {
+        vocab_buf_add_text(out, ", \"lengths\": ");
+        vocab_lengths_add_json(out, &manifest->lengths[i]);
+    }
     VOCAB_PUSH(out, '}');
 }
 

@@ -156,6 +156,14 @@ static vocab_status store_vocab(vocab_writer *writer, size_t field, vocab_error 
                                   vocab_buf_str(&writer->scratch), &vocab->file, err);
 }
 
+void vocab_writer_note_lengths(vocab_writer *writer, const vocab_lengths *lengths) {
+    vocab_manifest *manifest = &writer->manifest;
+    for (size_t i = 0; i < manifest->layout.n_fields; i++) {
+        manifest->lengths[i] = lengths[i];
+        manifest->length_limits[i] = manifest->fields[i].limit.n_ids;
+    }
+}
+
 vocab_status vocab_writer_publish(vocab_writer *writer, const vocab_field_stats *stats, uint64_t *const *counts,
                                   vocab_error *err) {
     vocab_manifest *manifest = &writer->manifest;

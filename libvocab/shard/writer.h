@@ -34,6 +34,9 @@ vocab_status vocab_writer_close_shard(vocab_writer *writer, vocab_error *err);
 /* Appends lines to the list of dropped records. Groups may be being written. */
 vocab_status vocab_writer_list_dropped(vocab_writer *writer, vocab_str lines, vocab_error *err);
 
+/* Takes a histogram for each field. A manifest may do without them. */
+void vocab_writer_note_lengths(vocab_writer *writer, const vocab_lengths *lengths);
+
 /* Takes, for each field, its stats and its histogram (NULL for floats). */
 vocab_status vocab_writer_publish(vocab_writer *writer, const vocab_field_stats *stats, uint64_t *const *counts,
                                   vocab_error *err);

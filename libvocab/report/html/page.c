@@ -1,0 +1,78 @@
+/* A report as one page: the verdict, the findings, each field, and what was not checked. */
+#include "report/html/html.h"
+
+static const char *command_name(vocab_command command) {
+    return command == VOCAB_COMPILE  ? "compile"
+           : command == VOCAB_CHECK  ? "check"
+           : command == VOCAB_VERIFY ? "verify"
+                                     : "export";
+}
+
+/* The policy is a second guard: were any text to get through as markup, it could still run and fetch nothing. */
+static void add_head(vocab_buf *out, const vocab_report *report) {
+    vocab_buf_printf(out,
+                     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                     "<meta http-equiv=\"Content-Security-Policy\" "
+                     "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+                     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                     "<title>vocabc %s: %s</title>\n<style>\n%s</style>\n</head>\n",
+                     command_name(report->command), vocab_report_ok(report) ? "ok" : "refused", vocab_html_style);
+}
+
+static void add_outcome(vocab_buf *out, const vocab_report *report) {
+    if (report->output) {
+        vocab_buf_add_text(out, " Wrote ");
+        vocab_buf_add_size(out, report->n_output_bytes);
+        vocab_buf_add_text(out, " to ");
+        vocab_html_add_element(out, "code", vocab_str_of(report->output));
+        VOCAB_PUSH(out, '.');
+    } else if (report->command & (VOCAB_COMPILE | VOCAB_EXPORT) && !vocab_report_ok(report)) {
+        vocab_buf_add_text(out, " No output was written.");
+    }
+}
+
+static void add_verdict(vocab_buf *out, const vocab_report *report) {
+    bool ok = vocab_report_ok(report);
+    size_t n_errors = 0;
+    for (size_t i = 0; i < report->findings.n; i++) n_errors += report->findings.at[i].is_error;
+    vocab_buf_printf(out, "<header class=\"%s\">\n<p class=\"kicker\">vocabc %s</p>\n<h1>%s</h1>\n<p>",
+                     ok ? "ok" : "error", command_name(report->command), ok ? "OK: every id fits" : "Refused");
+    vocab_buf_add_count(out, n_errors, "error");
+    vocab_buf_add_text(out, " and ");
+    vocab_buf_add_count(out, report->findings.n - n_errors, "warning");
+    vocab_buf_add_text(out, ", after reading ");
+    vocab_buf_add_count(out, report->n_records, "record");
+    VOCAB_PUSH(out, '.');
+    add_outcome(out, report);
+    vocab_buf_add_text(out, "</p>\n</header>\n");
+}
+
+static const vocab_offender_list *offenders_of(const vocab_report *report, int field) {
+    static const vocab_offender_list none;
+    for (size_t i = 0; i < report->findings.n; i++)
+        if (report->findings.at[i].code == VOCAB_ID_RANGE && report->findings.at[i].field == field)
+            return &report->findings.at[i].offenders;
+    return &none;
+}
+
+static void add_not_checked(vocab_buf *out, const vocab_strings *sentences) {
+    if (!sentences->n) return;
+    vocab_buf_add_text(out, "<section>\n<h2>Not checked</h2>\n<ul class=\"notes\">");
+    for (size_t i = 0; i < sentences->n; i++) vocab_html_add_element(out, "li", vocab_str_of(sentences->at[i]));
+    vocab_buf_add_text(out, "</ul>\n</section>\n");
+}
+
+char *vocab_report_html(const vocab_report *report) {
+    vocab_buf out = {0};
+    add_head(&out, report);
+    vocab_buf_add_text(&out, "<body>\n<main>\n");
+    add_verdict(&out, report);
+    for (size_t i = 0; i < report->findings.n; i++) vocab_html_add_finding(&out, &report->findings.at[i]);
+    for (size_t i = 0; i < report->n_fields; i++)
+        vocab_html_add_field(&out, vocab_view_of(report, i),
+                             offenders_of(report, i));
+    add_not_checked(&out, &report->not_checked);
+    vocab_buf_printf(&out, "<footer>vocabc " VOCAB_VERSION ", device %s</footer>\n</main>\n</body>\n</html>\n",
+                     report->device);
+    return vocab_buf_finish(&out);
+}

@@ -1,0 +1,40 @@
+/* A field's profile in text and in JSON, the same for a run and for a compiled folder. */
+#pragma once
+
+#include "check/findings.h"
+
+/* All that is shown of one field. */
+typedef struct {
+    const vocab_field *field;
+    const vocab_field_stats *stats;
+    const vocab_profile *profile;
+} vocab_field_view;
+
+static inline vocab_field_view vocab_view_of(const vocab_report *report, size_t field) {
+    return (vocab_field_view){&report->fields[field], &report->stats[field], &report->profiles[field]};
+}
+
+/* A few indented lines. */
+void vocab_statistics_add_text(vocab_buf *out, vocab_field_view view);
+
+/* `"name": {...}`, a member of "statistics". */
+void vocab_statistics_add_json(vocab_buf *out, vocab_field_view view);
+
+/* "half have at most 24 ids, 99% at most 40, and the longest 41", and the like. The lengths must be known. */
+void vocab_statistics_describe_lengths(vocab_buf *out, vocab_field_view view);
+
+/* "512 distinct ids occur, and 256 tokens never do". The counts must be known. */
+void vocab_statistics_describe_use(vocab_buf *out, vocab_field_view view);
+
+/* "12.5%", in any locale. */
+void vocab_statistics_add_share(vocab_buf *out, uint64_t part, uint64_t whole);
+
+/* Whether every record has at most one value, so that its lengths say nothing. */
+static inline bool vocab_view_is_flat(vocab_field_view view) {
+    return !view.profile->has_lengths || view.stats->longest <= 1;
+}
+
+/* The ids that shares are taken of. */
+static inline uint64_t vocab_view_total(vocab_field_view view) {
+    return view.stats->n_ids - view.stats->n_ignored;
+}
