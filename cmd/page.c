@@ -48,7 +48,8 @@ vocab_status check_page_path(const arguments *args, vocab_error *err) {
     const char *path = html->value;
     vocab_path dir;
     if (!*path || !strcmp(path, "-")) return vocab_fail(err, VOCAB_ERR_USAGE, "--html needs the name of a file");
-    if (vocab_path_is_folder(path)) return vocab_fail(err, VOCAB_ERR_USAGE, "--html needs a file; %s is a folder", path);
+    if (vocab_path_is_folder(path))
+        return vocab_fail(err, VOCAB_ERR_USAGE, "--html needs a file; %s is a folder", path);
     if (is_stream(path)) return VOCAB_OK;
     errno = ENAMETOOLONG;
     if (!vocab_path_end_with(&dir, path, strlen(vocab_path_name(path)), ".") || access(dir.text, W_OK))

@@ -7,6 +7,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from report_schema import validate_json
+
 ROOT = Path(__file__).resolve().parents[1]
 TESTDATA = ROOT / "testdata"
 VOCAB = TESTDATA / "tokenizer.json"
@@ -39,7 +41,7 @@ def command_line(*args):
 
 
 def run(*args, status=0, env=None, **popen):
-    """Runs vocabc and asserts its exit status. `env` adds to the environment; `input` is bytes."""
+    """Runs vocabc, and asserts its exit status and the shape of its JSON. `env` adds to the environment; `input` is bytes."""
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     if "input" not in popen:
         streams["stdin"] = subprocess.DEVNULL
@@ -47,6 +49,8 @@ def run(*args, status=0, env=None, **popen):
     process = subprocess.run(command_line(*args), env={**os.environ, **(env or {})}, check=False, **options)
     outcome = Outcome(process.returncode, (process.stdout or b"").decode(), (process.stderr or b"").decode())
     assert outcome.status == status, f"exit status {outcome.status}, expected {status}:\n{outcome.stderr[-3000:]}"
+    if "--json" in args and outcome.stdout.startswith("{"):
+        validate_json(outcome.report)
     return outcome
 
 

@@ -10,7 +10,8 @@ vocab_status vocab_census_open(vocab_census *census, vocab_device *device, const
     census->fields = fields;
     census->n_fields = n_fields;
     census->n_lanes = n_lanes;
-    if (!(census->lengths = calloc((1 + n_lanes) * n_fields + 1, sizeof *census->lengths))) return vocab_fail_memory(err);
+    if (!(census->lengths = calloc((1 + n_lanes) * n_fields + 1, sizeof *census->lengths)))
+        return vocab_fail_memory(err);
     census->lane_lengths = census->lengths + n_fields;
     for (size_t i = 0; i < n_fields; i++) {
         if (fields[i].type != VOCAB_VALUES_IDS) continue;

@@ -4,8 +4,8 @@
 
 #include "check/catalogue.h"
 #include "check/evidence.h"
-#include "encode/offenders.h"
 #include "check/profile.h"
+#include "encode/offenders.h"
 
 typedef struct {
     vocab_example at; /* with the quote, if there is one */
@@ -36,7 +36,7 @@ struct vocab_report {
     size_t n_fields;
     vocab_field fields[VOCAB_MAX_FIELDS]; /* without their tokens */
     vocab_field_stats stats[VOCAB_MAX_FIELDS];
-    vocab_profile *profiles; /* by field */
+    vocab_profile *profiles;           /* by field */
     VOCAB_VEC(vocab_finding) findings; /* errors, then warnings; each in the order met */
     vocab_strings not_checked;
     vocab_strings files; /* that the examples name */

@@ -3,14 +3,14 @@
 
 #include "base/json.h"
 #include "report/fields.h"
+#include "report/json.h"
 #include "report/printer.h"
 #include "report/statistics.h"
-#include "report/json.h"
 #include "shard/dataset.h"
 
 typedef struct {
     const vocab_dataset *dataset;
-    vocab_field fields[VOCAB_MAX_FIELDS]; /* with their limits and their tokens */
+    vocab_field fields[VOCAB_MAX_FIELDS];  /* with their limits and their tokens */
     vocab_tokens tokens[VOCAB_MAX_FIELDS]; /* by vocab */
     vocab_profile profiles[VOCAB_MAX_FIELDS];
     vocab_strings not_shown;
@@ -58,19 +58,17 @@ static vocab_status gather(summary *s, vocab_error *err) {
     return s->not_shown.failed ? vocab_fail_memory(err) : VOCAB_OK;
 }
 
-static void add_text_field(vocab_buf *out, const summary *s, size_t i) {
-    const vocab_manifest *manifest = &s->dataset->manifest;
-    if (vocab_view_is_flat(view_of(s, i)) && s->fields[i].type != VOCAB_VALUES_IDS) return;
-    bool has_vocab = manifest->vocab_of_field[i] != VOCAB_NO_VOCAB;
-    VOCAB_PUSH(out, '\n');
-    vocab_buf_add_escaped(out, vocab_str_of(s->fields[i].name));
-    VOCAB_PUSH(out, '\n');
-    vocab_statistics_add_text(out, view_of(s, i));
-    if (!has_vocab) return;
-    const vocab_stored_vocab *vocab = &manifest->vocabs[manifest->vocab_of_field[i]];
-    vocab_buf_printf(out, "  vocab      %" PRIu64 " ids, fingerprint ", vocab->n_ids);
-    vocab_buf_add_escaped(out, vocab_str_of(vocab->fingerprint));
-    VOCAB_PUSH(out, '\n');
+static void add_text_vocabs(vocab_buf *out, const vocab_manifest *manifest) {
+    if (manifest->n_vocabs) VOCAB_PUSH(out, '\n');
+    for (size_t i = 0; i < manifest->layout.n_fields; i++) {
+        if (manifest->vocab_of_field[i] == VOCAB_NO_VOCAB) continue;
+        const vocab_stored_vocab *vocab = &manifest->vocabs[manifest->vocab_of_field[i]];
+        vocab_buf_add_text(out, "vocab of ");
+        vocab_buf_add_escaped(out, vocab_str_of(manifest->fields[i].name));
+        vocab_buf_printf(out, ": %" PRIu64 " ids, fingerprint ", vocab->n_ids);
+        vocab_buf_add_escaped(out, vocab_str_of(vocab->fingerprint));
+        VOCAB_PUSH(out, '\n');
+    }
 }
 
 static void add_text_summary(vocab_buf *out, const summary *s) {
@@ -84,8 +82,10 @@ static void add_text_summary(vocab_buf *out, const summary *s) {
     vocab_buf_add_size(out, vocab_manifest_bytes(manifest));
     vocab_buf_add_text(out, ")\n\n");
     vocab_fields_add_table(out, manifest->fields, manifest->stats, manifest->layout.n_fields);
-    for (size_t i = 0; i < manifest->layout.n_fields; i++) add_text_field(out, s, i);
-    for (size_t i = 0; i < s->not_shown.n; i++) vocab_buf_printf(out, "%snote: %s\n", i ? "" : "\n", s->not_shown.at[i]);
+    for (size_t i = 0; i < manifest->layout.n_fields; i++) vocab_statistics_add_text(out, view_of(s, i));
+    add_text_vocabs(out, manifest);
+    for (size_t i = 0; i < s->not_shown.n; i++)
+        vocab_buf_printf(out, "%snote: %s\n", i ? "" : "\n", s->not_shown.at[i]);
 }
 
 static void add_json_field(vocab_buf *out, const vocab_manifest *manifest, size_t i) {

@@ -35,7 +35,8 @@ void vocab_statistics_describe_lengths(vocab_buf *out, vocab_field_view view) {
 void vocab_statistics_describe_use(vocab_buf *out, vocab_field_view view) {
     const vocab_profile *profile = view.profile;
     vocab_buf_add_count(out, profile->n_distinct, "distinct id");
-    vocab_buf_printf(out, "%s occur%s", view.stats->n_offenders ? " in range" : "", profile->n_distinct == 1 ? "s" : "");
+    vocab_buf_printf(out, "%s occur%s", view.stats->n_offenders ? " in range" : "",
+                     profile->n_distinct == 1 ? "s" : "");
     if (!profile->n_unseen) return;
     vocab_buf_add_text(out, ", and ");
     vocab_buf_add_count(out, profile->n_unseen,
@@ -65,6 +66,10 @@ static void add_entries(vocab_buf *out, const char *heading, const vocab_counted
 
 void vocab_statistics_add_text(vocab_buf *out, vocab_field_view view) {
     const vocab_profile *profile = view.profile;
+    if (vocab_view_is_flat(view) && !profile->has_counts) return;
+    VOCAB_PUSH(out, '\n');
+    vocab_buf_add_escaped(out, vocab_str_of(view.field->name));
+    VOCAB_PUSH(out, '\n');
     if (!vocab_view_is_flat(view)) {
         vocab_buf_add_text(out, "  records    ");
         vocab_statistics_describe_lengths(out, view);

@@ -14,7 +14,7 @@ static inline vocab_field_view vocab_view_of(const vocab_report *report, size_t 
     return (vocab_field_view){&report->fields[field], &report->stats[field], &report->profiles[field]};
 }
 
-/* A few indented lines. */
+/* A blank line, the field's name and a few lines on it; or nothing, if nothing is known. */
 void vocab_statistics_add_text(vocab_buf *out, vocab_field_view view);
 
 /* `"name": {...}`, a member of "statistics". */

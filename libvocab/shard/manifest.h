@@ -28,8 +28,8 @@ typedef struct {
     vocab_layout layout; /* has the number of fields */
     vocab_field fields[VOCAB_MAX_FIELDS];
     vocab_field_stats stats[VOCAB_MAX_FIELDS];
-    vocab_lengths lengths[VOCAB_MAX_FIELDS]; /* empty if they were not stored */
-    uint32_t length_limits[VOCAB_MAX_FIELDS]; /* what the compile compared them with, or 0 */
+    vocab_lengths lengths[VOCAB_MAX_FIELDS];        /* empty if they were not stored */
+    uint32_t length_limits[VOCAB_MAX_FIELDS];       /* what the compile compared them with, or 0 */
     vocab_stored_file histograms[VOCAB_MAX_FIELDS]; /* for fields of ids */
     int vocab_of_field[VOCAB_MAX_FIELDS];
     size_t n_vocabs;

@@ -131,7 +131,8 @@ static void draw_outside(const chart *c, const outside *side) {
     double width = (at.right - at.left - 2 * margin) / side->n_bins;
     shade(c, at.left, at.right);
     for (size_t i = 0; i < side->n_bins; i++) {
-        int64_t first = at.first + i * side->bin_width, last = i + 1 < side->n_bins ? first + side->bin_width - 1 : at.last;
+        int64_t first = at.first + i * side->bin_width,
+                last = i + 1 < side->n_bins ? first + (int64_t)side->bin_width - 1 : at.last;
         double left = at.left + margin + i * width;
         add_bar(c, "bad", (stretch){left, left + width, first, last}, side->bins[i]);
     }
@@ -173,7 +174,8 @@ void vocab_html_add_id_chart(vocab_buf *out, vocab_field_view view, const vocab_
     close_chart(&c);
     if (!stats->n_offenders) return;
     vocab_buf_printf(out, "<p class=\"sub\">Shaded ids are out of range%s.</p>\n",
-                     is_lumped ? ". Too many are distinct to be counted one by one" : ", and have a scale of their own");
+                     is_lumped ? ". Too many are distinct to be counted one by one"
+                               : ", and have a scale of their own");
 }
 
 /* ---- Lengths ---- */

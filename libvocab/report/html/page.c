@@ -69,8 +69,7 @@ char *vocab_report_html(const vocab_report *report) {
     add_verdict(&out, report);
     for (size_t i = 0; i < report->findings.n; i++) vocab_html_add_finding(&out, &report->findings.at[i]);
     for (size_t i = 0; i < report->n_fields; i++)
-        vocab_html_add_field(&out, vocab_view_of(report, i),
-                             offenders_of(report, i));
+        vocab_html_add_field(&out, vocab_view_of(report, i), offenders_of(report, i));
     add_not_checked(&out, &report->not_checked);
     vocab_buf_printf(&out, "<footer>vocabc " VOCAB_VERSION ", device %s</footer>\n</main>\n</body>\n</html>\n",
                      report->device);
