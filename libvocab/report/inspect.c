@@ -80,7 +80,12 @@ static void add_text_summary(vocab_buf *out, const summary *s) {
     vocab_buf_add_count(out, manifest->shards.n, "shard");
     vocab_buf_add_text(out, " (");
     vocab_buf_add_size(out, vocab_manifest_bytes(manifest));
-    vocab_buf_add_text(out, ")\n\n");
+    vocab_buf_add_text(out, ")\n");
+    if (manifest->n_dropped) {
+        vocab_buf_add_count(out, manifest->n_dropped, "dropped record");
+        vocab_buf_printf(out, ", listed in %s\n", manifest->dropped.name);
+    }
+    VOCAB_PUSH(out, '\n');
     vocab_fields_add_table(out, manifest->fields, manifest->stats, manifest->layout.n_fields);
     for (size_t i = 0; i < manifest->layout.n_fields; i++) vocab_statistics_add_text(out, view_of(s, i));
     add_text_vocabs(out, manifest);
@@ -109,6 +114,11 @@ static void add_json_summary(vocab_buf *out, const summary *s) {
     vocab_buf_add_text(out, VOCAB_JSON_START("inspect"));
     vocab_buf_printf(out, "  \"records\": %" PRIu64 ",\n  \"shards\": %zu,\n  \"bytes\": %" PRIu64 ",\n",
                      manifest->n_records, manifest->shards.n, vocab_manifest_bytes(manifest));
+    if (manifest->n_dropped)
+        vocab_buf_printf(out, "  \"dropped\": {\"records\": %" PRIu64 ", \"file\": \"%s\"},\n", manifest->n_dropped,
+                         manifest->dropped.name);
+    else
+        vocab_buf_add_text(out, "  \"dropped\": null,\n");
     for (size_t i = 0; i < manifest->layout.n_fields; i++) {
         vocab_buf_add_text(out, i ? ",\n    " : "  \"fields\": {\n    ");
         add_json_field(out, manifest, i);

@@ -166,7 +166,7 @@ def test_models_by_folder_config_and_name(tmp_path):
 
 def test_a_tokenizer_json_against_its_vocab_json_and_merges():
     Tokenizer.from_file(str(VOCAB)).model.save(".")
-    write("tokenizer_config.json", json.dumps({"extra_special_tokens": [t["content"] for t in spec()["added_tokens"]]}))
+    write("tokenizer_config.json", json.dumps({"added_tokens_decoder": {t["id"]: t for t in spec()["added_tokens"]}}))
     assert differences(diff(edited(normalizer=None), "vocab.json")) == set()
     with open("merges.txt") as merges:
         write("merges.txt", "\ufeff" + "\r\n".join(merges.read().splitlines()[:-1]))

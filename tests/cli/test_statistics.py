@@ -29,7 +29,7 @@ def binned(lengths):
 def rewrite_manifest(edit):
     path = Path("out/manifest.json")
     body = edit(path.read_text())[: -len('0123456789abcdef"\n}\n')]
-    write(path, f'{body}{xxhash.xxh3_64_hexdigest(body)}"\n}}\n')
+    write(path, f'{body}{xxhash.xxh3_64_hexdigest(body.encode())}"\n}}\n')
 
 
 def test_counts_agree_with_a_plain_count():
@@ -50,8 +50,14 @@ def test_counts_agree_with_a_plain_count():
 def test_an_added_token_that_never_occurs_is_listed():
     spec = json.loads(VOCAB.read_text())
     spec["added_tokens"].append({"id": 768, "content": "<|tool|>"})
-    report = run("check", REVIEWS, "--vocab", write("v.json", json.dumps(spec)), "--embedding-size", 800, "--json").report
-    assert report["statistics"]["input_ids"]["counts"]["some_unseen"][-1] == {"id": 768, "count": 0, "token": "<|tool|>"}
+    report = run(
+        "check", REVIEWS, "--vocab", write("v.json", json.dumps(spec)), "--embedding-size", 800, "--json"
+    ).report
+    assert report["statistics"]["input_ids"]["counts"]["some_unseen"][-1] == {
+        "id": 768,
+        "count": 0,
+        "token": "<|tool|>",
+    }
 
 
 @pytest.mark.parametrize("threads", [1, 3])
@@ -84,6 +90,15 @@ def test_the_text_of_inspect():
         "  never seen 0, 1, 2, 3, 4",
         "label\n  ids        1 distinct id occurs, and 2 rows never do\n  balance    0 (0.0%), 1 (100.0%), 2 (0.0%)\n",
     ]
+
+
+def test_dropped_records_are_named_and_not_counted():
+    corpus = write_jsonl([{"input_ids": [1]}, {"input_ids": [1, 9]}])
+    run("compile", corpus, "--embedding-size", 3, "--drop-bad", "--max-dropped", 1, "-o", "out")
+    summary = run("inspect", "out", "--json").report
+    assert summary["dropped"] == {"records": 1, "file": next(Path("out").glob("dropped-*")).name}
+    assert summary["statistics"]["input_ids"]["lengths"] == [[1, 1]]
+    assert "1 dropped record, listed in dropped-" in run("inspect", "out").stdout
 
 
 def test_inspect_says_what_it_cannot_show():
