@@ -41,7 +41,7 @@ def command_line(*args):
 
 
 def run(*args, status=0, env=None, **popen):
-    """Runs vocabc, and asserts its exit status and the shape of its JSON. `env` adds to the environment; `input` is bytes."""
+    """Runs vocabc, and checks its exit status and any JSON. `env` adds to the environment; `input` is bytes."""
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     if "input" not in popen:
         streams["stdin"] = subprocess.DEVNULL
