@@ -7,12 +7,13 @@ static int run(const arguments *args) {
 
 const command check_command = {
     .name = "check",
-    .usage = "CORPUS... --vocab PATH --embedding-size N [OPTIONS]",
+    .usage = "[CORPUS...] --model PATH [OPTIONS]",
     .summary = "make the same checks, and write nothing",
-    .description = "Tokenizes a corpus and checks every id against the model's tables.\n" CORPUS_FORMATS,
+    .description = "Tokenizes a corpus and checks every id against the model's tables. With no\n"
+                   "corpus, checks the vocab and its special tokens.\n" CORPUS_FORMATS,
     .examples = "  # Start training only if the data fits\n"
-                "  vocabc check data/ --vocab tokenizer.json --embedding-size 50257 && ./train.sh\n\n"
-                "  # Labels too, where -1 marks a record that has none\n"
+                "  vocabc check data/ --model my-model/ && ./train.sh\n\n"
+                "  # Sizes by number, and labels in which -1 marks a record that has none\n"
                 "  vocabc check reviews.jsonl --vocab tokenizer.json --embedding-size 30522 \\\n"
                 "      --label label --head-size 3 --ignore-index=-1 --json > report.json\n",
     .job = VOCAB_CHECK,

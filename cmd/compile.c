@@ -7,13 +7,12 @@ static int run(const arguments *args) {
 
 const command compile_command = {
     .name = "compile",
-    .usage = "CORPUS... --vocab PATH --embedding-size N -o DIR [OPTIONS]",
+    .usage = "CORPUS... --model PATH -o DIR [OPTIONS]",
     .summary = "tokenize a corpus, check every id, and write shards if all fit",
     .description = "Tokenizes a corpus and checks every id against the model's tables. If all fit,\n"
                    "it writes compressed shards; if not, it says where and why, and writes nothing.\n" CORPUS_FORMATS,
     .examples = "  # Text for a language model, with an end token after each document\n"
-                "  vocabc compile data/ --vocab tokenizer.json --embedding-size 50257 \\\n"
-                "      --append-eos='<|endoftext|>' -o out\n\n"
+                "  vocabc compile data/ --model my-model/ --append-eos -o out\n\n"
                 "  # Labelled text for a classifier with three classes\n"
                 "  vocabc compile reviews.jsonl --vocab tokenizer.json --embedding-size 30522 \\\n"
                 "      --label label --head-size 3 -o out\n\n"

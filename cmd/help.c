@@ -20,7 +20,7 @@ int print_overview(void) {
                               "Usage: vocabc COMMAND [OPTIONS]\n\nCommands:\n");
     for (size_t i = 0; commands[i]; i++) vocab_buf_printf(&page, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
     vocab_buf_add_text(&page, "\nExamples:\n"
-                              "  vocabc compile corpus.jsonl --vocab tokenizer.json --embedding-size 50257 -o out\n"
+                              "  vocabc compile corpus.jsonl --model my-model/ -o out\n"
                               "  vocabc compile --help\n"
                               "  vocabc --version\n\n"
                               "Exit status: 0 if the data fits, 1 if it is refused, 2 if vocabc could not run.\n");

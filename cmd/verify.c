@@ -11,7 +11,7 @@ const command verify_command = {
     .summary = "check stored ids: compiled shards, or another tool's token files",
     .description = "Checks every byte of a compiled folder, and recounts its ids. They must fit the\n"
                    "sizes that are given, or else those that the folder was compiled for.\n\n"
-                   "Other tools' files need --embedding-size. Their structure is checked too:\n\n" TOKEN_FORMATS
+                   "Other tools' files need a model or a size. Their structure is checked too:\n\n" TOKEN_FORMATS
                    "  input_ids    in parquet, arrow, jsonl or a folder that datasets saved\n",
     .examples = "  # After a copy\n"
                 "  vocabc verify out\n\n"

@@ -161,6 +161,7 @@ def test_each_field_has_its_own_finding():
     assert [(f["code"], f["field"]) for f in outcome.report["findings"]] == [
         ("id-range", "input_ids"),
         ("id-range", "labels"),
+        ("vocab-exceeds-table", "input_ids"),
     ]
 
 

@@ -22,7 +22,7 @@ def test_a_character_that_the_vocab_drops_is_a_warning():
 def test_errors_come_before_warnings():
     flags = tiny_vocab({"type": "BPE", "merges": []})
     findings = refusal("check", write_texts(["é", "b"]), *flags, "--embedding-size", 1)
-    assert list(findings) == ["id-range", "skipped-symbol"]
+    assert list(findings) == ["id-range", "vocab-exceeds-table", "skipped-symbol"]
 
 
 def test_text_that_has_no_token_is_an_error():

@@ -1,0 +1,61 @@
+"""Model folders with no weights, and a vocab small enough that a test can name every id."""
+
+import json
+from pathlib import Path
+
+from support import write
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+
+SPECIALS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"]
+TOKENS = [*SPECIALS, *"abcdefgh", "##a", "##b", "##c"]
+ID = {token: i for i, token in enumerate(TOKENS)}
+ROWS = len(TOKENS)
+CLASSES = ["no", "maybe", "yes"]
+
+CLASSIFIER = {
+    "model_type": "bert",
+    "architectures": ["BertForSequenceClassification"],
+    "vocab_size": ROWS,
+    "max_position_embeddings": 12,
+    "type_vocab_size": 2,
+    "id2label": dict(enumerate(CLASSES)),
+    "label2id": {name: i for i, name in enumerate(CLASSES)},
+}
+TAGGER = {**CLASSIFIER, "architectures": ["BertForTokenClassification"]}
+MASKED = {**CLASSIFIER, "architectures": ["BertForMaskedLM"], "id2label": None, "label2id": None}
+DECODER = {
+    "model_type": "gpt2",
+    "architectures": ["GPT2LMHeadModel"],
+    "vocab_size": ROWS,
+    "n_positions": 12,
+    "eos_token_id": ID["[SEP]"],
+}
+SEQ2SEQ = {
+    "model_type": "bart",
+    "architectures": ["BartForConditionalGeneration"],
+    "is_encoder_decoder": True,
+    "vocab_size": ROWS,
+    "max_position_embeddings": 12,
+}
+
+
+def tokenizer(wraps=True):
+    made = Tokenizer(models.WordPiece(ID, unk_token="[UNK]"))
+    made.normalizer = normalizers.BertNormalizer()
+    made.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    made.add_special_tokens(SPECIALS)
+    if wraps:
+        made.post_processor = processors.BertProcessing(("[SEP]", ID["[SEP]"]), ("[CLS]", ID["[CLS]"]))
+    return made
+
+
+def model(config=CLASSIFIER, vocab=None, name="model", **changes):
+    """The flags for a new model folder. A key set to None is left out."""
+    write(f"{name}/config.json", json.dumps({k: v for k, v in {**config, **changes}.items() if v is not None}))
+    (vocab or tokenizer(config["model_type"] != "gpt2")).save(str(Path(name, "tokenizer.json")))
+    return "--model", name
+
+
+def ids(text):
+    """Of tokens with spaces between them."""
+    return [ID[token] for token in text.split()]
