@@ -4,6 +4,7 @@ SANITIZED := $(BUILD)/sanitized
 UNIT_TESTS := $(patsubst %.c,%,$(wildcard tests/unit/test_*.c))
 RUN_PYTHON = PYTHONPATH=tests $(PYTHON)
 
+.PHONY: bench-labelled
 .PHONY: test test-units test-python test-parity test-interop test-torch lint bench bench-formats bench-model
 .PHONY: python-packages bench-packages interop-packages torch-packages
 
@@ -46,11 +47,17 @@ bench: all bench-packages ## time the whole job beside the peers: VOCABS="FILE..
 	$(RUN_PYTHON) -m bench.whole_job --program $(BUILD)/vocabc --scratch $(BUILD) $(BENCH_FLAGS) \
 	    --vocabs $(or $(VOCABS),testdata/tokenizer.json) --corpora $(or $(CORPORA),testdata/reviews.jsonl)
 	$(SUBMAKE) bench-formats
+	$(SUBMAKE) bench-labelled
 
 bench-formats: all python-packages ## time each input format, and verify, on the first of VOCABS and of CORPORA
 	$(SUBMAKE) arrow-plugin
 	$(RUN_PYTHON) -m bench.formats --program $(BUILD)/vocabc --scratch $(BUILD) $(FORMATS_FLAGS) \
 	    --vocab $(firstword $(VOCABS) testdata/tokenizer.json) --corpus $(firstword $(CORPORA) testdata/reviews.jsonl)
+
+bench-labelled: all bench-packages ## time a million short labelled records, clean and bad, beside datasets.map
+	$(RUN_PYTHON) -m bench.labelled --program $(BUILD)/vocabc --scratch $(BUILD) \
+	    --vocab $(firstword $(filter %.json,$(VOCABS)) testdata/tokenizer.json) \
+	    --corpus $(firstword $(CORPORA) testdata/reviews.jsonl)
 
 bench-model: all python-packages ## time --model on a small weights file and on a sparse one of 10 GB
 	$(RUN_PYTHON) -m bench.model_headers --program $(BUILD)/vocabc --scratch $(BUILD) --vocab testdata/tokenizer.json

@@ -58,7 +58,8 @@ static void add_dropping(const vocab_job *job, vocab_evidence *evidence) {
     vocab_json_add_text(&line, listed ? listed : "bad.jsonl");
     vocab_buf_add_text(&line, listed ? ")}" : ")}  # as --bad-records bad.jsonl writes it");
     end_line(&line, evidence);
-    vocab_buf_add_text(&line, "dataset = dataset.filter(lambda _, i: i not in bad, with_indices=True)  # for each file or split");
+    vocab_buf_add_text(
+        &line, "dataset = dataset.filter(lambda _, i: i not in bad, with_indices=True)  # for each file or split");
     end_line(&line, evidence);
 }
 
