@@ -28,7 +28,6 @@ const vocab_entry vocab_error_entries[VOCAB_FIRST_WARNING] = {
              "the records out.",
     .symptoms = "CPU: ValueError: too many dimensions 'str'\n",
     .counts = "record",
-    .message = "the vocab has no token for some text",
     .help = "use a vocab that has an unknown token or covers every byte, or remove that text",
 },
 [VOCAB_BAD_LABEL] = {
@@ -43,7 +42,6 @@ const vocab_entry vocab_error_entries[VOCAB_FIRST_WARNING] = {
                 "CPU: RuntimeError: expected target dtype to be Long or Byte, but got Float\n"
                 "CPU: ValueError: Target size (torch.Size([1, 2])) must be the same as input size (torch.Size([1, 3]))\n",
     .counts = "record",
-    .message = "a label is not a whole number",
     .help = "give each record the number of its class, or the ignore index (-100 by default) for none",
 },
 [VOCAB_BAD_RECORD] = {
@@ -88,7 +86,6 @@ const vocab_entry vocab_error_entries[VOCAB_FIRST_WARNING] = {
               "of blocks in a shard.",
     .fixes = "Copy the data again from a sound copy, or run the step that wrote it again. This code cannot be allowed.",
     .counts = "place",
-    .message = "the input is damaged",
     .help = "download or copy it again, or run the step that wrote it again",
 },
 [VOCAB_WIDTH_TOO_SMALL] = {
@@ -113,7 +110,6 @@ const vocab_entry vocab_error_entries[VOCAB_FIRST_WARNING] = {
              "`--allow special-id-range`.",
     .symptoms = DEVICE_ASSERT LOOKUP_FAILS "CPU: AssertionError: Padding_idx must be within num_embeddings\n",
     .counts = "id",
-    .message = "a declared special id is past the table",
     .help = "resize the table, or declare a token that it has",
 },
 [VOCAB_TOO_LONG] = {
@@ -131,7 +127,6 @@ const vocab_entry vocab_error_entries[VOCAB_FIRST_WARNING] = {
                 "non-singleton dimension 1.\n"
                 "CPU: RuntimeError: index 514 is out of bounds for dimension 1 with size 514\n",
     .counts = "record",
-    .message = "the length limit is passed",
     .help = "pass --truncate to cut them, or --drop-bad to leave them out",
 },
 [VOCAB_NO_TARGETS] = {
@@ -168,7 +163,7 @@ const vocab_entry vocab_error_entries[VOCAB_FIRST_WARNING] = {
              "`--allow size-conflict`.",
     .symptoms = "CPU: size mismatch for weight: copying a param with shape torch.Size([4, 2]) from checkpoint, the "
                 "shape in current model is torch.Size([3, 2]).\n",
-    .counts = "size",
+    .counts = "place",
     .message = "the config and the weights disagree",
     .help = "make the config state the size of the weights, or pass --allow size-conflict to go by the weights",
 },
@@ -180,7 +175,7 @@ const vocab_entry vocab_error_entries[VOCAB_FIRST_WARNING] = {
               "mismatch.",
     .fixes = "Tokenize again with the model's own vocab. `vocabc diff A B` shows what differs.",
     .counts = "id",
-    .message = "the model's vocab gives another meaning to some ids",
+    .message = "the vocab differs from the model's",
     .help = "tokenize again with the model's own vocab; `vocabc diff` shows what differs",
 },
 };

@@ -64,8 +64,6 @@ WARNING(VOCAB_VOCAB_EXCEEDS_TABLE) = {
              "longer than its table, set `overflow: unknown`.",
     .symptoms = DEVICE_ASSERT LOOKUP_FAILS,
     .counts = "id",
-    .message = "the vocab can give an id past the table",
-    .help = "resize the table",
 },
 WARNING(VOCAB_VOCAB_DUPLICATE) = {
     .name = "vocab-duplicate",
@@ -74,8 +72,8 @@ WARNING(VOCAB_VOCAB_DUPLICATE) = {
               "then shorter than the list, and a table sized by `len()` of that dict is too small.",
     .fixes = "Size the table by the list. Removing an entry renumbers all after it, so do that only for a model that is "
              "not yet trained.",
-    .counts = "symbol",
-    .message = "the vocab lists a symbol twice",
+    .counts = "place",
+    .message = "the vocab repeats a symbol",
     .help = "the later entry wins; size the table by the highest id plus one, not by the number of distinct symbols",
 },
 WARNING(VOCAB_VOCAB_HOLES) = {
@@ -136,7 +134,6 @@ WARNING(VOCAB_UNCHECKED_COLUMN) = {
               "trainer reads it, it can still crash the run.",
     .fixes = "Name it with `--label`, or give it a field and a size in a plan file.",
     .counts = "column",
-    .message = "a column that looks like ids or labels was not checked",
     .help = "if the trainer reads it, name it with --label, or give it a field in a plan file",
 },
 WARNING(VOCAB_DROPPED) = {
@@ -147,7 +144,6 @@ WARNING(VOCAB_DROPPED) = {
     .fixes = "See the list in the output folder's `dropped-HASH.jsonl`, or write one with `--bad-records FILE`. Run "
              "without `--drop-bad` for the advice on each cause.",
     .counts = "record",
-    .message = "errors were met by dropping",
     .help = "run without --drop-bad to see how to mend them",
 },
 WARNING(VOCAB_TRUNCATED) = {
@@ -156,7 +152,6 @@ WARNING(VOCAB_TRUNCATED) = {
     .causes = "`--truncate` cuts as Hugging Face does, and keeps the special tokens. The rest of the text is lost.",
     .fixes = "To keep all the text, split long records first.",
     .counts = "record",
-    .message = "ids were cut off",
     .help = "to keep all their text, split them first",
 },
 WARNING(VOCAB_FITS_ONLY_COMPILED) = {

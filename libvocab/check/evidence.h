@@ -3,8 +3,8 @@
 
 #include "base/integers.h"
 #include "base/limits.h"
-#include "encode/faults.h"
-#include "encode/field.h"
+#include "check/request.h"
+#include "encode/watch.h"
 
 typedef struct {
     const vocab_field *fields;
@@ -12,6 +12,9 @@ typedef struct {
     uint64_t n_records; /* the bad ones too */
     vocab_field_stats stats[VOCAB_MAX_FIELDS];
     vocab_faults faults;
+    vocab_watch watch;
+    uint64_t *const *counts; /* the histogram of each field, once the input has been read; NULL for floats */
+    vocab_request request;
     vocab_policy policy;
     vocab_strings not_checked;            /* what the input itself leaves open */
     bool is_compiled;                     /* the input is vocabc's own shards */

@@ -29,9 +29,10 @@ static vocab_finding finding_from(const vocab_fault *fault, const vocab_evidence
         vocab_str token;
         example->at = fault->examples[finding.n_examples];
         example->has_token = *example->at.id && vocab_tokens_get(tokens, strtoll(example->at.id, NULL, 10), &token);
+        example->is_class = tokens && vocab_field_is_classes(&evidence->fields[fault->field]);
         if (example->has_token) vocab_buf_add_str(&example->token, token);
     }
-    vocab_advise(&finding, evidence);
+    vocab_state(&finding, evidence);
     return finding;
 }
 
@@ -39,6 +40,7 @@ static bool add_finding(vocab_report *report, const vocab_fault *fault, const vo
     if (!VOCAB_RESERVE(&report->findings, 1)) return false;
     vocab_finding *finding = &report->findings.at[report->findings.n++];
     *finding = finding_from(fault, evidence);
+    vocab_advise(finding, evidence);
     for (size_t i = 0; i < finding->n_examples; i++) {
         vocab_place *place = &finding->examples[i].at.place;
         vocab_strings_take(&report->files, strdup(place->file));
@@ -67,6 +69,8 @@ vocab_report *vocab_report_from(const vocab_evidence *evidence) {
     vocab_report *report = calloc(1, sizeof *report);
     if (!report) return NULL;
     report->read_compiled = evidence->is_compiled;
+    report->has_no_corpus = evidence->has_no_corpus;
+    report->n_dropped = vocab_count_dropped(evidence);
     report->n_records = evidence->n_records;
     report->n_fields = evidence->n_fields;
     for (size_t i = 0; i < evidence->n_fields; i++) {

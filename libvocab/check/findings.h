@@ -10,13 +10,14 @@
 typedef struct {
     vocab_example at; /* with the quote, if there is one */
     vocab_buf token;
-    bool has_token;
+    bool has_token, is_class; /* the latter if the token is the name of a class */
 } vocab_finding_example;
 
 typedef struct {
     vocab_code code;
     bool is_error;
-    int field; /* or VOCAB_NO_FIELD */
+    bool is_echo; /* of an error with the same cause, so that a screen may leave out its places */
+    int field;    /* or VOCAB_NO_FIELD */
     uint64_t count;
     uint32_t needs;   /* the size that would fit, or 0 if none would */
     const char *hint; /* static text, or NULL */
@@ -30,9 +31,9 @@ typedef struct {
 
 struct vocab_report {
     vocab_command command;
-    bool read_compiled;
+    bool read_compiled, has_no_corpus;
     const char *device; /* static text */
-    uint64_t n_records;
+    uint64_t n_records, n_dropped;
     size_t n_fields;
     vocab_field fields[VOCAB_MAX_FIELDS]; /* without their tokens */
     vocab_field_stats stats[VOCAB_MAX_FIELDS];

@@ -36,6 +36,7 @@ void vocab_records_free(vocab_record_reader *reader);
 /* Returns false at the chunk's end. */
 static inline bool vocab_records_take(vocab_record_reader *reader, vocab_record *out) {
     out->line = 0;
+    out->source.n = 0;
     out->packed = NULL;
     out->whole = NULL;
     return !reader->chunk->halt.code && reader->chunk->input->container->next(reader, out);

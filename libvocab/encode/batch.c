@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/cpu.h"
+#include "encode/marks.h"
 
 #if VOCAB_X86
 #include <immintrin.h>
@@ -14,6 +15,7 @@ void vocab_batch_reset(vocab_batch *batch, const vocab_field *fields, size_t n_f
     batch->fields = fields;
     batch->n_fields = n_fields;
     batch->faults.n = batch->bad_records.n = 0;
+    vocab_watch_clear(&batch->watch, n_fields);
     batch->is_flat = false;
     batch->repairs = 0;
     memset(batch->n_dropped_by, 0, sizeof batch->n_dropped_by);
@@ -27,13 +29,14 @@ void vocab_batch_reset(vocab_batch *batch, const vocab_field *fields, size_t n_f
 void vocab_batch_free(vocab_batch *batch) {
     for (size_t i = 0; i < batch->n_fields; i++) vocab_column_free(&batch->columns[i]);
     free(batch->faults.at);
+    vocab_watch_clear(&batch->watch, batch->n_fields);
     free(batch->bad_records.at);
 }
 
 bool vocab_batch_failed(const vocab_batch *batch) {
     for (size_t i = 0; i < batch->n_fields; i++)
         if (batch->columns[i].values.failed || batch->columns[i].lengths.failed) return true;
-    return batch->faults.failed || batch->bad_records.failed;
+    return batch->faults.failed || batch->bad_records.failed || vocab_watch_failed(&batch->watch, batch->n_fields);
 }
 
 vocab_id_bounds vocab_id_bounds_scalar(const uint32_t *ids, size_t n_ids) {
@@ -71,6 +74,7 @@ vocab_id_bounds vocab_id_bounds_fast(const uint32_t *ids, size_t n_ids) {
 static void report_offender(vocab_batch *batch, size_t field, size_t position, int64_t id, vocab_str spelling) {
     vocab_field_stats *stats = &batch->stats[field];
     if (!stats->n_offenders++) stats->first_offender = stats->n_ids;
+    vocab_offenders_add(&batch->watch.offenders[field], &batch->fields[field], id);
     vocab_example *example = vocab_faults_count(&batch->faults, VOCAB_ID_RANGE, field, batch->place);
     if (!example) return;
     example->place.position = position;
@@ -82,14 +86,13 @@ static void report_offender(vocab_batch *batch, size_t field, size_t position, i
         snprintf(example->detail, sizeof example->detail, "%.*s...", VOCAB_SHOWN(spelling));
 }
 
-static bool test_id(vocab_batch *batch, size_t field, size_t position, int64_t id, vocab_str spelling) {
+static void test_id(vocab_batch *batch, size_t field, size_t position, int64_t id, vocab_str spelling) {
     vocab_field_stats *stats = &batch->stats[field];
     bool fits = id >= 0 && id < batch->fields[field].table.n_rows;
     if (!fits) report_offender(batch, field, position, id, spelling);
     stats->min = VOCAB_MIN(stats->min, id);
     stats->max = VOCAB_MAX(stats->max, id);
     stats->n_ids++;
-    return fits;
 }
 
 static void count_ignored(vocab_field_stats *stats) {
@@ -120,13 +123,15 @@ void vocab_gate_record(vocab_batch *batch, size_t field, size_t n_values) {
 }
 
 void vocab_gate_label(vocab_batch *batch, size_t field, size_t position, int64_t id, vocab_str spelling) {
-    /* An offender is held as -1, so that it is one still for the histogram, which must agree with this test. */
-    VOCAB_PUSH(&batch->columns[field].values, test_id(batch, field, position, id, spelling) ? id : -1);
+    /* The histogram must agree with this test, so an offender that would look sound once narrowed is held as -1. */
+    test_id(batch, field, position, id, spelling);
+    VOCAB_PUSH(&batch->columns[field].values, id == (int32_t)id && id != VOCAB_IGNORE ? id : -1);
 }
 
 void vocab_gate_close(vocab_batch *batch, size_t field, uint32_t length) {
     batch->stats[field].longest = VOCAB_MAX(batch->stats[field].longest, vocab_length(length));
     VOCAB_PUSH(&batch->columns[field].lengths, length);
+    vocab_watch_record(batch, field, vocab_length(length));
 }
 
 void vocab_gate_ignored(vocab_batch *batch, size_t field) {

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/limits.h"
-#include "encode/faults.h"
-#include "encode/field.h"
+#include "encode/watch.h"
 
 /* What the options say of records that do not fit. Zeroed, such a record is only counted. */
 typedef struct {
@@ -44,6 +43,7 @@ typedef struct {
     vocab_column columns[VOCAB_MAX_FIELDS];
     vocab_field_stats stats[VOCAB_MAX_FIELDS];
     vocab_faults faults;
+    vocab_watch watch;
     vocab_place place;       /* of the record being added, counted from the start of the unit */
     vocab_handling handling; /* outlasts a reset */
     bool is_flat;            /* its records are stretches of a token file, so their lengths mean nothing */
@@ -75,6 +75,11 @@ void vocab_gate_label(vocab_batch *batch, size_t field, size_t position, int64_t
 
 /* Ends a record whose values have passed. The length may be marked VOCAB_SCALAR. */
 void vocab_gate_close(vocab_batch *batch, size_t field, uint32_t length);
+
+/* The last n_ids of a field that have passed. */
+static inline const uint32_t *vocab_passed_ids(const vocab_batch *batch, size_t field, size_t n_ids) {
+    return batch->columns[field].values.at + batch->stats[field].n_ids - n_ids;
+}
 
 /* Appends the mark for "no label". */
 void vocab_gate_ignored(vocab_batch *batch, size_t field);

@@ -39,10 +39,13 @@ void vocab_report_remarks(const vocab_text_remarks *remarks, size_t field, vocab
         [VOCAB_TEXT_PATTERN_FAILED] = {VOCAB_BAD_RECORD, "the vocab's pattern backtracks without end, from"},
         [VOCAB_TEXT_OVERGROWN] = {VOCAB_BAD_RECORD, "the vocab rewrites it to over 256 times its length, from"},
     };
-    for (size_t i = 0; i < VOCAB_TEXT_N_REMARKS; i++)
+    for (size_t i = 0; i < VOCAB_COUNT(meanings); i++)
         if (remarks->made[i])
             vocab_faults_add(&batch->faults, meanings[i].code, field, batch->place, "%s U+%04X", meanings[i].text,
                              (unsigned)remarks->character[i]);
+    if (remarks->made[VOCAB_TEXT_SPECIAL])
+        vocab_example_set_id(vocab_faults_count(&batch->faults, VOCAB_SPECIAL_IN_TEXT, field, batch->place),
+                             remarks->character[VOCAB_TEXT_SPECIAL]);
 }
 
 bool vocab_items_open(vocab_items *items, const vocab_record *record, size_t column) {

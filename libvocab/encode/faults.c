@@ -1,6 +1,7 @@
 /* Memory here is bounded by the number of causes, however much of the corpus is bad. */
 #include "encode/faults.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -25,6 +26,10 @@ vocab_example *vocab_faults_count_as(vocab_faults *faults, vocab_code code, bool
     vocab_example *example = &fault->examples[fault->n_examples++];
     example->place = place;
     return example;
+}
+
+void vocab_example_set_id(vocab_example *example, int64_t id) {
+    if (example) snprintf(example->id, sizeof example->id, "%" PRId64, id);
 }
 
 void vocab_example_describe(vocab_example *example, const char *format, ...) {

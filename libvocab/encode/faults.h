@@ -97,7 +97,8 @@ vocab_example *vocab_faults_count(vocab_faults *faults, vocab_code code, int fie
 vocab_example *vocab_faults_count_as(vocab_faults *faults, vocab_code code, bool is_error, int field,
                                      vocab_place place);
 
-/* Fills in an example's detail. Does nothing to NULL. */
+/* Each fills in a part of an example, and does nothing to NULL. */
+void vocab_example_set_id(vocab_example *example, int64_t id);
 void vocab_example_describe(vocab_example *example, const char *format, ...) VOCAB_PRINTF(2);
 
 /* Counts one occurrence, and describes it if it is among the first. */

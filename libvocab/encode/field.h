@@ -23,17 +23,33 @@ typedef struct {
 } vocab_length_limit;
 
 typedef struct {
+    bool is_known;
+    uint32_t id;
+} vocab_mark;
+
+/* What warnings need to know of a vocab; see encode/marks.h. Zeroed, nothing is known. */
+typedef struct {
+    vocab_mark start, unknown;
+    bool may_have_holes; /* its library sizes a table by the highest id, so they mislead no one */
+} vocab_marks;
+
+typedef struct {
     char name[64];
     vocab_role role;
     vocab_value_type type;
     vocab_table table;
     const vocab_tokens *tokens; /* the vocab or the names of the classes; or NULL */
+    vocab_marks marks;
     vocab_length_limit limit;
     uint32_t n_embedding_rows; /* if its table is a language-model head: the model's embedding, or 0 if unknown */
 } vocab_field;
 
 static inline bool vocab_field_is_classes(const vocab_field *field) {
     return !strcmp(field->table.name, "class head");
+}
+
+static inline bool vocab_field_is_tokens(const vocab_field *field) {
+    return !strcmp(field->table.name, "embedding") || !strcmp(field->table.name, "head");
 }
 
 /* Set in a record's length if the source held one bare value, and not a list. */

@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "encode/marks.h"
+
 size_t vocab_gate_length(vocab_batch *batch, size_t field, size_t n_ids, size_t n_fixed) {
     const vocab_length_limit *limit = &batch->fields[field].limit;
     if (!limit->n_ids || n_ids <= limit->n_ids || batch->is_flat) return 0;
@@ -50,6 +52,7 @@ void vocab_gate_cut_record(vocab_batch *batch, size_t field, vocab_cut cut) {
     vocab_cut_apply(&cut, &column->values);
     VOCAB_PUSH(&column->lengths, n_ids);
     vocab_gate_record(batch, field, n_ids);
+    vocab_watch_record(batch, field, n_ids);
 }
 
 void vocab_gate_plain_record(vocab_batch *batch, size_t field, size_t n_ids) {

@@ -24,3 +24,6 @@ typedef struct {
 static inline vocab_str vocab_quote_text(const vocab_quote *quote) {
     return (vocab_str){quote->bytes, quote->n_bytes};
 }
+
+/* Keeps the bytes from start to end, and what fits of those around them. It cuts only between characters. */
+void vocab_quote_set(vocab_quote *quote, vocab_quote_kind kind, vocab_str text, size_t start, size_t end);

@@ -1,6 +1,7 @@
 /* Text through a tokenizer: one text, a pair, or a decoder's prompt and its answer. */
 #include "encode/cells.h"
 #include "encode/length.h"
+#include "encode/quoting.h"
 
 static void *lane_new(const vocab_encoder *encoder) {
     return vocab_tokenizer_lane_new(encoder->tokenizer, encoder->n_cache_bytes);
@@ -39,6 +40,8 @@ static bool encode(const vocab_encoder *encoder, void *lane, const vocab_record 
     vocab_report_remarks(&remarks, encoder->field, batch);
     vocab_cut cut = choose_cut(encoder, remarks.texts, ids->values.n - n_before, batch);
     for (size_t i = 0; i < encoder->n_columns; i++) vocab_gate_cut_record(batch, encoder->field + i, cut);
+    for (size_t i = 0; is_sound && vocab_may_quote(batch) && i < encoder->n_columns; i++)
+        vocab_quote_from_text(batch, encoder->field, lane, texts[i], remarks.texts[i]);
     if (is_sound && encoder->needs_labels) vocab_gate_targets(batch, encoder->field, vocab_cut_length(&cut));
     return true;
 }
@@ -51,6 +54,13 @@ static bool add_labels(vocab_u32s *labels, const uint32_t *ids, size_t n_ids, si
     if (!VOCAB_RESERVE(labels, n_ids)) return false;
     for (size_t i = 0; i < n_ids; i++) labels->at[labels->n++] = i < n_prompt_ids ? (uint32_t)VOCAB_IGNORE : ids[i];
     return true;
+}
+
+static void quote_answered(void *lane, const vocab_str texts[2], vocab_stretch prompt, vocab_stretch answer,
+                           size_t field, vocab_batch *batch) {
+    vocab_quote_from_text(batch, field, lane, texts[0], prompt);
+    vocab_quote_from_text(batch, field, lane, texts[1], answer);
+    vocab_quote_from_text(batch, field + 1, lane, texts[1], answer);
 }
 
 static bool encode_answered(const vocab_encoder *encoder, void *lane, const vocab_record *record, vocab_batch *batch) {
@@ -70,6 +80,9 @@ static bool encode_answered(const vocab_encoder *encoder, void *lane, const voca
     vocab_report_remarks(&remarks, field, batch);
     vocab_gate_plain_record(batch, field, n_ids);
     vocab_gate_cut_record(batch, field + 1, batch->cuts[field]);
+    if (vocab_may_quote(batch))
+        quote_answered(lane, texts, remarks.texts[0], (vocab_stretch){n_prompt_ids, n_ids - n_prompt_ids - 1}, field,
+                       batch);
     vocab_gate_targets(batch, field + 1, vocab_cut_length(&batch->cuts[field]));
     return true;
 }

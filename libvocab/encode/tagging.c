@@ -1,6 +1,7 @@
 /* Text that is already split into words. Each is tokenized alone, and its tag goes on its first id. */
 #include "encode/cells.h"
 #include "encode/length.h"
+#include "encode/quoting.h"
 
 typedef struct {
     vocab_tokenizer_lane *tokenizer;
@@ -125,8 +126,12 @@ static bool encode(const vocab_encoder *encoder, void *lane, const vocab_record 
     const vocab_cell *words = record->cells[encoder->columns[0]];
     batch->lacks_ids = !are_words(words, vocab_encoder_column(encoder, 0), batch);
     if (batch->lacks_ids) return true;
-    return add_words(encoder, lane, words, batch) &&
-           (encoder->n_columns == 1 || add_labels(encoder, lane, record, batch));
+    if (!add_words(encoder, lane, words, batch)) return false;
+    if (encoder->n_columns == 2 && !add_labels(encoder, lane, record, batch)) return false;
+    if (vocab_may_quote(batch))
+        vocab_quote_words(batch, encoder->field, words, vocab_tokenizer_frame(encoder->tokenizer).opening.n,
+                          &((tagging_lane *)lane)->word_ends);
+    return true;
 }
 
 const vocab_encoder_kind vocab_encode_tagged = {lane_new, lane_free, encode};

@@ -2,6 +2,7 @@
 #include "base/cpu.h"
 #include "job/fit.h"
 #include "job/repairs.h"
+#include "job/request.h"
 #include "job/run.h"
 #include "shard/folder.h"
 
@@ -27,6 +28,7 @@ static vocab_status open_run(vocab_run *run, const recipe *how, vocab_error *err
         return vocab_fail(err, VOCAB_ERR_USAGE, "no output was given; %s", how->no_output);
     evidence->policy = vocab_job_handling(job).policy;
     VOCAB_TRY(vocab_sizes_load(&run->sizes, job, err));
+    evidence->request = vocab_request_of(job, &run->sizes);
     VOCAB_TRY(how->open_source(&context, &run->source, err));
     VOCAB_TRY(vocab_check_repairs(job, evidence, err));
     vocab_fit_model(&context);
@@ -43,6 +45,7 @@ static void close_run(vocab_run *run) {
     vocab_device_free(run->device);
     if (run->source) run->source->kind->free(run->source);
     free(run->evidence.faults.at);
+    vocab_watch_clear(&run->evidence.watch, VOCAB_MAX_FIELDS);
     vocab_strings_free(&run->evidence.not_checked);
     vocab_strings_free(&run->evidence.python);
     vocab_bad_list_free(&run->bad_list);

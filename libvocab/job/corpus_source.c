@@ -4,9 +4,11 @@
 #include "base/file.h"
 #include "base/pipeline.h"
 #include "check/dtypes.h"
+#include "encode/quoting.h"
 #include "encode/triage.h"
 #include "job/corpus.h"
 #include "job/repairs.h"
+#include "job/request.h"
 
 typedef struct {
     vocab_chunk chunk;
@@ -79,6 +81,7 @@ static bool add_records(const vocab_plan *plan, lane_state *lane, vocab_batch *b
         batch->place.line = record.line ? record.line : VOCAB_NOWHERE;
         if (is_triaged) vocab_triage_begin(batch);
         if (!add_record(plan, lane, &record, batch)) return false;
+        if (vocab_may_quote(batch)) vocab_quote_source(batch, &record, plan->encoders, plan->n_encoders);
         if (is_triaged) is_done = vocab_triage_end(batch) && batch->handling.fails_fast;
         batch->place.record += record.state != VOCAB_RECORD_BLANK;
     }
@@ -121,6 +124,7 @@ static vocab_status fill(vocab_source *base, size_t lane, size_t slot, vocab_bat
         return vocab_fail(err, VOCAB_ERR_USAGE, "%s marks no records, so none can be dropped or truncated", file);
     if (!add_records(plan, &source->lanes[lane], batch)) return vocab_fail_memory(err);
     if (chunk->is_flat) count_from_file_start(chunk, &batch->faults);
+    if (chunk->is_flat) count_from_file_start(chunk, &batch->watch.sightings);
     unit->n_records = batch->place.record;
     unit->n_lines = reader->n_lines;
     unit->has_offenders = batch->stats[0].n_offenders;
@@ -206,6 +210,7 @@ vocab_status vocab_corpus_source_open(const vocab_run_context *context, vocab_so
     if (!source->slots || !source->lanes) return vocab_fail_memory(err);
     source->context = *context;
     VOCAB_TRY(vocab_corpus_open(corpus, context, err));
+    vocab_request_add_plan(&context->evidence->request, &corpus->plan);
     source->base.n_bytes = vocab_inputs_size(&corpus->inputs);
     return VOCAB_OK;
 }

@@ -24,10 +24,6 @@ static const uint32_t *only_end_id(const vocab_model *model, uint32_t *room) {
     return n_found == 1 ? room : NULL;
 }
 
-static void describe_id(vocab_example *example, int64_t id) {
-    if (example) snprintf(example->id, sizeof example->id, "%" PRId64, id);
-}
-
 static void add_own_faults(const vocab_tokenizer *tokenizer, const char *path, vocab_faults *faults) {
     const vocab_strings *conflicts = vocab_tokenizer_conflicts(tokenizer);
     const vocab_shadowed_ids *shadowed = vocab_tokenizer_shadowed(tokenizer);
@@ -35,7 +31,7 @@ static void add_own_faults(const vocab_tokenizer *tokenizer, const char *path, v
         vocab_faults_add(faults, VOCAB_VOCAB_CONFLICT, VOCAB_NO_FIELD, vocab_whole_file(path), "%s", conflicts->at[i]);
     for (size_t i = 0; i < shadowed->n; i++) {
         vocab_example *example = vocab_faults_count(faults, VOCAB_VOCAB_DUPLICATE, 0, vocab_whole_file(path));
-        describe_id(example, shadowed->at[i].id);
+        vocab_example_set_id(example, shadowed->at[i].id);
         vocab_example_describe(example, "it is listed again as %" PRIu32 ", which wins", shadowed->at[i].winner);
     }
 }
@@ -98,9 +94,9 @@ void vocab_fit_tokens(vocab_evidence *evidence, size_t index, const char *path) 
     vocab_str token;
     for (size_t id = field->table.n_rows; id < n_ids; id++)
         if (vocab_tokens_get(field->tokens, id, &token))
-            describe_id(vocab_faults_count_as(&evidence->faults, VOCAB_VOCAB_EXCEEDS_TABLE, is_error, index,
-                                              vocab_whole_file(path)),
-                        id);
+            vocab_example_set_id(vocab_faults_count_as(&evidence->faults, VOCAB_VOCAB_EXCEEDS_TABLE, is_error, index,
+                                                       vocab_whole_file(path)),
+                                 id);
 }
 
 static void test_special(const vocab_run_context *context, const vocab_declared_id *declared, bool is_error,
@@ -110,7 +106,7 @@ static void test_special(const vocab_run_context *context, const vocab_declared_
     if (!n_rows || declared->id < n_rows) return;
     vocab_example *example =
         vocab_faults_count_as(&context->evidence->faults, VOCAB_SPECIAL_ID_RANGE, is_error, 0, vocab_whole_file(path));
-    describe_id(example, declared->id);
+    vocab_example_set_id(example, declared->id);
     vocab_example_describe(example, "%.200s declares it as %s", declared->from, declared->key);
 }
 

@@ -1,6 +1,7 @@
 /* A corpus that has input_ids is read as ids, since those are what a trainer will see. */
 #include "job/plan_flags.h"
 
+#include "encode/marks.h"
 #include "job/fit.h"
 #include "job/plan_labels.h"
 
@@ -240,6 +241,9 @@ vocab_status vocab_plan_from_flags(vocab_plan *plan, const vocab_run_context *co
     p.has_labels = reads_labels || has_target;
     if (!reads_labels) VOCAB_TRY(vocab_plan_forbid_label_options(context->job, err));
     VOCAB_TRY(takes_ids ? plan_ids(&p, err) : plan_text(&p, err));
+    for (vocab_field *field = plan->fields; field < plan->fields + plan->n_fields; field++)
+        if (field->tokens && !vocab_field_is_classes(field))
+            field->marks = vocab_marks_of(field->tokens, plan->tokenizer);
     context->evidence->n_fields = plan->n_fields;
     return vocab_fit_vocab(context, plan->tokenizer, err);
 }

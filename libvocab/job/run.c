@@ -2,6 +2,7 @@
 #include "job/run.h"
 
 #include "base/pipeline.h"
+#include "check/doubts.h"
 #include "check/findings.h"
 #include "job/repairs.h"
 
@@ -37,6 +38,7 @@ static vocab_status work(void *context, size_t lane, size_t slot, vocab_error *e
     slot_state *unit = &s->slots[slot];
     vocab_batch_reset(&unit->batch, run->evidence.fields, run->evidence.n_fields);
     unit->batch.handling = s->handling;
+    unit->batch.watch.run = &run->evidence.watch;
     VOCAB_TRY(run->source->kind->fill(run->source, lane, slot, &unit->batch, err));
     if (vocab_batch_failed(&unit->batch)) return vocab_fail_memory(err);
     unit->is_kept = run->sink && !s->is_refused &&
@@ -76,7 +78,11 @@ static vocab_status commit(void *context, size_t slot, bool *wants_checkpoint, v
     if ((unit->is_skipped = has_stopped_early(s))) return VOCAB_OK;
     VOCAB_TRY(run->source->kind->locate(run->source, slot, &span, err));
     vocab_faults_extend(&evidence->faults, &unit->batch.faults, span.n_records_before, span.n_lines_before);
-    if (evidence->faults.failed) return vocab_fail_memory(err);
+    vocab_watch_extend(&evidence->watch, &unit->batch.watch, evidence->fields, evidence->n_fields,
+                       span.n_records_before, span.n_lines_before);
+    vocab_watch_settle(&evidence->watch, &evidence->faults);
+    if (evidence->faults.failed || vocab_watch_failed(&evidence->watch, evidence->n_fields))
+        return vocab_fail_memory(err);
     for (size_t i = 0; i < evidence->n_fields; i++) {
         unit->n_ids_before[i] = evidence->stats[i].n_ids;
         vocab_stats_extend(&evidence->stats[i], &unit->batch.stats[i]);
@@ -125,6 +131,8 @@ static vocab_status scan_all(scan *s, vocab_error *err) {
                            strdup("--fail-fast stopped at the first error, so what follows it was not read"));
     vocab_judge_dropped(run->job, &run->evidence);
     VOCAB_TRY(run->source->kind->conclude(run->source, &run->census, &run->evidence, err));
+    run->evidence.counts = run->census.counts;
+    vocab_raise_doubts(&run->evidence);
     return run->evidence.faults.failed || run->evidence.python.failed ? vocab_fail_memory(err) : VOCAB_OK;
 }
 

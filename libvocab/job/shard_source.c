@@ -1,6 +1,7 @@
 /* Compiled folders as a source: a unit is a group of blocks. Damage is a fault, and the rest is still read. */
 #include "base/pipeline.h"
 #include "encode/length.h"
+#include "encode/marks.h"
 #include "encode/triage.h"
 #include "job/stored_sizes.h"
 #include "shard/reader.h"
@@ -55,6 +56,7 @@ static void pass_gate(const char *dir, vocab_batch *batch) {
             size_t n_values = vocab_length(batch->columns[i].lengths.at[record]);
             vocab_gate_length(batch, i, n_values, 0);
             vocab_gate_record(batch, i, n_values);
+            vocab_watch_record(batch, i, n_values);
         }
         if (is_triaged) vocab_triage_end(batch);
     }
@@ -131,6 +133,8 @@ vocab_status vocab_shard_source_open(const vocab_run_context *context, vocab_sou
     VOCAB_TRY(vocab_stored_load(&source->stored, job, &evidence->faults, err));
     for (size_t i = 0; i < source->stored.datasets.n; i++)
         source->base.n_bytes += vocab_manifest_bytes(&source->stored.datasets.at[i]->manifest);
+    for (vocab_field *field = source->stored.fields; field < source->stored.fields + source->stored.n_fields; field++)
+        field->marks = vocab_marks_of(field->tokens, NULL);
     evidence->is_compiled = true;
     evidence->fields = source->stored.fields;
     evidence->n_fields = source->stored.n_fields;

@@ -1,7 +1,9 @@
 /* A report for a person: each finding with its places, notes and fix, and the verdict last, where the eye lands. */
 #include <inttypes.h>
+#include <stdio.h>
 
-#include "check/findings.h"
+#include "check/advice.h"
+#include "report/excerpt.h"
 #include "report/fields.h"
 
 #define BOLD "1"
@@ -10,11 +12,12 @@
 #define YELLOW "1;33"
 #define BLUE "1;34"
 
-enum { MAX_TOKEN_BYTES = 80 };
+enum { ERROR_QUOTES = 2, WARNING_QUOTES = 1, WARNING_EXAMPLES = 3 };
 
 typedef struct {
     vocab_buf text;
     bool colour;
+    int margin; /* of the current finding, in columns */
 } page;
 
 /* A NULL style is the plain one. */
@@ -39,27 +42,91 @@ static void add_place(vocab_buf *text, vocab_place place) {
     VOCAB_PUSH(text, ')');
 }
 
-static void add_example(page *out, const vocab_finding_example *example) {
-    vocab_buf *text = &out->text;
-    add_styled(out, BLUE, "  --> ");
-    add_place(text, example->at.place);
-    if (*example->at.id) vocab_buf_printf(text, ": id %s", example->at.id);
+/* The margin, in which a line's number or a sign stands. */
+static void add_margin(page *out, const char *number, const char *sign) {
+    set_style(out, BLUE);
+    vocab_buf_printf(&out->text, "%*s%s", out->margin, number, sign);
+    set_style(out, NULL);
+}
+
+static void add_label(vocab_buf *text, const vocab_finding_example *example, const char *lead) {
+    if (*example->at.id) vocab_buf_printf(text, "%sid %s", lead, example->at.id);
     if (example->has_token) {
-        vocab_str token = vocab_buf_str(&example->token);
-        vocab_buf_add_text(text, ", token \"");
-        vocab_buf_add_escaped(text, vocab_str_slice(token, 0, VOCAB_MIN(token.n, MAX_TOKEN_BYTES)));
-        vocab_buf_add_text(text, token.n > MAX_TOKEN_BYTES ? "\"..." : "\"");
+        vocab_buf_add_text(text, example->is_class ? ", class " : ", token ");
+        vocab_add_token(text, vocab_buf_str(&example->token));
     }
-    if (*example->at.detail) vocab_buf_add_text(text, ": ");
+    if (*example->at.detail) vocab_buf_add_text(text, *example->at.id ? ": " : lead);
     vocab_buf_add_escaped(text, vocab_str_of(example->at.detail));
-    VOCAB_PUSH(text, '\n');
+}
+
+/* Only a record's own text is given the number of its line. */
+static void add_quote(page *out, const vocab_finding_example *example, const vocab_excerpt *excerpt,
+                      const char *style) {
+    char number[24] = "";
+    if (example->at.quote.kind == VOCAB_QUOTE_TEXT && example->at.place.line != VOCAB_NOWHERE)
+        snprintf(number, sizeof number, "%" PRId64, example->at.place.line);
+    add_margin(out, number, " | ");
+    vocab_buf_add_str(&out->text, vocab_buf_str(&excerpt->text));
+    VOCAB_PUSH(&out->text, '\n');
+    if (!excerpt->n_marked) return;
+    add_margin(out, "", " | ");
+    vocab_buf_printf(&out->text, "%*s", (int)excerpt->n_before, "");
+    set_style(out, style);
+    for (size_t i = 0; i < excerpt->n_marked; i++) VOCAB_PUSH(&out->text, '^');
+    add_label(&out->text, example, " ");
+    set_style(out, NULL);
+    VOCAB_PUSH(&out->text, '\n');
+}
+
+/* With no style, it is not quoted. */
+static void add_example(page *out, const vocab_finding_example *example, const char *style) {
+    vocab_excerpt excerpt = style ? vocab_excerpt_of(&example->at.quote) : (vocab_excerpt){0};
+    add_margin(out, "", "--> ");
+    add_place(&out->text, example->at.place);
+    if (!excerpt.n_marked) add_label(&out->text, example, ": ");
+    VOCAB_PUSH(&out->text, '\n');
+    if (excerpt.text.n) add_quote(out, example, &excerpt, style);
+    out->text.failed |= excerpt.text.failed;
+    free(excerpt.text.at);
+}
+
+static int margin_for(const vocab_finding *finding, size_t n_quoted) {
+    int margin = 2;
+    for (size_t i = 0; i < VOCAB_MIN(n_quoted, finding->n_examples); i++)
+        margin = VOCAB_MAX(margin, snprintf(NULL, 0, "%" PRId64, finding->examples[i].at.place.line));
+    return margin;
+}
+
+/* A warning gets less room than an error. The JSON report has every example. */
+static void add_examples(page *out, const vocab_finding *finding) {
+    size_t n_shown = VOCAB_MIN(finding->n_examples, finding->is_error ? VOCAB_MAX_EXAMPLES : WARNING_EXAMPLES);
+    size_t n_quoted = finding->is_error ? ERROR_QUOTES : WARNING_QUOTES;
+    out->margin = margin_for(finding, n_quoted);
+    if (finding->is_echo) return;
+    for (size_t i = 0; i < n_shown; i++)
+        add_example(out, &finding->examples[i], i >= n_quoted ? NULL : finding->is_error ? RED : YELLOW);
+    if (finding->count <= n_shown) return;
+    vocab_buf_printf(&out->text, "%*s    and ", out->margin, "");
+    vocab_buf_add_count(&out->text, finding->count - n_shown, NULL);
+    vocab_buf_add_text(&out->text, " more\n");
 }
 
 static void add_remark(page *out, const char *label, vocab_str remark) {
-    add_styled(out, BLUE, "   = ");
+    add_margin(out, "", " = ");
     add_styled(out, BOLD, label);
     vocab_buf_add_escaped(&out->text, remark);
     VOCAB_PUSH(&out->text, '\n');
+}
+
+static void add_help(page *out, vocab_str help) {
+    add_remark(out, "help: ", vocab_str_take_line(&help));
+    while (help.n) {
+        vocab_buf_printf(&out->text, "%*s", out->margin + (int)strlen(" = help: "), "");
+        set_style(out, GREEN);
+        vocab_buf_add_escaped(&out->text, vocab_str_take_line(&help));
+        set_style(out, NULL);
+        VOCAB_PUSH(&out->text, '\n');
+    }
 }
 
 static void add_finding(page *out, const vocab_finding *finding) {
@@ -71,14 +138,9 @@ static void add_finding(page *out, const vocab_finding *finding) {
     vocab_buf_add_escaped(&out->text, vocab_buf_str(&finding->message));
     set_style(out, NULL);
     VOCAB_PUSH(&out->text, '\n');
-    for (size_t i = 0; i < finding->n_examples; i++) add_example(out, &finding->examples[i]);
-    if (finding->count > finding->n_examples) {
-        vocab_buf_add_text(&out->text, "      and ");
-        vocab_buf_add_count(&out->text, finding->count - finding->n_examples, NULL);
-        vocab_buf_add_text(&out->text, " more\n");
-    }
+    add_examples(out, finding);
     for (size_t i = 0; i < finding->notes.n; i++) add_remark(out, "note: ", vocab_str_of(finding->notes.at[i]));
-    add_remark(out, "help: ", vocab_buf_str(&finding->help));
+    add_help(out, vocab_buf_str(&finding->help));
     VOCAB_PUSH(&out->text, '\n');
 }
 
@@ -109,8 +171,16 @@ static void add_pass(page *out, const vocab_report *report) {
         VOCAB_PUSH(text, '\n');
     }
     add_styled(out, GREEN, "ok");
+    if (report->has_no_corpus) {
+        vocab_buf_add_text(text, ": the vocab and the model agree");
+        return;
+    }
     vocab_buf_add_text(text, ": every id fits, in ");
-    vocab_buf_add_count(text, report->n_records, "record");
+    vocab_buf_add_count(text, report->n_records - report->n_dropped, "record");
+    if (report->n_dropped) {
+        vocab_buf_add_text(text, " of ");
+        vocab_buf_add_count(text, report->n_records, NULL);
+    }
     if (report->output)
         add_output(text, report);
     else if (report->read_compiled)
@@ -120,9 +190,13 @@ static void add_pass(page *out, const vocab_report *report) {
 static void add_refusal(page *out, const vocab_report *report) {
     size_t n_errors = 0;
     for (size_t i = 0; i < report->findings.n; i++) n_errors += report->findings.at[i].is_error;
+    const vocab_finding *first = report->findings.at;
+    vocab_buf_printf(&out->text, "For causes and fixes, run `vocabc explain %s`.\n",
+                     first->hint ? first->hint : vocab_code_name(first->code));
     add_styled(out, RED, "refused");
     vocab_buf_add_text(&out->text, ": ");
     vocab_buf_add_count(&out->text, n_errors, "error");
+    if (report->has_no_corpus) return;
     vocab_buf_add_text(&out->text, ", after reading ");
     vocab_buf_add_count(&out->text, report->n_records, "record");
     if (report->command == VOCAB_COMPILE) vocab_buf_add_text(&out->text, "; no shard was written");

@@ -92,6 +92,7 @@ typedef enum {
     VOCAB_TEXT_UNICODE_SKEW,   /* a pattern met a character on which the linked Oniguruma may disagree */
     VOCAB_TEXT_PATTERN_FAILED, /* Oniguruma gave up */
     VOCAB_TEXT_OVERGROWN,      /* the normalizers made it longer than any sound vocab would */
+    VOCAB_TEXT_SPECIAL,        /* it spells a special token, whose id is given in place of a character */
     VOCAB_TEXT_N_REMARKS,
 } vocab_text_remark;
 

@@ -34,6 +34,7 @@ static void run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
         if (n_done < start) vocab_run(step + 1, lane, vocab_piece_slice(piece, n_done, start));
         n_done = token->strips_right ? space_end : at;
         if (start < n_done) vocab_lane_emit(lane, token->id);
+        if (token->is_special) vocab_lane_remark(lane, VOCAB_TEXT_SPECIAL, token->id);
     }
     vocab_run(step + 1, lane, vocab_piece_slice(piece, n_done, text.n));
 }

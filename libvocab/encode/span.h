@@ -1,0 +1,9 @@
+/* Where in a text a token came from. The tokenizer keeps no offsets, so this is slow: it is for a few examples. */
+#pragma once
+
+#include "tokenizer/tokenizer.h"
+
+/* Finds the bytes that gave the id at `position` among the text's own ids; `token` is that id's. Returns false rather
+ * than guess, and for a place past the text's first 2 MiB. */
+bool vocab_find_span(vocab_tokenizer_lane *lane, vocab_str text, size_t position, uint32_t id, vocab_str token,
+                     vocab_stretch *span);

@@ -1,0 +1,26 @@
+/* check/ lies below job/, and so cannot read the options itself. */
+#include "job/request.h"
+
+#include "corpus/inputs.h"
+
+vocab_request vocab_request_of(const vocab_job *job, const vocab_sizes *sizes) {
+    const vocab_setting *settings = job->settings;
+    return (vocab_request){
+        .input = job->inputs.n ? vocab_input_name(&(vocab_input){.path = job->inputs.at[0]}) : NULL,
+        .model = settings[VOCAB_OPT_MODEL].text,
+        .vocab = settings[VOCAB_OPT_VOCAB].text,
+        .head_size = sizes->head.n,
+        .ignore_index = settings[VOCAB_OPT_IGNORE_INDEX].number,
+        .has_classes = settings[VOCAB_OPT_CLASSES].is_given,
+    };
+}
+
+void vocab_request_add_plan(vocab_request *request, const vocab_plan *plan) {
+    request->is_tokenized = plan->encoders->kind == &vocab_encode_ids;
+    for (const vocab_encoder *encoder = plan->encoders; encoder < plan->encoders + plan->n_encoders; encoder++) {
+        if (encoder->kind == &vocab_encode_ids)
+            request->columns[encoder->field] = plan->columns.names[encoder->columns[0]];
+        if (encoder->kind == &vocab_encode_tagged && encoder->n_columns == 2)
+            request->columns[encoder->field + 1] = plan->columns.names[encoder->columns[1]];
+    }
+}

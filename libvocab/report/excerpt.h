@@ -1,0 +1,14 @@
+/* A quote as one line of a terminal. */
+#pragma once
+
+#include "encode/quote.h"
+
+typedef struct {
+    vocab_buf text;            /* escaped, and clipped with "..."; for the caller to free */
+    size_t n_before, n_marked; /* the columns before the span, and its own; 0 if there is none */
+} vocab_excerpt;
+
+vocab_excerpt vocab_excerpt_of(const vocab_quote *quote);
+
+/* The columns that text takes once it is escaped. */
+size_t vocab_display_width(vocab_str text);
