@@ -41,6 +41,35 @@ static vocab_status add_name(vocab_model_reading *reading, const vocab_json *nam
     return VOCAB_OK;
 }
 
+static int by_name_then_id(const void *a, const void *b) {
+    const vocab_class_name *x = a, *y = b;
+    int order = strcmp(x->name, y->name);
+    return order ? order : (x->id > y->id) - (x->id < y->id);
+}
+
+static int by_id_then_name(const void *a, const void *b) {
+    const vocab_class_name *x = a, *y = b;
+    return x->id != y->id ? (x->id > y->id) - (x->id < y->id) : strcmp(x->name, y->name);
+}
+
+/* A name that stands for several classes stands for none: their numbers still serve. */
+static void drop_ambiguous_names(vocab_model *model) {
+    vocab_class_name *names = model->classes.at;
+    size_t n_names = model->classes.n, n_kept = 0;
+    if (!n_names) return;
+    qsort(names, n_names, sizeof *names, by_name_then_id);
+    for (size_t start = 0, end; start < n_names; start = end) {
+        for (end = start + 1; end < n_names && !strcmp(names[start].name, names[end].name); end++)
+            free(names[end].name);
+        if (names[start].id == names[end - 1].id)
+            names[n_kept++] = names[start];
+        else
+            free(names[start].name);
+    }
+    model->classes.n = n_kept;
+    qsort(names, n_kept, sizeof *names, by_id_then_name);
+}
+
 static vocab_status read_names(vocab_model_reading *reading) {
     const vocab_json *by_name = find_map(reading->config.json.root, "label2id");
     const vocab_json *map = by_name ? by_name : find_map(reading->config.json.root, "id2label");
@@ -48,6 +77,7 @@ static vocab_status read_names(vocab_model_reading *reading) {
     VOCAB_JSON_KEYS(key, map) {
         VOCAB_TRY(by_name ? add_name(reading, key, key + 1) : add_name(reading, key + 1, key));
     }
+    drop_ambiguous_names(reading->model);
     return VOCAB_OK;
 }
 

@@ -3,8 +3,8 @@
 
 #include "model/tables.h"
 
-static bool is_declared(const vocab_model *model, const vocab_declared_id *wanted) {
-    for (size_t i = 0; i < model->declared.n; i++) {
+static bool is_among_first(const vocab_model *model, size_t n_first, const vocab_declared_id *wanted) {
+    for (size_t i = 0; i < n_first; i++) {
         const vocab_declared_id *known = &model->declared.at[i];
         if (known->id == wanted->id && known->is_decoders == wanted->is_decoders && !strcmp(known->key, wanted->key))
             return true;
@@ -12,15 +12,16 @@ static bool is_declared(const vocab_model *model, const vocab_declared_id *wante
     return false;
 }
 
-/* Of a list only the largest can matter. A negative id, like null, declares none. */
-static int64_t largest_id(const vocab_json *value) {
-    int64_t largest = -1;
+/* The value is an id or a list of them. A negative id declares none. */
+static void add_ids(vocab_model *model, const vocab_json *value, vocab_declared_id declared) {
+    size_t n_before = model->declared.n;
     const vocab_json *first = value + (value->type == VOCAB_JSON_ARRAY);
     for (const vocab_json *item = first; item < vocab_json_next(value); item = vocab_json_next(item)) {
         uint64_t id;
-        if (vocab_json_u64(item, INT64_MAX, &id)) largest = VOCAB_MAX(largest, (int64_t)id);
+        if (!vocab_json_u64(item, INT64_MAX, &id)) continue;
+        declared.id = (int64_t)id;
+        if (!is_among_first(model, n_before, &declared)) VOCAB_PUSH(&model->declared, declared);
     }
-    return largest;
 }
 
 /* Trainers read these from any level of a config, so no section hides another's. */
@@ -29,10 +30,10 @@ static void declare(vocab_model *model, vocab_config_view view, size_t n_skipped
         vocab_size place;
         const vocab_json *value = vocab_json_get(view.sections[view.n_sections - 1].object, key);
         if (!vocab_json_is_set(value) || !vocab_config_get(&view, key, &place)) continue;
-        vocab_declared_id declared = {.id = largest_id(value), .is_decoders = is_decoders};
+        vocab_declared_id declared = {.is_decoders = is_decoders};
         snprintf(declared.key, sizeof declared.key, "%s", key);
         memcpy(declared.from, place.from, sizeof declared.from);
-        if (declared.id >= 0 && !is_declared(model, &declared)) VOCAB_PUSH(&model->declared, declared);
+        add_ids(model, value, declared);
     }
 }
 

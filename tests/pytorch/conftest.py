@@ -1,5 +1,8 @@
+import pytest
 import torch
 import transformers
+
+pytest.register_assert_rewrite("judge")
 
 torch.set_num_threads(1)
 transformers.logging.set_verbosity_error()
