@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "model/hub.h"
+
 vocab_status vocab_refuse_placeholder(const char *path, vocab_str start, vocab_error *err) {
     if (!start.n) return vocab_fail(err, VOCAB_ERR_FORMAT, "%s: the file is empty", path);
     if (!vocab_str_starts(start, vocab_str_of("version https://git-lfs"))) return VOCAB_OK;
@@ -34,8 +36,11 @@ void vocab_size_name_source(vocab_size *size, const char *file, const char *form
     va_start(args, format);
     vsnprintf(place, sizeof place, format, args);
     va_end(args);
+    vocab_path short_name;
+    vocab_hub_shorten(file, &short_name);
+    file = short_name.text;
     size_t n_file = strlen(file), n_room = sizeof size->from - strlen(place) - sizeof "...#";
     const char *shown = file + (n_file > n_room ? n_file - n_room : 0);
     while ((*shown & 0xC0) == 0x80) shown++; /* the middle of a character */
-    snprintf(size->from, sizeof size->from, "%s%s#%s", shown > file ? "..." : "", shown, place);
+    snprintf(size->from, sizeof size->from, "%s%.*s#%s", shown > file ? "..." : "", (int)n_room, shown, place);
 }

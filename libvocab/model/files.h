@@ -14,5 +14,5 @@ vocab_status vocab_refuse_placeholder(const char *path, vocab_str start, vocab_e
 /* The path without its last part; "." if nothing is left. */
 void vocab_path_parent(vocab_path *out, const char *path);
 
-/* Writes "FILE#PATH", as a reference to it would be typed. A long FILE loses its start. */
+/* Writes "FILE#PATH". A file in the cache goes by its model's name, and a long one loses its start. */
 void vocab_size_name_source(vocab_size *size, const char *file, const char *format, ...) VOCAB_PRINTF(3);

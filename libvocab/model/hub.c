@@ -87,3 +87,18 @@ vocab_status vocab_hub_find(const char *name, vocab_path *snapshot, vocab_error 
                       name, cache.text, (int)wanted.id.n, wanted.id.at, wanted.revision ? " --revision " : "",
                       wanted.revision ? wanted.revision : "");
 }
+
+void vocab_hub_shorten(const char *path, vocab_path *out) {
+    enum { COMMIT_DIGITS = 7 };
+    const char *start = strstr(path, "/models--"), *id = start ? start + strlen("/models--") : "";
+    const char *end = strchrnul(id, '/'), *dashes = memmem(id, end - id, "--", 2);
+    const char *commit =
+        vocab_str_starts(vocab_str_of(end), vocab_str_of("/snapshots/")) ? strchr(end + 1, '/') + 1 : "";
+    const char *file = strchr(commit, '/'), *name = dashes ? dashes + 2 : id;
+    if (file)
+        snprintf(out->text, sizeof out->text, "%.*s%s%.*s@%.*s%s", (int)(dashes ? dashes - id : 0), id,
+                 dashes ? "/" : "", (int)(end - name), name, (int)VOCAB_MIN(file - commit, COMMIT_DIGITS), commit,
+                 file);
+    else
+        snprintf(out->text, sizeof out->text, "%s", path);
+}

@@ -387,14 +387,14 @@ def write_cached(cache, repository="models--acme--tiny", revision="main", commit
 )
 def test_where_the_cache_is(env, cache):
     write_cached(cache)
-    assert source("acme/tiny", env=NO_CACHE | env).startswith(f"{cache}/models--acme--tiny/snapshots/abc123/")
+    assert source("acme/tiny", env=NO_CACHE | env) == "acme/tiny@abc123/config.json#vocab_size"
 
 
 @pytest.mark.parametrize("name, commit", [("tiny", "abc123"), ("tiny@v2", "def456"), ("tiny@def456", "def456")])
 def test_revisions(name, commit):
     write_cached("hub", "models--tiny")
     write_cached("hub", "models--tiny", "v2", "def456")
-    assert commit in source(name, env={"HF_HUB_CACHE": "hub"})
+    assert source(name, env={"HF_HUB_CACHE": "hub"}).startswith(f"tiny@{commit}/")
 
 
 def test_a_name_that_is_not_cached():

@@ -13,7 +13,7 @@ ORDINARY, SHORT = 5, 8
 # Around every size that a table of a tiny model has, with the offsets of all families.
 IDS = (-100, -1, 0, ROWS - 1, ROWS, ROWS + 7, ROWS + 8)
 CLASS_IDS = (-2, -1, 0, 1, 2, CLASSES - 1, CLASSES)
-SEGMENT_IDS = (-1, 0, 1, SEGMENTS - 1, SEGMENTS, ROWS - 1, ROWS)
+SEGMENT_IDS = (0, 1, SEGMENTS - 1, SEGMENTS, ROWS - 1, ROWS)
 LENGTHS = (TARGETS, TARGETS + 1, *range(POSITIONS - 5, POSITIONS + 4), 2 * POSITIONS)
 
 
@@ -22,7 +22,7 @@ def ids(length=SHORT, holding=ORDINARY):
     return [ORDINARY, holding] + [ORDINARY] * (length - 3) + [END]
 
 
-def cases(model, head, more_ids=()):
+def cases(model, head):
     """Yields a name, the code that a crash would call for, and a record."""
     is_seq2seq = model.config.is_encoder_decoder and head == "lm"
     reads_text = model.main_input_name == "input_ids"
@@ -31,12 +31,17 @@ def cases(model, head, more_ids=()):
         labels = {"sequence": 0, "token": [0] * length}.get(head, ids(SHORT if is_seq2seq else length))
         return {"input_ids": ids(length), "labels": labels, "token_type_ids": [0] * length} | fields
 
+    def segmented(value):
+        return record(token_type_ids=[0, value] + [0] * (SHORT - 2))
+
     yield "sound", None, record()
-    for value in (*IDS, *more_ids) if reads_text else ():
+    for value in IDS if reads_text else ():
         yield f"input {value}", "id-range", record(input_ids=ids(holding=value))
     for value in SEGMENT_IDS if reads_text else ():
-        yield f"segment {value}", "id-range", record(token_type_ids=[0, value] + [0] * (SHORT - 2))
-    for value in CLASS_IDS if head in ("sequence", "token") else (*IDS, *more_ids):
+        yield f"segment {value}", "id-range", segmented(value)
+    if crashes(model, segmented(ROWS)):  # with no such table, see test_where_vocabc_is_stricter
+        yield "segment -1", "id-range", segmented(-1)
+    for value in CLASS_IDS if head in ("sequence", "token") else IDS:
         labels = {"sequence": value, "token": [0, value, -100] + [0] * (SHORT - 3)}.get(head, ids(holding=value))
         yield f"label {value}", "id-range", record(labels=labels)
     for length in LENGTHS:
@@ -73,8 +78,8 @@ def predicted(records, folder):
     return codes
 
 
-def assert_same_verdicts(model, head, folder, more_ids=()):
-    names, codes, records = zip(*cases(model, head, more_ids), strict=True)
+def assert_same_verdicts(model, head, folder):
+    names, codes, records = zip(*cases(model, head), strict=True)
     crashed = {name: {code} for name, code, record in zip(names, codes, records, strict=True) if crashes(model, record)}
     assert "sound" not in crashed, "the tiny model itself is broken"
     refused = {name: found for name, found in zip(names, predicted(records, folder), strict=True) if found}

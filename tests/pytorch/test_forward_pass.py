@@ -95,8 +95,9 @@ def test_after_a_resize(model_type):
         ("deberta-v2", "sequence", {"problem_type": None}, {"input_ids": ids(), "labels": -1}),
         ("gpt2", "lm", {}, {"input_ids": ids(), "labels": [ROWS, *ids()[1:]]}),
         ("roberta", "sequence", {}, {"input_ids": ids(POSITIONS - 2) + [PAD], "labels": 0}),
+        ("distilbert", "sequence", {}, {"input_ids": ids(), "token_type_ids": [-1] * len(ids()), "labels": 0}),
     ],
-    ids=["a class that is skipped in silence", "a label that is shifted away", "padding that takes no position"],
+    ids=["a skipped class", "a label that is shifted away", "padding that takes no position", "an unread segment"],
 )
 def test_where_vocabc_is_stricter(model_type, head, settings, record):
     model = build(model_type, head, **settings)
