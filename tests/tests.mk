@@ -6,6 +6,7 @@ RUN_PYTHON = PYTHONPATH=tests $(PYTHON)
 
 .PHONY: bench-labelled
 .PHONY: test test-units test-python test-parity test-interop test-torch lint bench bench-formats bench-model
+.PHONY: test-browser bench-page browser-packages
 .PHONY: python-packages bench-packages interop-packages torch-packages
 
 test: ## run the tests; no GPU is needed
@@ -39,6 +40,10 @@ test-interop: all interop-packages ## exchange files with datasets, datatrove an
 test-torch: all torch-packages ## compare --model's errors with the crashes of real models; installs PyTorch
 	VOCABC=$(BUILD)/vocabc $(PYTHON) -m pytest -q tests/pytorch
 
+test-browser: all browser-packages ## open --html pages in headless Chromium; SCREENSHOTS=DIR keeps pictures
+	@tools/setup browser
+	VOCABC=$(BUILD)/vocabc $(PYTHON) -m pytest -q tests/browser
+
 test-parity: all python-packages ## compare ids with each vocab's own library: VOCABS="FILE..." CORPORA="JSONL..."
 	$(RUN_PYTHON) -m parity.compare --program $(BUILD)/vocabc --kept $(BUILD)/parity \
 	    --vocabs $(or $(VOCABS),testdata/tokenizer.json) --corpora $(or $(CORPORA),testdata/reviews.jsonl)
@@ -47,6 +52,7 @@ bench: all bench-packages ## time the whole job beside the peers: VOCABS="FILE..
 	$(RUN_PYTHON) -m bench.whole_job --program $(BUILD)/vocabc --scratch $(BUILD) $(BENCH_FLAGS) \
 	    --vocabs $(or $(VOCABS),testdata/tokenizer.json) --corpora $(or $(CORPORA),testdata/reviews.jsonl)
 	$(SUBMAKE) bench-formats
+	$(SUBMAKE) bench-page
 	$(SUBMAKE) bench-labelled
 
 bench-formats: all python-packages ## time each input format, and verify, on the first of VOCABS and of CORPORA
@@ -58,6 +64,9 @@ bench-labelled: all bench-packages ## time a million short labelled records, cle
 	$(RUN_PYTHON) -m bench.labelled --program $(BUILD)/vocabc --scratch $(BUILD) \
 	    --vocab $(firstword $(filter %.json,$(VOCABS)) testdata/tokenizer.json) \
 	    --corpus $(firstword $(CORPORA) testdata/reviews.jsonl)
+
+bench-page: all python-packages ## measure the --html page for a vocab of 200,000 tokens
+	$(RUN_PYTHON) -m bench.page --program $(BUILD)/vocabc --scratch $(BUILD)
 
 bench-model: all python-packages ## time --model on a small weights file and on a sparse one of 10 GB
 	$(RUN_PYTHON) -m bench.model_headers --program $(BUILD)/vocabc --scratch $(BUILD) --vocab testdata/tokenizer.json
@@ -94,6 +103,7 @@ tidy/%.cc:
 ifeq ($(PYTHON),$(VENV)/bin/python)
 python-packages: $(VENV)/tests/requirements.txt
 bench-packages: python-packages $(VENV)/tests/bench/requirements.txt
+browser-packages: python-packages $(VENV)/tests/browser/requirements.txt
 interop-packages: python-packages $(VENV)/tests/interop/requirements.txt
 torch-packages: python-packages $(VENV)/tests/pytorch/requirements.txt
 endif

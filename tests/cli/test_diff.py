@@ -7,7 +7,7 @@ import random
 import shutil
 
 import pytest
-from support import MODEL, REVIEWS, TESTDATA, VOCAB, failure, reviews, run, write
+from support import MODEL, REVIEWS, TESTDATA, VOCAB, failure, refusal, reviews, run, write
 from tokenizers import Tokenizer
 
 
@@ -215,6 +215,29 @@ def test_compiled_folders_against_anything():
     assert differences(diff("out", TESTDATA / "golden/v1-text")) == set()
     assert "keeps only its tokens" in diff(VOCAB, "out#input_ids")["not_compared"][0]
     assert {move["token"] for move in diff("out", swapped(), status=1)["tokens"]["moved"]} == {" the", " is"}
+
+
+def model_with(vocab, name):
+    write(f"{name}/config.json", json.dumps({"model_type": "gpt2", "vocab_size": 800}))
+    shutil.copy(vocab, f"{name}/tokenizer.json")
+    return name
+
+
+def test_a_model_refuses_only_shards_whose_ids_mean_something_else():
+    run("compile", REVIEWS, *MODEL, "-o", "out")
+    run("verify", "out", "--model", model_with(grown("<|user|>"), "longer"))
+    found = refusal("verify", "out", "--model", model_with(swapped(), "other"))["vocab-mismatch"]
+    assert (found["count"], found["examples"][0]["token"]) == (2, " the")
+    assert '" is"' in found["examples"][0]["detail"]
+
+
+def test_shards_from_the_longer_vocab_pass_with_a_note_unless_a_token_moved():
+    run("compile", REVIEWS, *MODEL, "--vocab", grown("<|user|>"), "-o", "out")
+    notes = run("verify", "out", "--model", model_with(VOCAB, "shorter"), "--json").report["not_checked"]
+    assert any("lacks 1 of the tokens" in note for note in notes)
+    model = model_with(word_level({"?": 0, "a": 2}, "later.json"), "gap")
+    used = ("--vocab", word_level({"?": 0, "a": 1}, "used.json"))
+    assert "at id 2" in refusal("check", REVIEWS, *used, "--model", model)["vocab-mismatch"]["examples"][0]["detail"]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@
 
 #include "report/html/html.h"
 
-enum { TOP = 24, FLOOR = 144, HEIGHT = 166, SHORTEST_BAR = 6 }; /* pixels */
+enum { TOP = 24, FLOOR = 144, HEIGHT = 166, SHORTEST_BAR = 14 }; /* pixels */
 enum { MAX_OUTSIDE_BINS = 24 };
 
 typedef struct {
@@ -147,6 +147,17 @@ static void draw_table(const chart *c, const vocab_profile *profile, stretch tab
     }
 }
 
+/* Round ids, as far apart as the widest of them needs on a phone. */
+static void add_id_ticks(const chart *c, stretch table) {
+    double per_id = (table.right - table.left) / (table.last + 1), room = table.last < 100000 ? 0.2 : 0.27;
+    int64_t step = 1;
+    for (int i = 0; step * per_id < room; i++) step = i % 3 == 1 ? step / 2 * 5 : step * 2; /* 1, 2, 5, 10 */
+    for (int64_t id = step; id <= table.last; id += step) {
+        double x = table.left + (id + 0.5) * per_id;
+        if (x < 1 - 1.5 * room && x < table.right) add_tick(c, x, "middle", id);
+    }
+}
+
 void vocab_html_add_id_chart(vocab_buf *out, vocab_field_view view, const vocab_offender_list *offenders) {
     const vocab_field_stats *stats = view.stats;
     int64_t n_rows = view.field->table.n_rows;
@@ -169,6 +180,7 @@ void vocab_html_add_id_chart(vocab_buf *out, vocab_field_view view, const vocab_
     draw_table(&c, view.profile, table);
     add_tick(&c, 0, "start", VOCAB_MIN(stats->min, 0));
     if (below.n_bins && stats->min > -1000) add_tick(&c, table.left, "start", 0);
+    if (stats->min > -1000 && stats->max < 10000000 && n_rows > VOCAB_MAX_LISTED_ROWS) add_id_ticks(&c, table);
     add_tick(&c, 1, "end", VOCAB_MAX(stats->max, n_rows - 1));
     if (*view.field->table.size_from) add_limit(&c, table.right, n_rows, "row");
     close_chart(&c);

@@ -74,8 +74,8 @@ static void add_ranking(vocab_buf *out, vocab_field_view view, const vocab_count
     ranking table = {out, vocab_view_total(view), view.profile->commonest[0].count};
     const char *named = vocab_field_is_classes(view.field) ? "class" : "token";
     for (size_t i = 0; i < n_offenders; i++) table.most = VOCAB_MAX(table.most, offenders[i].count);
-    vocab_buf_printf(out, "<table>\n<tr><th>id</th><th>%s</th><th></th><th>count</th><th>share</th></tr>\n",
-                     view.profile->has_tokens ? named : "");
+    vocab_buf_printf(out, "<table%s>\n<tr><th>id</th><th>%s</th><th></th><th>count</th><th>share</th></tr>\n",
+                     view.profile->has_tokens ? " class=\"named\"" : "", view.profile->has_tokens ? named : "");
     for (size_t i = 0; i < n_entries; i++) add_row(&table, entries[i].id, entries[i].count, &entries[i]);
     for (size_t i = 0; i < n_offenders; i++) add_row(&table, offenders[i].id, offenders[i].count, NULL);
     vocab_buf_add_text(out, "</table>\n");
@@ -122,7 +122,7 @@ void vocab_html_add_field(vocab_buf *out, vocab_field_view view, const vocab_off
     vocab_buf_add_text(out, "<section class=\"field\">\n");
     vocab_html_add_element(out, "h2", vocab_str_of(view.field->name));
     add_table(out, &view.field->table);
-    add_figures(out, view);
+    if (view.stats->n_ids) add_figures(out, view);
     if (draws_ids) {
         add_chart_heading(out, "Ids", view, vocab_statistics_describe_use);
         vocab_html_add_id_chart(out, view, offenders);

@@ -62,12 +62,13 @@ void vocab_html_add_finding(vocab_buf *out, const vocab_finding *finding) {
     vocab_html_add_element(out, "h2", vocab_buf_str(&finding->message));
     vocab_buf_add_text(out, "\n<ol class=\"examples\">\n");
     for (size_t i = 0; i < finding->n_examples; i++) add_example(out, &finding->examples[i]);
-    vocab_buf_add_text(out, "</ol>\n<ul class=\"notes\">");
+    vocab_buf_add_text(out, "</ol>\n");
     if (finding->count > finding->n_examples) {
-        vocab_buf_add_text(out, "<li>and ");
+        vocab_buf_add_text(out, "<p class=\"sub\">and ");
         vocab_buf_add_count(out, finding->count - finding->n_examples, NULL);
-        vocab_buf_add_text(out, " more</li>");
+        vocab_buf_add_text(out, " more</p>\n");
     }
+    vocab_buf_add_text(out, "<ul class=\"notes\">");
     for (size_t i = 0; i < finding->notes.n; i++) vocab_html_add_element(out, "li", vocab_str_of(finding->notes.at[i]));
     vocab_buf_add_text(out, "</ul>\n");
     add_help(out, vocab_buf_str(&finding->help));

@@ -31,18 +31,30 @@ static void add_outcome(vocab_buf *out, const vocab_report *report) {
     }
 }
 
-static void add_verdict(vocab_buf *out, const vocab_report *report) {
-    bool ok = vocab_report_ok(report);
+static void add_tally(vocab_buf *out, const vocab_report *report) {
     size_t n_errors = 0;
     for (size_t i = 0; i < report->findings.n; i++) n_errors += report->findings.at[i].is_error;
-    vocab_buf_printf(out, "<header class=\"%s\">\n<p class=\"kicker\">vocabc %s</p>\n<h1>%s</h1>\n<p>",
-                     ok ? "ok" : "error", command_name(report->command), ok ? "OK: every id fits" : "Refused");
-    vocab_buf_add_count(out, n_errors, "error");
-    vocab_buf_add_text(out, " and ");
-    vocab_buf_add_count(out, report->findings.n - n_errors, "warning");
-    vocab_buf_add_text(out, ", after reading ");
-    vocab_buf_add_count(out, report->n_records, "record");
+    size_t n_warnings = report->findings.n - n_errors;
+    if (n_errors) vocab_buf_add_count(out, n_errors, "error");
+    vocab_buf_add_text(out, !report->findings.n ? "No findings" : n_errors && n_warnings ? " and " : "");
+    if (n_warnings) vocab_buf_add_count(out, n_warnings, "warning");
+    vocab_buf_add_text(out, report->has_no_corpus ? ". No corpus was given" : ", after reading ");
+    if (!report->has_no_corpus) vocab_buf_add_count(out, report->n_records, "record");
+    if (report->n_dropped) {
+        vocab_buf_add_text(out, " and dropping ");
+        vocab_buf_add_count(out, report->n_dropped, NULL);
+    }
     VOCAB_PUSH(out, '.');
+}
+
+static void add_verdict(vocab_buf *out, const vocab_report *report) {
+    bool ok = vocab_report_ok(report);
+    const char *pass = report->has_no_corpus ? "OK: the vocab and the model agree"
+                       : report->n_dropped   ? "OK: every id that was kept fits"
+                                             : "OK: every id fits";
+    vocab_buf_printf(out, "<header class=\"%s\">\n<p class=\"kicker\">vocabc %s</p>\n<h1>%s</h1>\n<p>",
+                     ok ? "ok" : "error", command_name(report->command), ok ? pass : "Refused");
+    add_tally(out, report);
     add_outcome(out, report);
     vocab_buf_add_text(out, "</p>\n</header>\n");
 }
@@ -71,7 +83,9 @@ char *vocab_report_html(const vocab_report *report) {
     for (size_t i = 0; i < report->n_fields; i++)
         vocab_html_add_field(&out, vocab_view_of(report, i), offenders_of(report, i));
     add_not_checked(&out, &report->not_checked);
-    vocab_buf_printf(&out, "<footer>vocabc " VOCAB_VERSION ", device %s</footer>\n</main>\n</body>\n</html>\n",
+    vocab_buf_printf(&out,
+                     "<footer>vocabc " VOCAB_VERSION
+                     ", device %s. Bars' heights are logarithmic.</footer>\n</main>\n</body>\n</html>\n",
                      report->device);
     return vocab_buf_finish(&out);
 }
