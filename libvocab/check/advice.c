@@ -100,6 +100,11 @@ static void state_truncated(vocab_finding *finding, const vocab_evidence *eviden
     if (evidence->n_fields > 1) vocab_buf_printf(&finding->message, " in %s", field_of(finding, evidence)->name);
 }
 
+static void state_replaced(vocab_finding *finding, const vocab_evidence *evidence) {
+    add_subject(finding, "id", "was", "were");
+    vocab_buf_printf(&finding->message, " replaced by the unknown id in %s", field_of(finding, evidence)->name);
+}
+
 static void state_dropped(vocab_finding *finding, const vocab_evidence *evidence) {
     vocab_buf_add_count(&finding->message, finding->count, NULL);
     vocab_buf_add_text(&finding->message, " of ");
@@ -261,10 +266,8 @@ static void advise_double_bos(vocab_finding *finding, const vocab_evidence *evid
 }
 
 static void advise_unknown_rate(vocab_finding *finding, const vocab_evidence *evidence) {
-    (void)evidence;
-    vocab_buf_add_text(&finding->help,
-                       "the model never sees that text; use a vocab that covers it, and pass --lowercase "
-                       "with an uncased vocab.txt");
+    vocab_buf_add_text(&finding->help, "the model never sees that text; use a vocab that covers it");
+    if (!evidence->request.plan) vocab_buf_add_text(&finding->help, ", and pass --lowercase with an uncased vocab.txt");
 }
 
 static void advise_unused_class(vocab_finding *finding, const vocab_evidence *evidence) {
@@ -302,6 +305,7 @@ static const struct {
     [VOCAB_UNCHECKED_COLUMN] = {state_unchecked, NULL},
     [VOCAB_DROPPED] = {state_dropped, advise_dropped},
     [VOCAB_TRUNCATED] = {state_truncated, advise_truncated},
+    [VOCAB_REPLACED] = {state_replaced, NULL},
     [VOCAB_FITS_ONLY_COMPILED] = {NULL, advise_fits_only_compiled},
 };
 

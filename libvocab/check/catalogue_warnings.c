@@ -154,6 +154,16 @@ WARNING(VOCAB_TRUNCATED) = {
     .counts = "record",
     .help = "to keep all their text, split them first",
 },
+WARNING(VOCAB_REPLACED) = {
+    .name = "replaced",
+    .summary = "a plan's unknown id stands in for some ids",
+    .causes = "The field has the key `unknown`, and met a symbol that its vocab lacks or an id that its `remap` lacks; "
+              "or it has `overflow: unknown`, and met an id past the table.",
+    .fixes = "Nothing, if your loader does the same; `--allow replaced` lets it pass `--strict`. Otherwise add the "
+             "entries, or take the key out to have such records refused.",
+    .counts = "id",
+    .help = "make sure that your loader does the same, or train on the output of compile",
+},
 WARNING(VOCAB_FITS_ONLY_COMPILED) = {
     .name = "fits-only-compiled",
     .summary = "the data passed only through a repair or a renumbering",

@@ -42,6 +42,29 @@ static inline bool vocab_records_take(vocab_record_reader *reader, vocab_record 
     return !reader->chunk->halt.code && reader->chunk->input->container->next(reader, out);
 }
 
+/* The same, but passes over blank lines. */
+static inline bool vocab_records_take_counted(vocab_record_reader *reader, vocab_record *out) {
+    while (vocab_records_take(reader, out))
+        if (out->state != VOCAB_RECORD_BLANK) return true;
+    return false;
+}
+
+/* All that a container keeps between records, so that another reader of the same chunk can go on from there. */
+typedef struct {
+    vocab_str rest;
+    uint64_t n_taken, n_lines;
+} vocab_records_position;
+
+static inline vocab_records_position vocab_records_tell(const vocab_record_reader *reader) {
+    return (vocab_records_position){reader->rest, reader->n_taken, reader->n_lines};
+}
+
+static inline void vocab_records_seek(vocab_record_reader *reader, vocab_records_position position) {
+    reader->rest = position.rest;
+    reader->n_taken = position.n_taken;
+    reader->n_lines = position.n_lines;
+}
+
 /* Which columns a chunk shows its file to have. */
 typedef struct {
     bool is_known; /* not if it has neither a header nor a sound record */

@@ -23,6 +23,7 @@ void vocab_batch_reset(vocab_batch *batch, const vocab_field *fields, size_t n_f
         VOCAB_REUSE(&batch->columns[i].values);
         VOCAB_REUSE(&batch->columns[i].lengths);
         batch->stats[i] = VOCAB_NO_STATS;
+        batch->unknown_in[i] = 0;
     }
 }
 

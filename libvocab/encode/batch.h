@@ -51,7 +51,8 @@ typedef struct {
 
     /* Of the current record. */
     vocab_cut cuts[VOCAB_MAX_FIELDS];
-    bool lacks_ids; /* its first field could not be read, which has been reported */
+    int64_t unknown_in[VOCAB_MAX_FIELDS]; /* the last record, counted from 1, that was reported for an unknown symbol */
+    bool lacks_ids;                       /* its first field could not be read, which has been reported */
 
     /* Kept by encode/triage.h. */
     vocab_batch_mark mark;

@@ -13,6 +13,14 @@ bool vocab_cell_text(const vocab_cell *cell, const char *column, vocab_batch *ba
     return false;
 }
 
+bool vocab_item_text(const vocab_cell *item, const char *column, vocab_batch *batch, vocab_str *text) {
+    if (item->type == VOCAB_JSON_STRING || item->type == VOCAB_JSON_SURROGATE_STRING)
+        return vocab_cell_text(item, column, batch, text);
+    vocab_faults_add(&batch->faults, VOCAB_BAD_RECORD, VOCAB_NO_FIELD, batch->place, "\"%s\" holds %s among its words",
+                     column, vocab_json_describe(item));
+    return false;
+}
+
 void vocab_cell_refuse(const vocab_cell *cell, const char *column, vocab_code code, size_t field, size_t position,
                        vocab_batch *batch) {
     vocab_example *example = vocab_faults_count(&batch->faults, code, field, batch->place);

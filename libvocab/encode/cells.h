@@ -10,6 +10,9 @@ static inline const char *vocab_encoder_column(const vocab_encoder *encoder, siz
 /* Whether the cell is a string. `column` names it in the fault. */
 bool vocab_cell_text(const vocab_cell *cell, const char *column, vocab_batch *batch, vocab_str *text);
 
+/* The same for an item of a list. */
+bool vocab_item_text(const vocab_cell *item, const char *column, vocab_batch *batch, vocab_str *text);
+
 /* Reports a cell that is not what a field's values must be. */
 void vocab_cell_refuse(const vocab_cell *cell, const char *column, vocab_code code, size_t field, size_t position,
                        vocab_batch *batch);

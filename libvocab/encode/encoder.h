@@ -34,9 +34,13 @@ struct vocab_encoder {
     int64_t ignore_index;         /* in labels */
     const vocab_classes *classes; /* or NULL */
     bool takes_booleans;
-    bool needs_labels; /* a record with none is an error */
+    bool takes_scalars; /* as an input too */
+    bool needs_labels;  /* a record with none is an error */
     vocab_pairing pairing;
     vocab_shape shape;
+
+    const struct vocab_symbols *symbols; /* for encode/symbols.h */
+    const struct vocab_joining *joining; /* for encode/joined.h */
 };
 
 /* A text into a field of token ids. A pair of texts also fills the next field, with segment ids. */

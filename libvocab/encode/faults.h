@@ -36,6 +36,7 @@ typedef enum {
     VOCAB_DROPPED,
     VOCAB_TRUNCATED,
     VOCAB_FITS_ONLY_COMPILED,
+    VOCAB_REPLACED,
     VOCAB_N_CODES,
 } vocab_code;
 

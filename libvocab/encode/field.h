@@ -42,6 +42,7 @@ typedef struct {
     vocab_marks marks;
     vocab_length_limit limit;
     uint32_t n_embedding_rows; /* if its table is a language-model head: the model's embedding, or 0 if unknown */
+    const struct vocab_translation *translation; /* a plan's remap and unknown id; or NULL */
 } vocab_field;
 
 static inline bool vocab_field_is_classes(const vocab_field *field) {

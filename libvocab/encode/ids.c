@@ -2,6 +2,7 @@
 #include "encode/cells.h"
 #include "encode/length.h"
 #include "encode/numbers.h"
+#include "encode/translation.h"
 
 static bool is_label(const vocab_encoder *encoder, const vocab_batch *batch) {
     return batch->fields[encoder->field].role == VOCAB_ROLE_LABEL;
@@ -23,7 +24,7 @@ static bool add_class(const vocab_encoder *encoder, const vocab_cell *cell, cons
     int64_t id;
     if (!vocab_classes_find(encoder->classes, cell, &id)) return false;
     if (!number || *number != id) batch->repairs |= VOCAB_REPAIR_CLASSES;
-    vocab_gate_label(batch, encoder->field, position, id, vocab_str_of(""));
+    vocab_gate_translated(batch, encoder->field, position, id, vocab_str_of(""));
     return true;
 }
 
@@ -41,7 +42,12 @@ bool vocab_encode_id_cell(const vocab_encoder *encoder, const vocab_cell *cell, 
         return true;
     }
     if (is_whole && !is_looked_up) {
-        vocab_gate_label(batch, encoder->field, position, id, (vocab_str){cell->text, cell->n});
+        vocab_gate_translated(batch, encoder->field, position, id, (vocab_str){cell->text, cell->n});
+        return true;
+    }
+    const vocab_translation *translation = batch->fields[encoder->field].translation;
+    if (is_looked_up && translation && translation->has_unknown && (is_whole || vocab_json_string(cell).n)) {
+        vocab_gate_unknown(batch, encoder->field, position, (vocab_str){cell->text, cell->n});
         return true;
     }
     if (may_report) refuse_cell(encoder, cell, is_whole, position, batch);
@@ -100,7 +106,7 @@ static bool add_packed(const vocab_encoder *encoder, vocab_integers ids, const v
     if (!VOCAB_RESERVE(values, ids.n) || !vocab_integers_load(ids, values->at + values->n)) return false;
     values->n += ids.n;
     vocab_cut_apply(cut, values);
-    vocab_gate_record(batch, encoder->field, vocab_cut_length(cut));
+    vocab_gate_translated_record(batch, encoder->field, vocab_cut_length(cut));
     return true;
 }
 
@@ -147,7 +153,7 @@ static uint32_t add_values(const vocab_encoder *encoder, const vocab_record *rec
     if (!encoder->field) batch->lacks_ids = !is_list;
     if (!has_its_shape(encoder, cell, is_list, batch)) return 0;
     if (is_list) return add_list(encoder, &items, batch);
-    if (is_label(encoder, batch) || encoder->classes)
+    if (is_label(encoder, batch) || encoder->classes || encoder->takes_scalars)
         return vocab_encode_id_cell(encoder, cell, 0, batch, true) ? 1 | VOCAB_SCALAR : 0;
     vocab_faults_add(&batch->faults, VOCAB_BAD_RECORD, encoder->field, batch->place, "\"%s\" is %s%s",
                      vocab_encoder_column(encoder, 0), vocab_json_describe(cell), cell ? ", not a list of ids" : "");

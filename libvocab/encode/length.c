@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "encode/marks.h"
+#include "encode/translation.h"
 
 size_t vocab_gate_length(vocab_batch *batch, size_t field, size_t n_ids, size_t n_fixed) {
     const vocab_length_limit *limit = &batch->fields[field].limit;
@@ -51,7 +52,7 @@ void vocab_gate_cut_record(vocab_batch *batch, size_t field, vocab_cut cut) {
     batch->cuts[field] = cut;
     vocab_cut_apply(&cut, &column->values);
     VOCAB_PUSH(&column->lengths, n_ids);
-    vocab_gate_record(batch, field, n_ids);
+    vocab_gate_translated_record(batch, field, n_ids);
     vocab_watch_record(batch, field, n_ids);
 }
 

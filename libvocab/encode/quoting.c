@@ -31,7 +31,9 @@ static vocab_example *take(cursor *c) {
         if (c->n_examples_done == fault->n_examples) continue;
         vocab_example *example = &fault->examples[fault->n_examples - 1 - c->n_examples_done++];
         c->fault = fault;
-        if (example->place.record == c->batch->place.record && is_wanted(c->batch, fault)) return example;
+        const vocab_place *here = &c->batch->place;
+        if (example->place.record == here->record && example->place.file == here->file && is_wanted(c->batch, fault))
+            return example;
     }
     return NULL;
 }

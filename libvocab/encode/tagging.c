@@ -30,13 +30,7 @@ static bool are_words(const vocab_cell *list, const char *column, vocab_batch *b
         return false;
     }
     VOCAB_JSON_ITEMS(word, list) {
-        if (word->type == VOCAB_JSON_STRING || word->type == VOCAB_JSON_SURROGATE_STRING) {
-            if (!vocab_cell_text(word, column, batch, &text)) return false;
-            continue;
-        }
-        vocab_faults_add(&batch->faults, VOCAB_BAD_RECORD, VOCAB_NO_FIELD, batch->place,
-                         "\"%s\" holds %s among its words", column, vocab_json_describe(word));
-        return false;
+        if (!vocab_item_text(word, column, batch, &text)) return false;
     }
     return true;
 }

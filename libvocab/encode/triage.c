@@ -19,7 +19,7 @@ static bool is_own_error(const vocab_batch *batch, const vocab_fault *fault) {
 }
 
 /* Damage comes first, since dropping a record does not mend the file. */
-static const vocab_fault *own_error(const vocab_batch *batch) {
+const vocab_fault *vocab_triage_error(const vocab_batch *batch) {
     const vocab_fault *first = NULL;
     for (const vocab_fault *fault = batch->faults.at; fault && fault < batch->faults.at + batch->faults.n; fault++)
         if (is_own_error(batch, fault) && (!first || fault->code == VOCAB_DAMAGED)) first = fault;
@@ -54,7 +54,7 @@ static void drop(vocab_batch *batch, size_t cause_index) {
 }
 
 bool vocab_triage_end(vocab_batch *batch) {
-    const vocab_fault *error = own_error(batch);
+    const vocab_fault *error = vocab_triage_error(batch);
     if (!error) return false;
     bool drops = batch->handling.drops && error->code != VOCAB_DAMAGED;
     VOCAB_PUSH(&batch->bad_records, (vocab_bad_record){batch->place, error->code, error->field});

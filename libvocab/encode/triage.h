@@ -10,6 +10,9 @@ static inline bool vocab_triage_is_needed(const vocab_handling *handling) {
 
 void vocab_triage_begin(vocab_batch *batch);
 
+/* The fault for which the current record would be listed, or NULL. */
+const vocab_fault *vocab_triage_error(const vocab_batch *batch);
+
 /* Returns whether the record left an error standing. */
 bool vocab_triage_end(vocab_batch *batch);
 

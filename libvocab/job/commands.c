@@ -87,7 +87,7 @@ static vocab_status open_stored_ids(const vocab_run_context *context, vocab_sour
     static const vocab_option_id for_others[] = {VOCAB_OPT_LABEL,    VOCAB_OPT_NO_LABEL, VOCAB_OPT_IGNORE_INDEX,
                                                  VOCAB_OPT_TASK,     VOCAB_OPT_CLASSES,  VOCAB_OPT_TRUNCATE,
                                                  VOCAB_OPT_DROP_BAD, VOCAB_OPT_FORMAT,   VOCAB_OPT_ENCODING,
-                                                 VOCAB_OPT_SPLIT,    VOCAB_OPT_DTYPE};
+                                                 VOCAB_OPT_SPLIT,    VOCAB_OPT_DTYPE,    VOCAB_OPT_PLAN};
     const vocab_job *job = context->job;
     if (!job->inputs.n)
         return vocab_fail(err, VOCAB_ERR_USAGE, "no folder or file was given; name compiled shards, or token files");

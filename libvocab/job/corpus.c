@@ -3,6 +3,7 @@
 
 #include "check/dtypes.h"
 #include "corpus/formats.h"
+#include "job/plan_file/plan_file.h"
 #include "job/plan_flags.h"
 
 static vocab_status set_reading(vocab_reading *reading, const vocab_run_context *context, vocab_error *err) {
@@ -22,6 +23,22 @@ static vocab_status set_reading(vocab_reading *reading, const vocab_run_context 
     return format ? vocab_format_named(format, &reading->format, err) : VOCAB_OK;
 }
 
+/* A plan file names the columns, so it is read before the corpus is. */
+static vocab_status open_by_plan_file(vocab_corpus *corpus, const vocab_run_context *context,
+                                      vocab_column_survey *survey, vocab_error *err) {
+    vocab_columns_found found;
+    VOCAB_TRY(vocab_plan_from_file(&corpus->plan, context, err));
+    corpus->reading.sought = corpus->plan.columns;
+    VOCAB_TRY(vocab_inputs_list(&corpus->inputs, &context->job->inputs, &corpus->reading, err));
+    return vocab_column_survey_find(survey, &corpus->plan.columns, SIZE_MAX, &found, err);
+}
+
+static vocab_status open_by_flags(vocab_corpus *corpus, const vocab_run_context *context, vocab_column_survey *survey,
+                                  vocab_error *err) {
+    VOCAB_TRY(vocab_inputs_list(&corpus->inputs, &context->job->inputs, &corpus->reading, err));
+    return vocab_plan_from_flags(&corpus->plan, context, survey, err);
+}
+
 vocab_status vocab_corpus_open(vocab_corpus *corpus, const vocab_run_context *context, vocab_error *err) {
     const vocab_job *job = context->job;
     vocab_evidence *evidence = context->evidence;
@@ -29,8 +46,9 @@ vocab_status vocab_corpus_open(vocab_corpus *corpus, const vocab_run_context *co
     evidence->has_no_corpus = !job->inputs.n;
     evidence->fields = corpus->plan.fields;
     vocab_status rc = set_reading(&corpus->reading, context, err);
-    if (!rc) rc = vocab_inputs_list(&corpus->inputs, &job->inputs, &corpus->reading, err);
-    if (!rc) rc = vocab_plan_from_flags(&corpus->plan, context, &survey, err);
+    if (!rc)
+        rc =
+            (job->settings[VOCAB_OPT_PLAN].is_given ? open_by_plan_file : open_by_flags)(corpus, context, &survey, err);
     if (!rc) rc = vocab_column_survey_warn_of_unread(&survey, &corpus->plan.columns, &evidence->faults, err);
     vocab_column_survey_free(&survey);
     return rc;
@@ -67,7 +85,7 @@ vocab_status vocab_corpus_check_columns(const vocab_corpus *corpus, vocab_record
     for (size_t i = 0; found.is_known && i < plan->columns.n; i++)
         if (plan->is_needed[i] && !found.has[i]) return fail_column(plan, i, reader, err);
     for (const vocab_encoder *encoder = plan->encoders; encoder < plan->encoders + plan->n_encoders; encoder++)
-        if (encoder->kind == &vocab_encode_ids && !encoder->classes)
+        if (encoder->kind == &vocab_encode_ids && !encoder->classes && encoder->column_names == &plan->columns)
             vocab_check_width(faults, plan->fields, encoder->field, found.dtypes[encoder->columns[0]], file);
     if (chunk->is_headerless) {
         vocab_dtype dtype = chunk->tokens.dtype;

@@ -1,14 +1,15 @@
 /* A corpus as a source: a unit is a chunk of records. */
-#include <utf8proc.h>
-
 #include "base/file.h"
 #include "base/pipeline.h"
 #include "check/dtypes.h"
 #include "encode/quoting.h"
 #include "encode/triage.h"
 #include "job/corpus.h"
+#include "job/plan_file/parallel_source.h"
+#include "job/plan_file/plan_file.h"
 #include "job/repairs.h"
 #include "job/request.h"
+#include "job/unread.h"
 
 typedef struct {
     vocab_chunk chunk;
@@ -43,36 +44,10 @@ static vocab_status claim(vocab_source *base, size_t slot, bool *found, vocab_er
 
 /* ---- Records ---- */
 
-static void report_bad_utf8(const vocab_record *record, vocab_batch *batch) {
-    const uint8_t *bytes = (const uint8_t *)record->source.at;
-    vocab_place place = batch->place;
-    size_t at = 0, line_start = 0;
-    int32_t c;
-    for (utf8proc_ssize_t n_bytes; (n_bytes = utf8proc_iterate(bytes + at, record->source.n - at, &c)) > 0;) {
-        at += n_bytes;
-        if (c != '\n' || !record->line) continue;
-        place.line++;
-        line_start = at;
-    }
-    vocab_faults_add(&batch->faults, VOCAB_BAD_UTF8, VOCAB_NO_FIELD, place, "byte %zu of the %s is 0x%02X",
-                     at - line_start + 1, record->line ? "line" : "text", bytes[at]);
-}
-
 /* Returns false when out of memory. */
 static bool add_record(const vocab_plan *plan, lane_state *lane, const vocab_record *record, vocab_batch *batch) {
-    switch (record->state) {
-    case VOCAB_RECORD_BLANK: return true;
-    case VOCAB_RECORD_NO_MEMORY: return false;
-    case VOCAB_RECORD_NOT_UTF8: report_bad_utf8(record, batch); break;
-    case VOCAB_RECORD_MALFORMED:
-    case VOCAB_RECORD_DAMAGED:
-        vocab_faults_add(&batch->faults, record->state == VOCAB_RECORD_DAMAGED ? VOCAB_DAMAGED : VOCAB_BAD_RECORD,
-                         VOCAB_NO_FIELD, batch->place, "%s", record->problem);
-        break;
-    case VOCAB_RECORD_READ:
-        if (!vocab_plan_encode(plan, &lane->encoders, record, batch)) return false;
-    }
-    return true;
+    return record->state == VOCAB_RECORD_READ ? vocab_plan_encode(plan, &lane->encoders, record, batch)
+                                              : vocab_report_unread_record(record, batch);
 }
 
 static bool add_records(const vocab_plan *plan, lane_state *lane, vocab_batch *batch) {
@@ -87,13 +62,6 @@ static bool add_records(const vocab_plan *plan, lane_state *lane, vocab_batch *b
     }
     vocab_triage_finish(batch);
     return true;
-}
-
-static void report_halt(const vocab_chunk *chunk, vocab_faults *faults) {
-    vocab_place place = vocab_whole_file(vocab_input_name(chunk->input));
-    bool is_damage = chunk->halt.code == VOCAB_ERR_DAMAGED;
-    if (!is_damage) place.line = chunk->text.n_lines_skipped + 1;
-    vocab_faults_add(faults, is_damage ? VOCAB_DAMAGED : VOCAB_BAD_UTF8, VOCAB_NO_FIELD, place, "%s", chunk->halt.text);
 }
 
 /* In a file with no records, a place is an index into all its ids. */
@@ -115,7 +83,7 @@ static vocab_status fill(vocab_source *base, size_t lane, size_t slot, vocab_bat
     const char *file = chunk->input->split ? chunk->input->split : vocab_input_name(chunk->input);
     VOCAB_TRY(vocab_chunk_load(chunk, err));
     if (chunk->halt.code)
-        report_halt(chunk, &batch->faults);
+        vocab_report_halt(chunk, 0, &batch->faults);
     else if (chunk->is_first)
         VOCAB_TRY(vocab_corpus_check_columns(&source->corpus, reader, chunk, &batch->faults, err));
     VOCAB_TRY(vocab_records_open(reader, chunk, &plan->columns, err));
@@ -164,7 +132,7 @@ static vocab_status conclude(vocab_source *base, const vocab_census *census, voc
     corpus_source *source = (corpus_source *)base;
     (void)census;
     if (evidence->has_no_corpus) return VOCAB_OK;
-    const char *first_path = vocab_input_name(&(vocab_input){.path = source->context.job->inputs.at[0]});
+    const char *first_path = evidence->request.input;
     if (evidence->n_records == vocab_count_dropped(evidence) &&
         !vocab_faults_first_error(&evidence->faults, evidence->policy))
         vocab_faults_add(&evidence->faults, VOCAB_EMPTY, VOCAB_NO_FIELD, vocab_whole_file(first_path), "%s",
@@ -196,7 +164,8 @@ vocab_status vocab_corpus_source_open(const vocab_run_context *context, vocab_so
     static const vocab_source_kind kind = {claim, fill, locate, conclude, free_source};
     const vocab_setting *settings = context->job->settings;
     bool has_vocab = settings[VOCAB_OPT_VOCAB].is_given || settings[VOCAB_OPT_MODEL].is_given;
-    if (!context->job->inputs.n && !(context->command == VOCAB_CHECK && has_vocab))
+    if (!context->job->inputs.n && !settings[VOCAB_OPT_PLAN].is_given &&
+        !(context->command == VOCAB_CHECK && has_vocab))
         return vocab_fail(err, VOCAB_ERR_USAGE, "no corpus was given; name a file, a folder, or - for standard input");
     corpus_source *source = calloc(1, sizeof *source);
     if (!source) return vocab_fail_memory(err);
@@ -212,5 +181,6 @@ vocab_status vocab_corpus_source_open(const vocab_run_context *context, vocab_so
     VOCAB_TRY(vocab_corpus_open(corpus, context, err));
     vocab_request_add_plan(&context->evidence->request, &corpus->plan);
     source->base.n_bytes = vocab_inputs_size(&corpus->inputs);
-    return VOCAB_OK;
+    bool is_parallel = corpus->plan.file && corpus->plan.file->n_files && !context->evidence->has_no_corpus;
+    return is_parallel ? vocab_parallel_source_wrap(out, corpus, context, err) : VOCAB_OK;
 }

@@ -24,13 +24,13 @@ static const uint32_t *only_end_id(const vocab_model *model, uint32_t *room) {
     return n_found == 1 ? room : NULL;
 }
 
-static void add_own_faults(const vocab_tokenizer *tokenizer, const char *path, vocab_faults *faults) {
+void vocab_fit_own_faults(const vocab_tokenizer *tokenizer, size_t field, const char *path, vocab_faults *faults) {
     const vocab_strings *conflicts = vocab_tokenizer_conflicts(tokenizer);
     const vocab_shadowed_ids *shadowed = vocab_tokenizer_shadowed(tokenizer);
     for (size_t i = 0; i < conflicts->n; i++)
         vocab_faults_add(faults, VOCAB_VOCAB_CONFLICT, VOCAB_NO_FIELD, vocab_whole_file(path), "%s", conflicts->at[i]);
     for (size_t i = 0; i < shadowed->n; i++) {
-        vocab_example *example = vocab_faults_count(faults, VOCAB_VOCAB_DUPLICATE, 0, vocab_whole_file(path));
+        vocab_example *example = vocab_faults_count(faults, VOCAB_VOCAB_DUPLICATE, field, vocab_whole_file(path));
         vocab_example_set_id(example, shadowed->at[i].id);
         vocab_example_describe(example, "it is listed again as %" PRIu32 ", which wins", shadowed->at[i].winner);
     }
@@ -67,17 +67,23 @@ static vocab_status fail_no_vocab(const vocab_sizes *sizes, vocab_error *err) {
                       "no vocab is known; pass the model's with --vocab, or the model with --model");
 }
 
-vocab_status vocab_fit_load_vocab(const vocab_run_context *context, vocab_tokenizer_options options, bool is_needed,
-                                  vocab_tokenizer **out, vocab_error *err) {
-    const vocab_setting *settings = context->job->settings;
-    const char *given = settings[VOCAB_OPT_VOCAB].text, *path = given ? given : context->sizes->model.folder;
-    uint32_t end_id;
+vocab_tokenizer_options vocab_fit_tokenizing(const vocab_job *job, vocab_tokenizer_options options) {
+    const vocab_setting *settings = job->settings;
     options.no_special_tokens = settings[VOCAB_OPT_NO_SPECIAL_TOKENS].is_given;
     options.specials_as_text = settings[VOCAB_OPT_SPECIALS_AS_TEXT].is_given;
     options.lowercase = settings[VOCAB_OPT_LOWERCASE].is_given;
     options.append_eos = settings[VOCAB_OPT_APPEND_EOS].is_given && !options.needs_end;
     options.eos_token = settings[VOCAB_OPT_APPEND_EOS].text;
     options.pattern = settings[VOCAB_OPT_PATTERN].text;
+    return options;
+}
+
+vocab_status vocab_fit_load_vocab(const vocab_run_context *context, vocab_tokenizer_options options, bool is_needed,
+                                  vocab_tokenizer **out, vocab_error *err) {
+    const vocab_setting *settings = context->job->settings;
+    const char *given = settings[VOCAB_OPT_VOCAB].text, *path = given ? given : context->sizes->model.folder;
+    uint32_t end_id;
+    options = vocab_fit_tokenizing(context->job, options);
     options.end_id = only_end_id(&context->sizes->model, &end_id);
     if (!given && is_needed && !(path && vocab_folder_has_vocab(path))) return fail_no_vocab(context->sizes, err);
     return given || is_needed ? vocab_tokenizer_load(path, &options, out, err)
@@ -150,7 +156,7 @@ vocab_status vocab_fit_vocab(const vocab_run_context *context, const vocab_token
     const char *path = tokenizer ? vocab_tokenizer_origin(tokenizer)->path : NULL;
     test_special_ids(context, tokenizer);
     if (!tokenizer) return VOCAB_OK;
-    add_own_faults(tokenizer, given ? given : path, &evidence->faults);
+    vocab_fit_own_faults(tokenizer, 0, given ? given : path, &evidence->faults);
     for (size_t i = 0; i < evidence->n_fields; i++)
         if (evidence->fields[i].tokens == vocab_tokenizer_tokens(tokenizer) && !repeats_earlier(evidence->fields, i))
             vocab_fit_tokens(evidence, i, path);
@@ -190,7 +196,7 @@ void vocab_fit_model(const vocab_run_context *context) {
                          "%s", sizes->model.conflicts.at[i]);
     if (evidence->has_no_corpus)
         note(evidence, "no corpus was given, so only the vocab and the declared special ids were checked");
-    else
+    else if (!context->job->settings[VOCAB_OPT_PLAN].is_given) /* a plan file lists its own */
         note_unchecked(sizes, evidence);
     for (size_t i = 0; i < sizes->model.not_checked.n; i++) note(evidence, sizes->model.not_checked.at[i]);
 }

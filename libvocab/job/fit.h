@@ -3,6 +3,12 @@
 
 #include "job/source.h"
 
+/* Adds what the job's flags say about tokenizing. */
+vocab_tokenizer_options vocab_fit_tokenizing(const vocab_job *job, vocab_tokenizer_options options);
+
+/* Adds what a vocab's files hold against each other. `path` must outlive the faults. */
+void vocab_fit_own_faults(const vocab_tokenizer *tokenizer, size_t field, const char *path, vocab_faults *faults);
+
 /* Loads the vocab of --vocab, or else the model's, with the job's tokenizing options added to these. Unless it is
  * needed, *out stays NULL where there is none. */
 vocab_status vocab_fit_load_vocab(const vocab_run_context *context, vocab_tokenizer_options options, bool is_needed,

@@ -35,6 +35,8 @@ static const struct {
         {"head-size", "SIZE", "rows of the head that the labels, or text, index", ANY, false}},
     [VOCAB_OPT_MAX_LENGTH] = {.parse = vocab_parse_size, .about =
         {"max-length", "SIZE", "the most ids that a record may have", ANY, false}},
+    [VOCAB_OPT_PLAN] = {.about =
+        {"plan", "FILE", "the fields and sizes of a model with no config", READERS, false}},
     [VOCAB_OPT_TEXT] = {.about =
         {"text", "COLUMN", "the column of text (default: text)", CORPUS, false}},
     [VOCAB_OPT_TEXT_PAIR] = {.about =

@@ -3,12 +3,15 @@
 
 #include <stdio.h>
 
+#include "job/plan_file/plan_file.h"
+
 enum { LANE_CACHE_BYTES = 32 << 20, ALL_CACHE_BYTES = 1 << 30 };
 
 void vocab_plan_free(vocab_plan *plan) {
     vocab_tokenizer_free(plan->tokenizer);
     vocab_tokenizer_free(plan->target_tokenizer);
     vocab_classes_free(&plan->classes);
+    vocab_plan_file_free(plan->file);
 }
 
 vocab_encoder *vocab_plan_add_encoder(vocab_plan *plan, const vocab_encoder_kind *kind) {
@@ -53,9 +56,14 @@ void vocab_plan_lane_free(const vocab_plan *plan, vocab_plan_lane *lane) {
         if (lane->states[i]) plan->encoders[i].kind->lane_free(lane->states[i]);
 }
 
-bool vocab_plan_encode(const vocab_plan *plan, vocab_plan_lane *lane, const vocab_record *record, vocab_batch *batch) {
+bool vocab_plan_encode_with(const vocab_plan *plan, vocab_plan_lane *lane, size_t encoder, const vocab_record *record,
+                            vocab_batch *batch) {
     if (!lane->is_ready && !prepare_lane(plan, lane)) return false;
+    return plan->encoders[encoder].kind->encode(&plan->encoders[encoder], lane->states[encoder], record, batch);
+}
+
+bool vocab_plan_encode(const vocab_plan *plan, vocab_plan_lane *lane, const vocab_record *record, vocab_batch *batch) {
     for (size_t i = 0; i < plan->n_encoders; i++)
-        if (!plan->encoders[i].kind->encode(&plan->encoders[i], lane->states[i], record, batch)) return false;
+        if (!vocab_plan_encode_with(plan, lane, i, record, batch)) return false;
     return true;
 }

@@ -15,6 +15,7 @@ typedef struct {
     vocab_tokenizer *tokenizer;
     vocab_tokenizer *target_tokenizer; /* where the first is for pairs */
     vocab_classes classes;
+    struct vocab_plan_file *file; /* NULL unless it comes from --plan */
 } vocab_plan;
 
 void vocab_plan_free(vocab_plan *plan);
@@ -44,3 +45,7 @@ void vocab_plan_lane_free(const vocab_plan *plan, vocab_plan_lane *lane);
 
 /* Appends a record to every field. Returns false when out of memory. */
 bool vocab_plan_encode(const vocab_plan *plan, vocab_plan_lane *lane, const vocab_record *record, vocab_batch *batch);
+
+/* The same for the fields of one encoder. */
+bool vocab_plan_encode_with(const vocab_plan *plan, vocab_plan_lane *lane, size_t encoder, const vocab_record *record,
+                            vocab_batch *batch);

@@ -23,7 +23,8 @@ vocab_status vocab_check_repairs(const vocab_job *job, const vocab_evidence *evi
     bool has_limit = false;
     for (size_t i = 0; i < evidence->n_fields; i++) has_limit |= evidence->fields[i].limit.n_ids > 0;
     if (handling.truncates && !has_limit)
-        return vocab_fail(err, VOCAB_ERR_USAGE, "--truncate has no length to cut to; give one with --max-length");
+        return vocab_fail(err, VOCAB_ERR_USAGE, "--truncate has no length to cut to; give one with %s",
+                          job->settings[VOCAB_OPT_PLAN].is_given ? "max_length in the plan" : "--max-length");
     if (job->settings[VOCAB_OPT_MAX_DROPPED].is_given && !handling.drops)
         return vocab_fail(err, VOCAB_ERR_USAGE, "--max-dropped is a limit for --drop-bad, which was not given");
     return VOCAB_OK;
@@ -98,7 +99,7 @@ static void add_new_ids(const vocab_job *job, const vocab_classes *classes, voca
 
 static void add_renumbering(const vocab_plan *plan, const vocab_encoder *encoder, vocab_evidence *evidence) {
     size_t last = encoder->n_columns - 1;
-    const char *column = plan->columns.names[encoder->columns[last]];
+    const char *column = encoder->column_names->names[encoder->columns[last]];
     const vocab_field_stats *stats = &evidence->stats[encoder->field + last];
     bool is_list = stats->longest > 1 || last;
     bool is_numeric = !(evidence->repairs & VOCAB_REPAIR_CLASSES) || are_numbers(&plan->classes);
@@ -129,6 +130,17 @@ static void add_truncating(vocab_evidence *evidence) {
                                             evidence->fields[fault->field].limit.n_ids));
 }
 
+/* For a plan file, whose loader is the user's own. */
+static void add_slicing(vocab_evidence *evidence) {
+    for (const vocab_fault *fault = evidence->faults.at; fault < evidence->faults.at + evidence->faults.n; fault++) {
+        if (fault->code != VOCAB_TRUNCATED) continue;
+        const vocab_field *field = &evidence->fields[fault->field];
+        vocab_strings_take(&evidence->python,
+                           vocab_format("ids = ids[:%" PRIu32 "]  # where the loader makes the field %s",
+                                        field->limit.n_ids, field->name));
+    }
+}
+
 void vocab_warn_if_repaired(const vocab_job *job, const vocab_plan *plan, vocab_evidence *evidence, const char *path) {
     static const struct {
         unsigned repair;
@@ -139,6 +151,7 @@ void vocab_warn_if_repaired(const vocab_job *job, const vocab_plan *plan, vocab_
         {VOCAB_REPAIR_IGNORE_INDEX, "the ignore index was changed to -100"},
         {VOCAB_REPAIR_TRUNCATED, "records were truncated"},
     };
+    if (plan->file) evidence->repairs &= ~VOCAB_REPAIR_CLASSES; /* a plan says that the loader numbers them */
     unsigned repairs = evidence->repairs;
     if (vocab_faults_first_error(&evidence->faults, evidence->policy)) return;
     for (size_t i = 0; i < VOCAB_COUNT(details); i++)
@@ -151,5 +164,5 @@ void vocab_warn_if_repaired(const vocab_job *job, const vocab_plan *plan, vocab_
         for (const vocab_encoder *encoder = plan->encoders; encoder < plan->encoders + plan->n_encoders; encoder++)
             if (reads_label_numbers(plan, encoder)) add_renumbering(plan, encoder, evidence);
     }
-    if (repairs & VOCAB_REPAIR_TRUNCATED) add_truncating(evidence);
+    if (repairs & VOCAB_REPAIR_TRUNCATED) (plan->file ? add_slicing : add_truncating)(evidence);
 }

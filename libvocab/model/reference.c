@@ -8,7 +8,7 @@
 #include "model/key_path.h"
 #include "model/weights.h"
 
-static vocab_status name_file(vocab_str name, const char *dir, vocab_path *out, vocab_error *err) {
+vocab_status vocab_reference_file(vocab_str name, const char *dir, vocab_path *out, vocab_error *err) {
     bool is_relative = dir && *dir && strcmp(dir, ".") != 0 && *name.at != '/';
     int n = snprintf(out->text, sizeof out->text, "%s%s%.*s", is_relative ? dir : "", is_relative ? "/" : "",
                      (int)name.n, name.at);
@@ -19,11 +19,11 @@ static vocab_status name_file(vocab_str name, const char *dir, vocab_path *out, 
 vocab_status vocab_reference_split(const char *text, const char *dir, vocab_reference *out, vocab_error *err) {
     const char *last = strrchr(text, '#');
     out->path = NULL;
-    VOCAB_TRY(name_file(vocab_str_of(text), dir, &out->file, err));
+    VOCAB_TRY(vocab_reference_file(vocab_str_of(text), dir, &out->file, err));
     if (!last || vocab_path_exists(out->file.text)) return VOCAB_OK;
     for (const char *mark = strchr(text, '#');; mark = strchr(mark + 1, '#')) {
         out->path = mark + 1;
-        VOCAB_TRY(name_file((vocab_str){text, mark - text}, dir, &out->file, err));
+        VOCAB_TRY(vocab_reference_file((vocab_str){text, mark - text}, dir, &out->file, err));
         if (mark == last || (vocab_path_exists(out->file.text) && !vocab_path_is_folder(out->file.text)))
             return VOCAB_OK;
     }

@@ -10,7 +10,10 @@ typedef struct {
     const char *path; /* inside the text that was split; NULL if that is only a file */
 } vocab_reference;
 
-/* A relative FILE is taken from `dir`, unless that is NULL. A # that is part of a file's name does not split it. */
+/* A relative name is taken from `dir`, unless that is NULL or empty. */
+vocab_status vocab_reference_file(vocab_str name, const char *dir, vocab_path *out, vocab_error *err);
+
+/* FILE is found in the same way. A # that is part of a file's name does not split it. */
 vocab_status vocab_reference_split(const char *text, const char *dir, vocab_reference *out, vocab_error *err);
 
 /* Opens a zeroed document, to be freed even if this fails, and finds the value; see model/key_path.h. */
@@ -18,5 +21,5 @@ vocab_status vocab_reference_open(const vocab_reference *reference, vocab_docume
                                   vocab_error *err);
 
 /* The number that the reference names, or the rows of the tensor whose name ends in PATH. It is from 1 to
- * VOCAB_MAX_ROWS. A relative FILE is taken from `dir`, unless that is NULL. */
+ * VOCAB_MAX_ROWS. */
 vocab_status vocab_reference_size(const char *text, const char *dir, vocab_size *out, vocab_error *err);

@@ -136,9 +136,17 @@ static vocab_status quote_vocab(dumper *d, const vocab_dataset *dataset, size_t 
     return rc;
 }
 
-static bool make_key(vocab_buf *key, char before, const char *name, const char *suffix) {
-    char text[sizeof(vocab_field){0}.name + 16];
-    snprintf(text, sizeof text, "%s%s", name, suffix);
+static bool names_a_field(const vocab_manifest *manifest, const char *key) {
+    for (size_t i = 0; i < manifest->layout.n_fields; i++)
+        if (!strcmp(manifest->fields[i].name, key)) return true;
+    return false;
+}
+
+/* A plan may have fields called "a" and "a_tokens". Underscores then keep the first one's tokens apart. */
+static bool make_key(const dumper *d, vocab_buf *key, char before, const char *name, const char *suffix) {
+    char text[sizeof(vocab_field){0}.name + 16] = "";
+    size_t n = snprintf(text, sizeof text, "%s%s", name, suffix);
+    while (*suffix && names_a_field(d->manifest, text)) text[n++] = '_';
     VOCAB_PUSH(key, before);
     vocab_json_add_text(key, text);
     VOCAB_PUSH(key, ':');
@@ -148,7 +156,7 @@ static bool make_key(vocab_buf *key, char before, const char *name, const char *
 static vocab_status dump(dumper *d, const vocab_dataset *dataset, vocab_error *err) {
     for (size_t i = 0; i < d->manifest->layout.n_fields; i++) {
         const char *name = d->manifest->fields[i].name;
-        if (!make_key(&d->keys[i], i ? ',' : '{', name, "") || !make_key(&d->token_keys[i], ',', name, "_tokens"))
+        if (!make_key(d, &d->keys[i], i ? ',' : '{', name, "") || !make_key(d, &d->token_keys[i], ',', name, "_tokens"))
             return vocab_fail_memory(err);
     }
     for (size_t i = 0; d->decode && i < d->manifest->n_vocabs; i++) VOCAB_TRY(quote_vocab(d, dataset, i, err));

@@ -107,8 +107,9 @@ static vocab_status read_file(const vocab_reference *reference, vocab_entries *e
     return rc;
 }
 
-static vocab_status read_any(const vocab_field_spec *field, const vocab_value *given, vocab_entries *entries,
-                             vocab_error *err) {
+vocab_status vocab_entries_read(const vocab_field_spec *field, vocab_plan_key key, vocab_entries *entries,
+                                vocab_error *err) {
+    const vocab_value *given = field->values[key];
     if (given->kind == VOCAB_VALUE_LIST || given->kind == VOCAB_VALUE_MAP) {
         snprintf(entries->file.text, sizeof entries->file.text, "%s", field->plan);
         VOCAB_TRY(add_value(entries, given, err));
@@ -122,11 +123,6 @@ static vocab_status read_any(const vocab_field_spec *field, const vocab_value *g
     if (entries->all.n > VOCAB_MAX_ROWS)
         return vocab_fail(err, VOCAB_ERR_LIMIT, "%s has more than 16,777,216 entries", entries->file.text);
     return entries->all.n ? VOCAB_OK : vocab_fail(err, VOCAB_ERR_FORMAT, "it has no entries in %s", entries->file.text);
-}
-
-vocab_status vocab_entries_read(const vocab_field_spec *field, vocab_plan_key key, vocab_entries *entries,
-                                vocab_error *err) {
-    return vocab_spec_blame(field, key, read_any(field, field->values[key], entries, err), err);
 }
 
 void vocab_entries_free(vocab_entries *entries) {

@@ -1,0 +1,129 @@
+/* A record is looked up whole, then cut, and only then are its unknown symbols judged. */
+#include "encode/symbols.h"
+
+#include "base/unicode.h"
+#include "encode/cells.h"
+#include "encode/length.h"
+#include "encode/translation.h"
+
+vocab_status vocab_symbols_add(vocab_symbols *symbols, vocab_str symbol, uint32_t id, vocab_error *err) {
+    vocab_str earlier;
+    vocab_unicode_init();
+    VOCAB_TRY(vocab_dictionary_add(&symbols->entries, symbol, symbols->ids.n, err));
+    VOCAB_PUSH(&symbols->ids, id);
+    bool is_named =
+        vocab_tokens_get(&symbols->tokens, id, &earlier) || vocab_tokens_set(&symbols->tokens, id, symbol, 0);
+    return is_named && !symbols->ids.failed ? VOCAB_OK : vocab_fail_memory(err);
+}
+
+void vocab_symbols_free(vocab_symbols *symbols) {
+    vocab_dictionary_free(&symbols->entries);
+    vocab_tokens_free(&symbols->tokens);
+    free(symbols->ids.at);
+}
+
+/* The record so far, at the end of its field's values. */
+typedef struct {
+    const vocab_symbols *symbols;
+    vocab_u32s *values;
+    vocab_str text; /* empty for a list of words */
+    size_t start, n_unknown;
+    vocab_str unknown[VOCAB_MAX_EXAMPLES]; /* no later one can become an example */
+} draft;
+
+static draft start_record(const vocab_encoder *encoder, vocab_batch *batch) {
+    vocab_u32s *values = &batch->columns[encoder->field].values;
+    return (draft){.symbols = encoder->symbols, .values = values, .start = values->n};
+}
+
+static inline void add_symbol(draft *record, vocab_str symbol) {
+    uint32_t id = vocab_symbols_find(record->symbols, symbol);
+    if (id == VOCAB_NO_ID && record->n_unknown++ < VOCAB_MAX_EXAMPLES) record->unknown[record->n_unknown - 1] = symbol;
+    VOCAB_PUSH(record->values, id);
+}
+
+static void gate_unknown(const draft *record, size_t index, size_t field, size_t position, vocab_batch *batch) {
+    vocab_str symbol = index < VOCAB_MAX_EXAMPLES ? record->unknown[index] : vocab_str_of("");
+    vocab_example *example = vocab_gate_unknown(batch, field, position, symbol);
+    if (!example || !record->text.n || !symbol.n) return;
+    size_t start = symbol.at - record->text.at;
+    vocab_quote_set(&example->quote, VOCAB_QUOTE_TEXT, record->text, start, start + symbol.n);
+}
+
+static bool finish_record(const draft *record, size_t field, vocab_batch *batch) {
+    vocab_u32s *values = record->values;
+    size_t n_ids = values->n - record->start;
+    if (values->failed) return false;
+    if (!record->n_unknown) {
+        vocab_gate_plain_record(batch, field, n_ids);
+        return true;
+    }
+    n_ids -= vocab_gate_length(batch, field, n_ids, 0);
+    values->n = record->start;
+    for (size_t i = 0, n_met = 0; i < n_ids; i++) { /* each is written back where it is read */
+        uint32_t id = values->at[values->n];
+        if (id != VOCAB_NO_ID)
+            vocab_gate_translated(batch, field, i, id, vocab_str_of(""));
+        else
+            gate_unknown(record, n_met++, field, i, batch);
+    }
+    vocab_gate_close(batch, field, n_ids);
+    return true;
+}
+
+static bool encode_chars(const vocab_encoder *encoder, void *lane, const vocab_record *record, vocab_batch *batch) {
+    (void)lane;
+    const vocab_cell *cell = record->cells[encoder->columns[0]];
+    draft ids = start_record(encoder, batch);
+    vocab_str text = {0};
+    if (vocab_json_is(cell, VOCAB_JSON_ARRAY))
+        vocab_faults_add(&batch->faults, VOCAB_BAD_RECORD, encoder->field, batch->place,
+                         "\"%s\" is a list; say what goes between its strings with join",
+                         vocab_encoder_column(encoder, 0));
+    else
+        vocab_cell_text(cell, vocab_encoder_column(encoder, 0), batch, &text);
+    ids.text = text;
+    for (size_t at = 0, end; at < text.n; at = end) {
+        end = vocab_utf8_after(text.at, at);
+        add_symbol(&ids, vocab_str_slice(text, at, end));
+    }
+    return finish_record(&ids, encoder->field, batch);
+}
+
+const vocab_encoder_kind vocab_encode_chars = {.encode = encode_chars};
+
+/* Python adds the four separators of ASCII to Unicode's white space. */
+static inline bool is_space(uint32_t c) {
+    return (c >= 0x1C && c <= 0x1F) || vocab_unicode(c) & VOCAB_U_SPACE;
+}
+
+static void add_words(draft *ids, vocab_str text) {
+    size_t start = 0;
+    ids->text = text;
+    for (size_t at = 0; at < text.n;) {
+        size_t end = at;
+        if (!is_space(vocab_utf8_next(text.at, &at))) continue;
+        if (end > start) add_symbol(ids, vocab_str_slice(text, start, end));
+        start = at;
+    }
+    if (start < text.n) add_symbol(ids, vocab_str_from(text, start));
+}
+
+static bool encode_words(const vocab_encoder *encoder, void *lane, const vocab_record *record, vocab_batch *batch) {
+    (void)lane;
+    const vocab_cell *cell = record->cells[encoder->columns[0]];
+    const char *column = vocab_encoder_column(encoder, 0);
+    draft ids = start_record(encoder, batch);
+    vocab_str text;
+    if (vocab_json_is(cell, VOCAB_JSON_ARRAY)) {
+        VOCAB_JSON_ITEMS(item, cell) {
+            if (!vocab_item_text(item, column, batch, &text)) break;
+            add_symbol(&ids, text);
+        }
+    } else if (vocab_cell_text(cell, column, batch, &text)) {
+        add_words(&ids, text);
+    }
+    return finish_record(&ids, encoder->field, batch);
+}
+
+const vocab_encoder_kind vocab_encode_words = {.encode = encode_words};

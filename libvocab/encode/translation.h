@@ -1,0 +1,47 @@
+/* What a plan does to a field's ids before the gate: its remap, then its rule for an id past the table. */
+#pragma once
+
+#include "encode/batch.h"
+
+/* Zeroed, it changes nothing. */
+typedef struct vocab_translation {
+    struct vocab_remap_slot *slots; /* NULL if there is no remap */
+    size_t n_slots;
+    bool has_unknown, overflows_to_unknown;
+    int64_t unknown; /* as it is stored, so after the remap */
+} vocab_translation;
+
+/* Makes room for all the keys that will be set. Returns false when out of memory. */
+bool vocab_remap_reserve(vocab_translation *translation, size_t n_keys);
+void vocab_remap_set(vocab_translation *translation, int64_t key, int64_t id);
+
+/* Replaces an id with what it maps to, and says whether it has an entry. Without a remap each id maps to itself. */
+bool vocab_remap_find(const vocab_translation *translation, int64_t *id);
+
+/* Gives the entries in no useful order, from a cursor of 0. Returns false after the last. */
+bool vocab_remap_next(const vocab_translation *translation, size_t *cursor, int64_t *key, int64_t *id);
+
+void vocab_translation_free(vocab_translation *translation);
+
+void vocab_translate_id(vocab_batch *batch, size_t field, size_t position, int64_t id, vocab_str spelling);
+void vocab_translate_record(vocab_batch *batch, size_t field, size_t n_values);
+
+/* As vocab_gate_label and vocab_gate_record, for a field that may have a translation. */
+static inline void vocab_gate_translated(vocab_batch *batch, size_t field, size_t position, int64_t id,
+                                         vocab_str spelling) {
+    if (batch->fields[field].translation)
+        vocab_translate_id(batch, field, position, id, spelling);
+    else
+        vocab_gate_label(batch, field, position, id, spelling);
+}
+
+static inline void vocab_gate_translated_record(vocab_batch *batch, size_t field, size_t n_values) {
+    if (batch->fields[field].translation)
+        vocab_translate_record(batch, field, n_values);
+    else
+        vocab_gate_record(batch, field, n_values);
+}
+
+/* For a symbol that is not in the field's vocab: appends the unknown id and counts that, or else reports the record.
+ * Gives the example, if it is among the first. */
+vocab_example *vocab_gate_unknown(vocab_batch *batch, size_t field, size_t position, vocab_str symbol);

@@ -1,0 +1,85 @@
+"""docs/recipes.md in full: what was refused does crash PyTorch, and what was exported trains."""
+
+import math
+
+import datasets
+import pytest
+import torch
+from recipes import DATA, follow
+from torch.nn.functional import cross_entropy, embedding
+from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, AutoModelForSeq2SeqLM
+from transformers import AutoModelForTokenClassification as Tagger
+
+
+@pytest.fixture(autouse=True)
+def own_cache(monkeypatch, tmp_path):
+    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "datasets")
+
+
+def followed(title, model_class=None):
+    DATA[title]()
+    if model_class:
+        model_class.from_config(AutoConfig.from_pretrained("model")).save_pretrained("model")
+    return follow(title, with_python=True)
+
+
+def loss_of(labels, n_classes):
+    return cross_entropy(torch.zeros(len(labels), n_classes), torch.tensor(labels)).item()
+
+
+def test_setfit():
+    made = followed("SetFit", AutoModel)
+    assert made["train"][29] == {"text": "Hi, 29", "label": 29}
+    assert loss_of(list(made["train"]["label"]), 30) == pytest.approx(math.log(30))
+    with pytest.raises(IndexError):
+        loss_of(list(datasets.Dataset.from_csv("intents.csv")["label"]), 30)
+
+
+def test_plbert():
+    made = followed("PL-BERT")
+
+    def classes(dataset):
+        return [word // 3 for words in dataset["input_ids"] for word in words]
+
+    assert [word for words in made["train"]["words"] for word in words] == classes(made["wiki"])
+    assert loss_of(classes(made["wiki"]), 50) == pytest.approx(math.log(50))
+    with pytest.raises(IndexError):
+        loss_of(classes(datasets.load_from_disk("wiki")), 50)
+
+
+def test_keyphrase():
+    (batch,) = followed("A keyphrase model")["batches"]
+
+    def embed(source):
+        positions = torch.arange(1, source.shape[1] + 1)
+        return embedding(source, torch.zeros(50000, 1)) + embedding(positions, torch.zeros(3000, 1))
+
+    assert embed(batch["source"]).shape == (2, 2999, 1) and batch["target"].shape == (2, 2)
+    with pytest.raises(IndexError):
+        embed(torch.full((1, 3000), 2))
+
+
+def test_vec2text():
+    train = followed("vec2text", AutoModelForSeq2SeqLM)["train"][:]
+    model = AutoModelForSeq2SeqLM.from_pretrained("model")
+    assert model(input_ids=train["input_ids"], labels=train["labels"]).loss.isfinite()
+    cached = datasets.load_from_disk("cache")["train"].with_format("torch")[:]
+    with pytest.raises(IndexError):
+        model(input_ids=cached["input_ids"], labels=cached["labels"])
+
+
+def assert_only_the_mended_model_trains(made, unmended):
+    assert made["result"].global_step and 0 < made["result"].training_loss < 20
+    with pytest.raises(IndexError):
+        unmended(**made["collator"](list(datasets.load_from_disk("train"))))
+
+
+def test_tagging():
+    assert_only_the_mended_model_trains(followed("Tagging", AutoModel), Tagger.from_pretrained("model"))
+
+
+def test_chat():
+    made = followed("Chat templates", AutoModelForCausalLM)
+    assert_only_the_mended_model_trains(made, AutoModelForCausalLM.from_pretrained("model"))
+    answer = [label for label in datasets.load_from_disk("train")[0]["labels"] if label != -100]
+    assert made["tokenizer"].decode(answer) == "Very.<|endoftext|>"
