@@ -144,6 +144,15 @@ static vocab_status plan_text(const planner *p, vocab_error *err) {
 
 /* ---- Ids ---- */
 
+/* A model that hears or sees has ids only in its targets. */
+static bool has_only_targets(const planner *p) {
+    static const char *const inputs[] = {"input_features", "input_values", "pixel_values"};
+    bool has_other_input = false;
+    for (size_t i = 0; i < VOCAB_COUNT(inputs); i++) has_other_input |= vocab_column_survey_has(p->survey, inputs[i]);
+    return has_other_input && p->found.has[LABELS] && !p->found.has[INPUT_IDS] && !is_given(p, VOCAB_OPT_NO_LABEL) &&
+           p->sizes->model.shape == VOCAB_MODEL_ENCODER_DECODER;
+}
+
 static void add_ids(const planner *p, column which) {
     vocab_encoder *encoder = vocab_plan_add_encoder(p->plan, &vocab_encode_ids);
     vocab_plan_read_column(p->plan, encoder, id_columns[which], NULL, true);
@@ -187,6 +196,7 @@ static vocab_status plan_ids(const planner *p, vocab_error *err) {
     for (column i = INPUT_IDS; i < TEXT; i++) {
         bool is_label = i == LABELS || i == LABEL;
         if (is_label && !p->seeks_labels) continue;
+        if ((i == INPUT_IDS || i > DECODER_INPUT_IDS) && has_only_targets(p)) continue;
         if (i != INPUT_IDS && !p->found.has[i])
             refuse_if_present(p->plan, id_columns[i]);
         else if (is_label)
@@ -224,7 +234,8 @@ static vocab_status find_columns(planner *p, vocab_error *err) {
 static bool is_tokenized(const planner *p) {
     if (names_text(p) || p->context->evidence->has_no_corpus) return false;
     bool has_vocab = is_given(p, VOCAB_OPT_VOCAB) || is_given(p, VOCAB_OPT_TARGET);
-    return p->context->command == VOCAB_VERIFY || p->found.has[INPUT_IDS] || (!p->found.is_known && !has_vocab);
+    return p->context->command == VOCAB_VERIFY || p->found.has[INPUT_IDS] || has_only_targets(p) ||
+           (!p->found.is_known && !has_vocab);
 }
 
 vocab_status vocab_plan_from_flags(vocab_plan *plan, const vocab_run_context *context, vocab_column_survey *survey,
@@ -234,7 +245,8 @@ vocab_status vocab_plan_from_flags(vocab_plan *plan, const vocab_run_context *co
     VOCAB_TRY(find_columns(&p, err));
     bool takes_ids = is_tokenized(&p), is_named = is_given(&p, VOCAB_OPT_LABEL),
          has_target = is_given(&p, VOCAB_OPT_TARGET);
-    if (takes_ids && !p.found.has[INPUT_IDS]) p.found = (vocab_columns_found){0}; /* the run will say that */
+    if (takes_ids && !p.found.has[INPUT_IDS] && !has_only_targets(&p))
+        p.found = (vocab_columns_found){0}; /* the run will say that */
     p.seeks_labels = !is_named && !has_target && !is_given(&p, VOCAB_OPT_NO_LABEL) &&
                      (takes_ids || (p.sizes->model_name && !vocab_sizes_is_decoder_only(p.sizes)));
     bool reads_labels = is_named || (p.seeks_labels && (p.found.has[LABELS] || p.found.has[LABEL]));

@@ -261,6 +261,12 @@ def test_tokenized_columns_are_cut_in_step(suffix):
     ]
 
 
+def test_a_speech_corpus_has_ids_only_in_its_targets():
+    corpus = write_jsonl({"input_features": [[0.5]], "attention_mask": [1], "labels": [4] * n} for n in (12, 13))
+    finding = refusal("check", corpus, *model(SEQ2SEQ))["too-long"]
+    assert (finding["field"], finding["count"]) == ("labels", 1)
+
+
 def test_a_mask_of_another_length():
     corpus = write_jsonl([{"input_ids": [4, 5], "attention_mask": [1]}])
     assert refusal("verify", corpus, "--embedding-size", 9)["length-mismatch"]["field"] == "attention_mask"
