@@ -31,6 +31,9 @@ typedef struct vocab_plan_file {
 vocab_status vocab_plan_from_file(vocab_plan *plan, const vocab_run_context *context, vocab_error *err);
 void vocab_plan_file_free(vocab_plan_file *file);
 
+/* A hash of the plan's text, sizes, symbols and remaps. It leaves out the tokenizers, and the fields' own files. */
+uint64_t vocab_plan_file_digest(const vocab_plan *plan);
+
 /* Loads a field's vocab and remap, and settles its unknown id. `field` has its table, and is the evidence's last. */
 vocab_status vocab_planned_load(vocab_planned_field *planned, vocab_field *field, const vocab_run_context *context,
                                 vocab_error *err);
