@@ -21,7 +21,7 @@ def passing():
 
 
 def added_token():
-    rows = [row | {"text": row["text"] + " <|user|> Would you?" * (i % 200 == 11)} for i, row in enumerate(reviews())]
+    rows = [{"text": row["text"] + " <|user|> Would you?" * (i == 11)} for i, row in enumerate(reviews())]
     return ["check", write_jsonl(rows, "chat.jsonl"), "--vocab", grown("<|user|>"), "--embedding-size", 768], 1
 
 

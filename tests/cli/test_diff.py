@@ -185,6 +185,11 @@ def test_a_tokenizer_json_against_its_vocab_txt():
         assert differences(diff("bert.json", "vocab.txt")) == expected
 
 
+def test_mixed_line_endings_are_named_as_the_cause():
+    report = diff(write("a.txt", "[CLS]\n[SEP]\nA\n"), write("b.txt", "[CLS]\n[SEP]\nA\r\n"), status=1)
+    assert "only some lines end in CR" in report["not_compared"][-1]
+
+
 def test_files_that_need_a_flag_to_tokenize_need_none_here():
     write("own.tiktoken", "".join(f"{base64.b64encode(bytes([i])).decode()} {i}\n" for i in range(256)))
     write("words.txt", "\x00\n\x01\n")
@@ -229,6 +234,14 @@ def test_a_model_refuses_only_shards_whose_ids_mean_something_else():
     found = refusal("verify", "out", "--model", model_with(swapped(), "other"))["vocab-mismatch"]
     assert (found["count"], found["examples"][0]["token"]) == (2, " the")
     assert '" is"' in found["examples"][0]["detail"]
+
+
+def test_each_field_of_a_folder_has_its_own_vocab():
+    corpus = write("a.jsonl", '{"text": "a", "label": "yes"}')
+    for folder, classes in [("one", "no,yes"), ("two", "yes,no")]:
+        run("compile", corpus, *MODEL, "--label", "label", "--classes", classes, "--head-size", 2, "-o", folder)
+    assert "one#labels" in diff("one", "two")["not_compared"][1]
+    assert diff("one#labels", "two#labels", status=1)["ids"]["changed"] == 2
 
 
 def test_shards_from_the_longer_vocab_pass_with_a_note_unless_a_token_moved():

@@ -75,7 +75,7 @@ def test_a_pass_shows_classes_and_common_and_unseen_tokens():
 
 def test_the_offending_text_is_highlighted():
     make_page(added_token)
-    assert Page().within("mark") == ["<|user|>"] * 2
+    assert Page().within("mark") == ["<|user|>"]
 
 
 def test_users_text_stays_text():

@@ -7,6 +7,8 @@
 #include "shard/dataset.h"
 #include "shard/folder.h"
 
+enum { MAX_CONFLICTS_NOTED = 3 };
+
 static size_t first_field_with_vocab(const vocab_manifest *manifest) {
     size_t field = 0;
     while (field < manifest->layout.n_fields && manifest->vocab_of_field[field] == VOCAB_NO_VOCAB) field++;
@@ -42,6 +44,16 @@ static vocab_status load_compiled(const char *name, const char *dir, const char 
     return rc;
 }
 
+/* They often explain a difference. One that advises a flag is about tokenizing, which is not asked for here. */
+static void note_conflicts(vocab_side *side) {
+    const vocab_strings *conflicts = vocab_tokenizer_conflicts(side->tokenizer);
+    for (size_t i = 0, n_noted = 0; i < conflicts->n && n_noted < MAX_CONFLICTS_NOTED; i++) {
+        if (strstr(conflicts->at[i], "pass --")) continue;
+        vocab_strings_take(&side->doubts, vocab_format("another reading of %s: %s", side->name, conflicts->at[i]));
+        n_noted++;
+    }
+}
+
 /* An unknown .tiktoken file, or a vocab.txt with no [CLS], needs an option to tokenize, and none to be compared. */
 static vocab_status load_tokenizer(const char *path, vocab_side *side, vocab_error *err) {
     static const vocab_tokenizer_options made_up[] = {{.pattern = "gpt2"}, {.no_special_tokens = true}};
@@ -52,6 +64,7 @@ static vocab_status load_tokenizer(const char *path, vocab_side *side, vocab_err
     if (rc) return rc;
     side->tokens = vocab_tokenizer_tokens(side->tokenizer);
     if (!(side->name = strdup(vocab_tokenizer_origin(side->tokenizer)->path))) return vocab_fail_memory(err);
+    note_conflicts(side);
     return vocab_side_read_rules(side, err);
 }
 

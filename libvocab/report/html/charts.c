@@ -181,7 +181,10 @@ void vocab_html_add_id_chart(vocab_buf *out, vocab_field_view view, const vocab_
     add_tick(&c, 0, "start", VOCAB_MIN(stats->min, 0));
     if (below.n_bins && stats->min > -1000) add_tick(&c, table.left, "start", 0);
     if (stats->min > -1000 && stats->max < 10000000 && n_rows > VOCAB_MAX_LISTED_ROWS) add_id_ticks(&c, table);
-    add_tick(&c, 1, "end", VOCAB_MAX(stats->max, n_rows - 1));
+    if (past.n_bins == 1)
+        add_tick(&c, (1 + table.right) / 2, "middle", n_rows);
+    else
+        add_tick(&c, 1, "end", VOCAB_MAX(stats->max, n_rows - 1));
     if (*view.field->table.size_from) add_limit(&c, table.right, n_rows, "row");
     close_chart(&c);
     if (!stats->n_offenders) return;

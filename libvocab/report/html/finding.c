@@ -38,8 +38,8 @@ static void add_example(vocab_buf *out, const vocab_finding_example *example) {
         vocab_html_add_element(out, "code class=\"token\"",
                                vocab_str_slice(token, 0, VOCAB_MIN(token.n, MAX_TOKEN_BYTES)));
     vocab_buf_printf(out, "%s</p>", token.n > MAX_TOKEN_BYTES ? "…" : "");
-    add_quote(out, &at->quote);
     if (*at->detail) vocab_html_add_element(out, "p", vocab_str_of(at->detail));
+    add_quote(out, &at->quote);
     vocab_buf_add_text(out, "</li>\n");
 }
 
