@@ -32,6 +32,10 @@ void vocab_census_free(vocab_census *census) {
 }
 
 static void count_lengths(vocab_lengths *lengths, const vocab_column *column) {
+    if (vocab_column_is_scalar(column)) { /* each increment of one bin would wait for the last */
+        lengths->n_records[1] += column->lengths.n;
+        return;
+    }
     for (size_t i = 0, n = column->lengths.n; i < n; i++)
         lengths->n_records[vocab_length_bin(vocab_length(column->lengths.at[i]))]++;
 }

@@ -11,10 +11,11 @@ typedef struct {
     uint64_t n_records[VOCAB_N_LENGTH_BINS];
 } vocab_lengths;
 
+/* With no branch: short records fall on both sides of 16 at random. */
 static inline size_t vocab_length_bin(uint32_t length) {
-    if (length <= VOCAB_EXACT_LENGTHS) return length;
-    int shift = 28 - __builtin_clz(length - 1);
-    return 1 + 8 * shift + ((length - 1) >> shift);
+    uint32_t is_filled = length > 0, last = length - is_filled;
+    uint32_t shift = 28 - __builtin_clz(last | 8);
+    return is_filled + 8 * shift + (last >> shift);
 }
 
 /* The greatest length in a bin. */
