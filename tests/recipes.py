@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 from weights_files import table, write_zip_checkpoint
 
 END, N_TOKENS = "<|endoftext|>", 768  # of VOCAB
+WORD_CLASSES = {3: 1, 6: 2, 9: 3, 10: 3, 150: 95268}
 TINY = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1, "num_hidden_layers": 1}
 BERT = {
     "model_type": "bert",
@@ -48,11 +49,11 @@ def setfit():
 
 
 def plbert():
-    """The classes run to 50, and the word 150 alone has that one."""
+    """The classes run to 95268, and the word 150 alone has that one."""
     write("symbols.json", json.dumps(list("$ U'aɪðə'")))
     write("config.yml", "dataset_params:\n  word_separator: 3\nmodel_params:\n  vocab_size: 9\n")
-    write("token_maps.pkl", pickle.dumps({word: {"word": "w", "token": word // 3} for word in range(151)}))
-    write_zip_checkpoint("step_5000.t7", {"net": {"module.word_predictor.weight": table(50)}, "step": 5000})
+    write("token_maps.pkl", pickle.dumps({word: {"word": "w", "token": to} for word, to in WORD_CLASSES.items()}))
+    write_zip_checkpoint("step_5000.t7", {"net": {"module.word_predictor.weight": table(95268)}, "step": 5000})
     write_dataset("wiki", input_ids=[[6, 150 if i == 7 else 9] for i in range(10)], phonemes=[["aɪ", "ðə?"]] * 10)
 
 
@@ -63,12 +64,20 @@ def keyphrase():
 
 
 def vec2text():
-    shape = {"d_model": 8, "d_ff": 8, "d_kv": 8, "num_heads": 1, "num_layers": 1, "decoder_start_token_id": 0}
+    shape = {
+        "vocab_size": 32128,
+        "d_model": 8,
+        "d_ff": 8,
+        "d_kv": 8,
+        "num_heads": 1,
+        "num_layers": 1,
+        "decoder_start_token_id": 0,
+    }
     write_model(
         {"model_type": "t5", "architectures": ["T5ForConditionalGeneration"], "is_encoder_decoder": True, **shape}
     )
     write("embedder/config.json", '{"vocab_size": 2000}')
-    labels = [[5, N_TOKENS if i == 17 else 1, -100] for i in range(20)]
+    labels = [[5, 32128 if i == 17 else 1, -100] for i in range(20)]
     write_dataset("cache/train", input_ids=[[5, 1, 0]] * 20, labels=labels, embedder_input_ids=[[1999, 7]] * 20)
     write("cache/dataset_dict.json", '{"splits": ["train"]}')
 

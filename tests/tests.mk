@@ -38,6 +38,7 @@ test-interop: all interop-packages ## exchange files with datasets, datatrove an
 	VOCABC=$(BUILD)/vocabc $(PYTHON) -m pytest -q tests/interop
 
 test-torch: all torch-packages ## compare --model's errors with the crashes of real models; installs PyTorch
+	$(SUBMAKE) arrow-plugin
 	VOCABC=$(BUILD)/vocabc $(PYTHON) -m pytest -q tests/pytorch
 
 test-browser: all browser-packages ## open --html pages in headless Chromium; SCREENSHOTS=DIR keeps pictures

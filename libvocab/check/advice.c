@@ -82,7 +82,9 @@ static void state_past_table(vocab_finding *finding, const vocab_evidence *evide
     vocab_table table = field->table;
     if (is_special && field->n_embedding_rows)
         table = (vocab_table){.n_rows = field->n_embedding_rows, .name = "embedding"};
-    if (!is_special) vocab_buf_add_text(&finding->message, "the vocab has ");
+    if (!is_special)
+        vocab_buf_add_text(&finding->message,
+                           field->translation && !field->tokens ? "the remap has " : "the vocab has ");
     add_subject(finding, is_special ? "declared special id" : "id", is_special ? "is past the " : "past the ",
                 is_special ? "are past the " : "past the ");
     vocab_add_table(&finding->message, &table);

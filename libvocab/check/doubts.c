@@ -1,6 +1,8 @@
 /* Each stays quiet where an error has the same cause, or where the counts are of only a part of the data. */
 #include "check/doubts.h"
 
+#include "encode/translation.h"
+
 /* In a few records, one odd character is over the usual share. */
 enum { UNKNOWN_PERCENT = 1, FEW_UNKNOWN = 10, FEW_UNKNOWN_PERCENT = 10 };
 
@@ -18,6 +20,7 @@ static void check_holes(vocab_evidence *evidence, size_t field) {
     const vocab_field *about = &evidence->fields[field];
     const vocab_request *request = &evidence->request;
     if (!about->tokens || vocab_field_is_classes(about) || !is_first_with_its_vocab(evidence, field)) return;
+    if (about->translation && about->translation->overflows_to_unknown) return; /* its table is short on purpose */
     if (about->marks.may_have_holes && about->tokens->by_id.n <= about->table.n_rows) return;
     const char *file = evidence->is_compiled ? request->input
                        : request->plan       ? request->plan

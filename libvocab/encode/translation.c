@@ -78,10 +78,21 @@ vocab_example *vocab_gate_unknown(vocab_batch *batch, size_t field, size_t posit
     return example;
 }
 
+/* The user has to look for the id that the corpus holds, not the one that it became. */
+static void name_origin(vocab_batch *batch, size_t field, int64_t origin) {
+    for (size_t i = 0; i < batch->faults.n; i++) {
+        vocab_fault *fault = &batch->faults.at[i];
+        if (fault->code == VOCAB_ID_RANGE && fault->field == (int)field && fault->count == fault->n_examples)
+            vocab_example_describe(&fault->examples[fault->n_examples - 1], "the remap gives it for %" PRId64, origin);
+    }
+}
+
 void vocab_translate_id(vocab_batch *batch, size_t field, size_t position, int64_t id, vocab_str spelling) {
     const vocab_field *about = &batch->fields[field];
     const vocab_translation *translation = about->translation;
     vocab_example *example;
+    int64_t origin = id;
+    uint64_t n_offenders = batch->stats[field].n_offenders;
     if (!vocab_remap_find(translation, &id)) {
         if ((example = replace(batch, field, position)))
             vocab_example_describe(example, "the id %" PRId64 " is not in the remap", id);
@@ -90,6 +101,7 @@ void vocab_translate_id(vocab_batch *batch, size_t field, size_t position, int64
             vocab_example_describe(example, "the id %" PRId64 " is past the table", id);
     } else {
         gate_as_it_is(batch, field, position, id, spelling);
+        if (id != origin && batch->stats[field].n_offenders > n_offenders) name_origin(batch, field, origin);
     }
 }
 

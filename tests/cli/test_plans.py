@@ -92,6 +92,12 @@ def test_a_remap_agrees_with_a_dict(suffix):
     assert planned(f"corpus.{suffix}") == [[new if new < 50 else 7 for new in row] for row in mapped]
 
 
+def test_an_offender_names_the_id_that_the_corpus_holds():
+    found = refusal("check", write_texts([[5, 99975]]), *write_plan(text={**IDS, "remap": {5: 0, 99975: 4}}))
+    assert (found["id-range"]["needs"], found["vocab-exceeds-table"]["needs"]) == (5, 5)
+    assert "99975" in found["id-range"]["examples"][0]["detail"]
+
+
 def test_subwords_pass_through_a_remap():
     (ids,) = reference_ids(["a good film"])
     write_plan(text={**SUBWORD, "remap": {old: old + 1 for old in ids}})

@@ -5,7 +5,7 @@ import math
 import datasets
 import pytest
 import torch
-from recipes import DATA, follow
+from recipes import DATA, WORD_CLASSES, follow
 from torch.nn.functional import cross_entropy, embedding
 from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, AutoModelForSeq2SeqLM
 from transformers import AutoModelForTokenClassification as Tagger
@@ -39,12 +39,12 @@ def test_plbert():
     made = followed("PL-BERT")
 
     def classes(dataset):
-        return [word // 3 for words in dataset["input_ids"] for word in words]
+        return [WORD_CLASSES[word] for words in dataset["input_ids"] for word in words]
 
     assert [word for words in made["train"]["words"] for word in words] == classes(made["wiki"])
-    assert loss_of(classes(made["wiki"]), 50) == pytest.approx(math.log(50))
+    assert loss_of(classes(made["wiki"]), 95268) == pytest.approx(math.log(95268))
     with pytest.raises(IndexError):
-        loss_of(classes(datasets.load_from_disk("wiki")), 50)
+        loss_of(classes(datasets.load_from_disk("wiki")), 95268)
 
 
 def test_keyphrase():

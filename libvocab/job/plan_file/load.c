@@ -30,8 +30,11 @@ static vocab_status add_symbol(const loader *l, const vocab_entry *entry, vocab_
     vocab_example *example =
         earlier != VOCAB_NO_ID && entry->key.n ? count_duplicate(l, &l->planned->vocab_file, entry) : NULL;
     vocab_example_set_id(example, earlier);
-    vocab_example_describe(example, "\"%.*s\" is listed again as %" PRId64 ", which wins", VOCAB_SHOWN(entry->key),
-                           entry->id);
+    if (l->spec->values[VOCAB_KEY_REMAP]) /* the report then has no token for the id */
+        vocab_example_describe(example, "\"%.*s\" is listed again as %" PRId64 ", which wins", VOCAB_SHOWN(entry->key),
+                               entry->id);
+    else
+        vocab_example_describe(example, "it is listed again as %" PRId64 ", which wins", entry->id);
     return vocab_symbols_add(symbols, entry->key, entry->id, err);
 }
 
