@@ -48,6 +48,7 @@ help: ## list these targets
 
 include kernels/kernels.mk
 include plugins/arrow/arrow.mk
+include packaging/packaging.mk
 include tests/tests.mk
 
 $(BUILD)/vocabc: $(CMD_OBJECTS) $(BUILD)/libvocab.a

@@ -20,6 +20,7 @@ struct CUctx_st {};
 struct CUfunc_st {
     standin::Kernel kernel;
     unsigned max_shared_bytes;
+    cu_context context;
 };
 
 struct CUmod_st {
@@ -60,7 +61,9 @@ struct {
     bool fails_silently, lazy;
 } settings;
 
-CUctx_st the_context;
+constexpr unsigned MAX_PUSHES = 4;
+CUctx_st primary_context, created_context;
+thread_local cu_context pushed[MAX_PUSHES];
 thread_local unsigned n_pushes;
 std::atomic<unsigned> n_calls, n_live; // live: contexts, modules, streams and allocations
 
@@ -80,41 +83,64 @@ bool is_told_to_fail(const char *call) {
     ENTER();                                                                                                           \
     if (!n_pushes) return INVALID_CONTEXT
 
+cu_context current_context() {
+    return pushed[n_pushes - 1];
+}
+
+// The handles 0 to 2 stand for default streams. It is never destroyed, since threads may outlive main().
+standin::Stream &stream_of(cu_stream handle) {
+    if (reinterpret_cast<uintptr_t>(handle) > 2) return *handle;
+    static auto *const by_default = new standin::Stream(settings.lazy);
+    return *by_default;
+}
+
 char *as_pointer(cu_address address) {
     return reinterpret_cast<char *>(address); // NOLINT(performance-no-int-to-ptr)
 }
 
 class Allocations {
   public:
-    cu_address allocate(size_t n_bytes) {
+    cu_address allocate(size_t n_bytes, cu_context owner = nullptr) {
         auto start = reinterpret_cast<cu_address>(standin::allocate_poisoned(n_bytes));
         std::lock_guard lock(mutex);
-        sizes[start] = n_bytes;
+        blocks[start] = {n_bytes, owner};
         add(n_live, 1);
         return start;
     }
 
     cu_result release(cu_address start) {
         std::lock_guard lock(mutex);
-        if (!sizes.erase(start)) return INVALID_VALUE;
+        if (!blocks.erase(start)) return INVALID_VALUE;
         std::free(as_pointer(start));
         add(n_live, -1);
         return SUCCESS;
     }
 
-    bool hold(cu_address start, size_t n_bytes) {
+    bool hold(cu_address start, size_t n_bytes, cu_context *owner = nullptr) {
         std::lock_guard lock(mutex);
-        auto found = sizes.lower_bound(start);
-        return found != sizes.end() && start + n_bytes <= found->first + found->second;
+        auto found = blocks.lower_bound(start);
+        if (found == blocks.end() || start + n_bytes > found->first + found->second.n_bytes) return false;
+        if (owner) *owner = found->second.owner;
+        return true;
     }
 
   private:
+    struct Block {
+        size_t n_bytes;
+        cu_context owner; // none for a pool's memory
+    };
+
     std::mutex mutex;
-    std::map<cu_address, size_t, std::greater<>> sizes; // descending, so that lower_bound finds the start of a range
+    std::map<cu_address, Block, std::greater<>> blocks; // descending, so that lower_bound finds the start of a range
 } device_memory, pinned_memory;
 
+bool is_in_reach(const void *address) {
+    cu_context owner = nullptr;
+    return device_memory.hold(cu_address(address), 1, &owner) && (!owner || owner == current_context());
+}
+
 cu_result queue_copy(void *to, const void *from, size_t n_bytes, cu_stream stream) {
-    stream->enqueue([=] { std::memcpy(to, from, n_bytes); });
+    stream_of(stream).enqueue([=] { std::memcpy(to, from, n_bytes); });
     return SUCCESS;
 }
 
@@ -163,7 +189,7 @@ cu_result cuDeviceGetAttribute(int *value, unsigned attribute, int /*device*/) {
 
 cu_result cuDevicePrimaryCtxRetain(cu_context *context, int /*device*/) {
     ENTER();
-    *context = &the_context;
+    *context = &primary_context;
     add(n_live, 1);
     return SUCCESS;
 }
@@ -174,17 +200,27 @@ cu_result cuDevicePrimaryCtxRelease_v2(int /*device*/) {
     return SUCCESS;
 }
 
+cu_result cuPointerGetAttribute(void *value, unsigned attribute, cu_address address) {
+    ENTER();
+    cu_context owner = nullptr;
+    if (!device_memory.hold(address, 1, &owner)) return INVALID_VALUE;
+    switch (attribute) {
+    case CU_OWNING_CONTEXT: *static_cast<cu_context *>(value) = owner; return SUCCESS;
+    case CU_OWNING_DEVICE: *static_cast<int *>(value) = 0; return SUCCESS;
+    default: return INVALID_VALUE;
+    }
+}
+
 cu_result cuCtxPushCurrent_v2(cu_context context) {
     ENTER();
-    if (context != &the_context) return INVALID_CONTEXT;
-    n_pushes++;
+    if ((context != &primary_context && context != &created_context) || n_pushes == MAX_PUSHES) return INVALID_CONTEXT;
+    pushed[n_pushes++] = context;
     return SUCCESS;
 }
 
 cu_result cuCtxPopCurrent_v2(cu_context *context) {
     if (!n_pushes) return INVALID_CONTEXT;
-    n_pushes--; // even if told to fail, so that one test leaves no context to the next
-    *context = &the_context;
+    *context = pushed[--n_pushes]; // even if told to fail, so that one test leaves no context to the next
     ENTER();
     return SUCCESS;
 }
@@ -208,7 +244,8 @@ cu_result cuModuleGetFunction(cu_function *function, cu_module module, const cha
     ENTER_IN_CONTEXT();
     auto kernel = reinterpret_cast<standin::Kernel>(dlsym(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD), name));
     if (!kernel) return NOT_FOUND;
-    *function = &(module->functions[name] = {kernel, settings.n_shared_bytes / 4}); // more takes an opt-in
+    // More shared memory takes an opt-in.
+    *function = &(module->functions[name] = {kernel, settings.n_shared_bytes / 4, current_context()});
     return SUCCESS;
 }
 
@@ -222,7 +259,7 @@ cu_result cuFuncSetAttribute(cu_function function, unsigned attribute, int value
 cu_result cuMemAlloc_v2(cu_address *address, size_t n_bytes) {
     ENTER_IN_CONTEXT();
     if (!n_bytes) return INVALID_VALUE;
-    *address = device_memory.allocate(n_bytes);
+    *address = device_memory.allocate(n_bytes, current_context());
     return SUCCESS;
 }
 
@@ -244,7 +281,7 @@ cu_result cuMemFreeHost(void *pinned) {
 
 cu_result cuStreamCreate(cu_stream *stream, unsigned flags) {
     ENTER_IN_CONTEXT();
-    if (flags != CU_NON_BLOCKING) return INVALID_VALUE; // there is no default stream here to block on
+    if (flags != CU_NON_BLOCKING) return INVALID_VALUE; // no stream here blocks on the default one
     *stream = new CUstream_st(settings.lazy);
     add(n_live, 1);
     return SUCCESS;
@@ -258,7 +295,7 @@ cu_result cuStreamDestroy_v2(cu_stream stream) {
 }
 
 cu_result cuStreamSynchronize(cu_stream stream) {
-    stream->synchronize(); // a real wait also reports a failure only once the stream has stopped
+    stream_of(stream).synchronize(); // a real wait also reports a failure only once the stream has stopped
     ENTER_IN_CONTEXT();
     return SUCCESS;
 }
@@ -276,7 +313,7 @@ cu_result cuMemcpyDtoHAsync_v2(void *to, cu_address from, size_t n_bytes, cu_str
 cu_result cuMemsetD8Async(cu_address to, unsigned char byte, size_t n_bytes, cu_stream stream) {
     ENTER_IN_CONTEXT();
     if (!device_memory.hold(to, n_bytes)) return INVALID_VALUE;
-    stream->enqueue([=] { std::memset(as_pointer(to), byte, n_bytes); });
+    stream_of(stream).enqueue([=] { std::memset(as_pointer(to), byte, n_bytes); });
     return SUCCESS;
 }
 
@@ -286,12 +323,22 @@ cu_result cuLaunchKernel(cu_function function, unsigned grid_x, unsigned grid_y,
     ENTER_IN_CONTEXT();
     vocab_launch launch = *static_cast<const vocab_launch *>(arguments[0]);
     if (!grid_x || !block_x || block_x > N_BLOCK_THREADS || grid_y * grid_z * block_y * block_z != 1 || extra ||
-        n_shared_bytes > function->max_shared_bytes || !device_memory.hold(cu_address(launch.ids), 1) ||
-        !device_memory.hold(cu_address(launch.totals), 1))
+        n_shared_bytes > function->max_shared_bytes || function->context != current_context() ||
+        !is_in_reach(launch.ids) || !is_in_reach(launch.totals))
         return INVALID_VALUE;
-    stream->enqueue([=, kernel = function->kernel] {
+    stream_of(stream).enqueue([=, kernel = function->kernel] {
         standin::run_grid(kernel, {grid_x, block_x, n_shared_bytes}, launch);
     });
+    return SUCCESS;
+}
+
+// For tests that play a caller with memory of its own.
+cu_result cuCtxCreate_v2(cu_context *context, unsigned /*flags*/, int /*device*/) {
+    return cuCtxPushCurrent_v2(*context = &created_context);
+}
+
+cu_result cuMemAllocAsync(cu_address *address, size_t n_bytes, cu_stream /*stream*/) {
+    *address = device_memory.allocate(n_bytes);
     return SUCCESS;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "corpus/record.h"
+#include "vocab_arrow.h"
 
 typedef struct vocab_input vocab_input;
 typedef struct vocab_chunk vocab_chunk;
@@ -42,6 +43,15 @@ extern const vocab_corpus_format vocab_format_jsonl, vocab_format_json, vocab_fo
     vocab_format_parquet, vocab_format_arrow, vocab_format_megatron, vocab_format_datatrove, vocab_format_npy,
     vocab_format_llmc, vocab_format_raw;
 
+/* A table that the caller holds, in place of one of the paths. */
+typedef struct {
+    size_t operand;
+    vocab_table_opener *open;
+    void *context;
+} vocab_held_table;
+
+typedef VOCAB_VEC(vocab_held_table) vocab_held_tables;
+
 /* What the options say about reading. Zeroed, they say nothing. */
 typedef struct {
     const vocab_corpus_format *format; /* overrides names and content */
@@ -49,5 +59,6 @@ typedef struct {
     const char *encoding, *split;
     bool needs_one_split;
     vocab_dtype dtype;
-    vocab_column_names sought; /* a table's header has at least one of these */
+    const vocab_held_tables *tables; /* or NULL */
+    vocab_column_names sought;       /* a table's header has at least one of these */
 } vocab_reading;

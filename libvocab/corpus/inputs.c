@@ -21,6 +21,7 @@ static vocab_status add_path(walk *w, const char *path, vocab_error *err);
 /* ---- Files ---- */
 
 static vocab_status identify(vocab_input *input, vocab_error *err) {
+    if (input->table) return VOCAB_OK;
     vocab_buf head = {0};
     size_t n_head = VOCAB_MIN(input->n_bytes, VOCAB_HEAD_BYTES);
     vocab_status rc = n_head ? vocab_file_read_part(input->path, 0, n_head, &head, err) : VOCAB_OK;
@@ -149,6 +150,18 @@ static vocab_status add_operand(walk *w, const char *path, vocab_error *err) {
     return add_path(w, path, err);
 }
 
+static const vocab_held_table *table_at(const vocab_held_tables *tables, size_t operand) {
+    for (size_t i = 0; tables && i < tables->n; i++)
+        if (tables->at[i].operand == operand) return &tables->at[i];
+    return NULL;
+}
+
+static vocab_status add_table(walk *w, const char *name, const vocab_held_table *table, vocab_error *err) {
+    vocab_input input = {
+        .table = table, .container = &vocab_container_arrow, .format = &vocab_format_arrow, .is_pipe = true};
+    return add_file(w, name, input, err);
+}
+
 /* An option that changes nothing means that the files are not what the user takes them for. */
 static vocab_status check_options_apply(const walk *w, vocab_error *err) {
     const vocab_reading *reading = w->reading;
@@ -169,7 +182,10 @@ static vocab_status check_options_apply(const walk *w, vocab_error *err) {
 vocab_status vocab_inputs_list(vocab_inputs *inputs, const vocab_strings *paths, const vocab_reading *reading,
                                vocab_error *err) {
     walk w = {inputs, reading, false};
-    for (size_t i = 0; i < paths->n; i++) VOCAB_TRY(add_operand(&w, paths->at[i], err));
+    for (size_t i = 0; i < paths->n; i++) {
+        const vocab_held_table *table = table_at(reading->tables, i);
+        VOCAB_TRY(table ? add_table(&w, paths->at[i], table, err) : add_operand(&w, paths->at[i], err));
+    }
     return inputs->n ? check_options_apply(&w, err) : VOCAB_OK;
 }
 

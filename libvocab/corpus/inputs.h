@@ -4,8 +4,9 @@
 #include "corpus/format.h"
 
 struct vocab_input {
-    char *path;  /* "-" is standard input */
-    char *split; /* the datasets folder that it is part of, across which records count; or NULL */
+    char *path;                    /* "-" is standard input */
+    char *split;                   /* the datasets folder that it is part of, across which records count; or NULL */
+    const vocab_held_table *table; /* if it is no file; it then counts as a pipe */
     const vocab_reading *reading;
     const vocab_container *container;
     const vocab_corpus_format *format; /* NULL until a pipe's first bytes have told */

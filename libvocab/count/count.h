@@ -4,32 +4,17 @@
 #include "vocab.h"
 
 typedef enum { VOCAB_DEVICE_AUTO, VOCAB_DEVICE_CUDA, VOCAB_DEVICE_CPU } vocab_device_choice;
-typedef enum { VOCAB_U16, VOCAB_U32, VOCAB_I32, VOCAB_I64 } vocab_id_type;
-
-/* Where one run counts. */
-typedef struct vocab_device vocab_device;
 
 /* CUDA fails here unless a GPU is ready. AUTO never waits for one: it counts on the CPU until a context has started,
  * and starts none for a small input. n_input_bytes is 0 when unknown. */
 vocab_status vocab_device_open(vocab_device_choice choice, uint64_t n_input_bytes, vocab_device **out,
                                vocab_error *err);
-void vocab_device_free(vocab_device *device); /* after its counters */
+
+/* As with VOCAB_DEVICE_CUDA, but see vocab_gpu_open_at. Either is freed after its counters. */
+vocab_status vocab_device_open_at(uint64_t address, vocab_device **out, vocab_error *err);
 
 /* "cuda" if a GPU was demanded or has counted any id, else "cpu". */
 const char *vocab_device_name(const vocab_device *device);
-
-/* The table that ids index. */
-typedef struct {
-    uint32_t n_rows; /* 1 to VOCAB_MAX_ROWS */
-    bool has_ignore; /* whether `ignore` is a legal id that indexes nothing; it wins over a row of the same number */
-    int64_t ignore;
-} vocab_bins;
-
-/* All that the bins do not say. */
-typedef struct {
-    uint64_t n_ids, n_ignored, n_offenders;
-    uint64_t first_offender; /* the smallest position of one, or UINT64_MAX */
-} vocab_tally;
 
 /* One field's histogram. Threads may add at once, each through its own lane. */
 typedef struct vocab_counter vocab_counter;

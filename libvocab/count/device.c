@@ -63,6 +63,18 @@ vocab_status vocab_device_open(vocab_device_choice choice, uint64_t n_input_byte
     return rc;
 }
 
+vocab_status vocab_device_open_at(uint64_t address, vocab_device **out, vocab_error *err) {
+    vocab_gpu *gpu;
+    VOCAB_TRY(vocab_gpu_open_at(address, &gpu, err));
+    if (!(*out = calloc(1, sizeof **out))) {
+        vocab_gpu_free(gpu);
+        return vocab_fail_memory(err);
+    }
+    (*out)->choice = VOCAB_DEVICE_CUDA;
+    (*out)->gpu = gpu;
+    return VOCAB_OK;
+}
+
 void vocab_device_free(vocab_device *device) {
     if (!device) return;
     if (device->has_starter) pthread_join(device->starter, NULL);

@@ -17,6 +17,8 @@ enum {
     CU_MAX_OPT_IN_SHARED_BYTES = 97,
     CU_MAX_DYNAMIC_SHARED_BYTES = 8, /* an attribute of a function */
     CU_NON_BLOCKING = 1,             /* a flag of a stream */
+    CU_OWNING_CONTEXT = 1,           /* attributes of an address */
+    CU_OWNING_DEVICE = 9,
 };
 
 /* X(name, the suffix of its symbol, parameters) */
@@ -27,6 +29,7 @@ enum {
     X(cuDeviceGetAttribute, , (int *value, unsigned attribute, int device))                                            \
     X(cuDevicePrimaryCtxRetain, , (cu_context * context, int device))                                                  \
     X(cuDevicePrimaryCtxRelease, _v2, (int device))                                                                    \
+    X(cuPointerGetAttribute, , (void *value, unsigned attribute, cu_address address))                                  \
     X(cuCtxPushCurrent, _v2, (cu_context context))                                                                     \
     X(cuCtxPopCurrent, _v2, (cu_context * context))                                                                    \
     X(cuModuleLoadData, , (cu_module * module, const void *image))                                                     \

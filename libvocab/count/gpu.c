@@ -56,35 +56,63 @@ static vocab_status load_kernels(vocab_gpu *gpu, vocab_error *err) {
 }
 
 static vocab_status open_channel(vocab_gpu *gpu, vocab_channel *channel, vocab_error *err) {
-    VOCAB_TRY(VOCAB_CUDA(gpu, err, cuStreamCreate, &channel->stream, CU_NON_BLOCKING));
     VOCAB_TRY(VOCAB_CUDA(gpu, err, cuMemAllocHost, &channel->pinned, VOCAB_CHANNEL_BYTES));
+    if (gpu->is_guest) return VOCAB_OK;
+    VOCAB_TRY(VOCAB_CUDA(gpu, err, cuStreamCreate, &channel->stream, CU_NON_BLOCKING));
     return VOCAB_CUDA(gpu, err, cuMemAlloc, &channel->buffer, VOCAB_CHANNEL_BYTES);
 }
 
-static vocab_status start(vocab_gpu *gpu, vocab_error *err) {
+static vocab_status find_owner(vocab_gpu *gpu, cu_address address, vocab_gpu_owner *owner, vocab_error *err) {
+    if (gpu->driver.cuPointerGetAttribute(&owner->context, CU_OWNING_CONTEXT, address)) owner->context = NULL;
+    return VOCAB_CUDA(gpu, err, cuPointerGetAttribute, &owner->ordinal, CU_OWNING_DEVICE, address);
+}
+
+static vocab_status start(vocab_gpu *gpu, cu_address address, vocab_error *err) {
     if (!vocab_kernel_image())
         return vocab_fail(err, VOCAB_ERR_CUDA, "this build has no CUDA kernels: nvcc was not found when it was made");
     VOCAB_TRY(vocab_driver_load(&gpu->driver, err));
     VOCAB_TRY(VOCAB_CUDA(gpu, err, cuInit, 0));
-    VOCAB_TRY(VOCAB_CUDA(gpu, err, cuDeviceGet, &gpu->device, 0));
-    VOCAB_TRY(VOCAB_CUDA(gpu, err, cuDevicePrimaryCtxRetain, &gpu->context, gpu->device));
+    if (gpu->is_guest) VOCAB_TRY(find_owner(gpu, address, &gpu->owner, err));
+    VOCAB_TRY(VOCAB_CUDA(gpu, err, cuDeviceGet, &gpu->device, gpu->owner.ordinal));
+    if (!(gpu->context = gpu->owner.context))
+        VOCAB_TRY(VOCAB_CUDA(gpu, err, cuDevicePrimaryCtxRetain, &gpu->context, gpu->device));
     VOCAB_TRY(enter(gpu, err));
     vocab_status rc = load_kernels(gpu, err);
     for (size_t i = 0; !rc && i < VOCAB_N_CHANNELS; i++) rc = open_channel(gpu, &gpu->channels[i], err);
     return leave(gpu, rc, err);
 }
 
-vocab_status vocab_gpu_open(vocab_gpu **out, vocab_error *err) {
+static vocab_status open_gpu(bool is_guest, cu_address address, vocab_gpu **out, vocab_error *err) {
     *out = NULL;
     vocab_gpu *gpu = calloc(1, sizeof *gpu);
     if (!gpu) return vocab_fail_memory(err);
+    gpu->is_guest = is_guest;
     gpu->max_slices = MAX_SLICES;
     gpu->max_launch_ids = VOCAB_MAX_LAUNCH_IDS;
     for (size_t i = 0; i < VOCAB_N_CHANNELS; i++) pthread_mutex_init(&gpu->channels[i].lock, NULL);
-    vocab_status rc = start(gpu, err);
+    vocab_status rc = start(gpu, address, err);
     if (rc) vocab_gpu_free(gpu);
     if (!rc) *out = gpu;
     return rc;
+}
+
+vocab_status vocab_gpu_open(vocab_gpu **out, vocab_error *err) {
+    return open_gpu(false, 0, out, err);
+}
+
+vocab_status vocab_gpu_open_at(cu_address address, vocab_gpu **out, vocab_error *err) {
+    return open_gpu(true, address, out, err);
+}
+
+void vocab_gpu_borrow_stream(vocab_gpu *gpu, cu_stream stream) {
+    for (size_t i = 0; i < VOCAB_N_CHANNELS; i++) gpu->channels[i].stream = stream;
+}
+
+bool vocab_gpu_is_at(vocab_gpu *gpu, cu_address address) {
+    vocab_gpu_owner owner;
+    vocab_error unreported; /* opening anew will meet it again */
+    return !gpu->failure && !find_owner(gpu, address, &owner, &unreported) && owner.ordinal == gpu->owner.ordinal &&
+           owner.context == gpu->owner.context;
 }
 
 /* Failures are not reported here: every count that was drained has had its own checks. */
@@ -92,14 +120,14 @@ static void stop(const vocab_gpu *gpu) {
     const vocab_driver *driver = &gpu->driver;
     if (!driver->cuCtxPushCurrent(gpu->context)) {
         for (const vocab_channel *channel = gpu->channels; channel < gpu->channels + VOCAB_N_CHANNELS; channel++) {
-            if (channel->stream) driver->cuStreamDestroy(channel->stream);
+            if (channel->stream && !gpu->is_guest) driver->cuStreamDestroy(channel->stream);
             if (channel->pinned) driver->cuMemFreeHost(channel->pinned);
             if (channel->buffer) driver->cuMemFree(channel->buffer);
         }
         if (gpu->module) driver->cuModuleUnload(gpu->module);
         driver->cuCtxPopCurrent(&(cu_context){NULL});
     }
-    driver->cuDevicePrimaryCtxRelease(gpu->device);
+    if (!gpu->owner.context) driver->cuDevicePrimaryCtxRelease(gpu->device);
 }
 
 void vocab_gpu_free(vocab_gpu *gpu) {

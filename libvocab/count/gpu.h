@@ -1,4 +1,4 @@
-/* The first visible GPU: its context, the kernels, and the streams that all counters share. */
+/* A GPU: its context, the kernels, and the streams that all counters share. */
 #pragma once
 
 #include <pthread.h>
@@ -16,8 +16,16 @@ typedef struct {
     cu_address buffer;
 } vocab_channel;
 
+/* Whose memory an address is. That of a pool, and mapped virtual memory, belong to a device but to no context. */
+typedef struct {
+    int ordinal;
+    cu_context context;
+} vocab_gpu_owner;
+
 typedef struct {
     vocab_driver driver;
+    vocab_gpu_owner owner; /* with no context, the device's primary one is used */
+    bool is_guest;         /* the streams are the caller's */
     int device;
     cu_context context;
     cu_module module;
@@ -29,8 +37,16 @@ typedef struct {
     _Atomic cu_result failure; /* once a call has failed, no count is trusted */
 } vocab_gpu;
 
-vocab_status vocab_gpu_open(vocab_gpu **out, vocab_error *err); /* takes about half a second */
+vocab_status vocab_gpu_open(vocab_gpu **out, vocab_error *err); /* the first visible; takes about half a second */
 void vocab_gpu_free(vocab_gpu *gpu);
+
+/* Opens as a guest, where the caller's memory lies. It counts only resident ids, on the stream that it last borrowed.
+ */
+vocab_status vocab_gpu_open_at(cu_address address, vocab_gpu **out, vocab_error *err);
+void vocab_gpu_borrow_stream(vocab_gpu *gpu, cu_stream stream);
+
+/* Whether it is sound, and is what vocab_gpu_open_at would give for this address. */
+bool vocab_gpu_is_at(vocab_gpu *gpu, cu_address address);
 
 /* Turns a driver call's result into a status, and remembers a failure. */
 vocab_status vocab_gpu_check(vocab_gpu *gpu, cu_result result, const char *call, vocab_error *err);

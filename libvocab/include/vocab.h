@@ -13,8 +13,11 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default) /* the shared library exports only what the public headers declare */
 
 #define VOCAB_VERSION "0.1.0"
+
+const char *vocab_version(void); /* that of the library which was loaded */
 
 /* Why a call could not run. A refusal is no such failure: it is a report that is not ok. */
 typedef enum {
@@ -78,6 +81,33 @@ vocab_status vocab_job_add_input(vocab_job *job, const char *path, vocab_error *
  * settings the later wins. */
 vocab_status vocab_job_set(vocab_job *job, const char *name, const char *value, vocab_error *err);
 
+/* What a tensor is for. Hugging Face's names, such as "wte.weight" or "lm_head.weight", say that themselves. */
+typedef enum {
+    VOCAB_USE_BY_NAME,
+    VOCAB_USE_EMBEDDING,
+    VOCAB_USE_LM_HEAD,
+    VOCAB_USE_CLASS_HEAD,
+    VOCAB_USE_POSITIONS,
+    VOCAB_USE_SEGMENTS,
+} vocab_tensor_use;
+
+typedef struct {
+    const char *name;
+    uint64_t n_rows;
+    vocab_tensor_use use;
+} vocab_tensor_description;
+
+typedef struct {
+    const char *name;   /* stands for it in reports */
+    const char *config; /* the text of a Hugging Face config.json, or NULL */
+    const char *origin; /* what --model would be given to find its vocab, or NULL */
+    const vocab_tensor_description *tensors;
+    size_t n_tensors;
+} vocab_model_description;
+
+/* Stands for the option "model", with a model that the caller holds. Copies everything. */
+vocab_status vocab_job_describe_model(vocab_job *job, const vocab_model_description *model, vocab_error *err);
+
 void vocab_job_on_progress(vocab_job *job, vocab_progress_fn *callback, void *context);
 
 /* Each gives a report, which is then the caller's, exactly when it returns VOCAB_OK. */
@@ -138,6 +168,81 @@ vocab_status vocab_dataset_histogram(const vocab_dataset *dataset, const char *f
 vocab_status vocab_dataset_dump(const vocab_dataset *dataset, bool decode, vocab_write_fn *write, void *context,
                                 vocab_error *err);
 
+/* ---- Random access ---- */
+
+typedef struct {
+    const char *name; /* lives as long as the dataset */
+    uint64_t n_values, longest;
+    uint32_t n_rows; /* of its table */
+    bool is_label, is_float;
+} vocab_field_info;
+
+uint64_t vocab_dataset_records(const vocab_dataset *dataset);
+
+/* Returns false past the last field. */
+bool vocab_dataset_field_at(const vocab_dataset *dataset, size_t field, vocab_field_info *out);
+
+/* Reads anywhere in a dataset, which must outlive it. Each thread needs its own, and many may share one dataset. After
+ * a fork, both processes may go on with it. It holds up to 16 descriptors, and 1 MiB of decoded blocks. */
+typedef struct vocab_cursor vocab_cursor;
+
+vocab_status vocab_cursor_open(const vocab_dataset *dataset, vocab_cursor **out, vocab_error *err);
+void vocab_cursor_free(vocab_cursor *cursor);
+
+/* Where a record lies among a field's values. */
+typedef struct {
+    uint64_t first;
+    uint32_t n_values;
+    bool is_scalar; /* the source held one bare value, and not a list */
+} vocab_slice;
+
+/* Fills a slice for each field. */
+vocab_status vocab_cursor_locate(vocab_cursor *cursor, uint64_t record, vocab_slice *slices, vocab_error *err);
+
+/* Reads from a field's values, which are those of all records joined: as int64_t, with -100 for an ignored label, or as
+ * float. No value is given before its checksum has passed. */
+vocab_status vocab_cursor_read(vocab_cursor *cursor, size_t field, uint64_t first, size_t n_values, void *out,
+                               vocab_error *err);
+
+/* ---- Histograms ---- */
+
+typedef enum { VOCAB_U16, VOCAB_U32, VOCAB_I32, VOCAB_I64 } vocab_id_type;
+
+typedef struct {
+    const void *at; /* aligned to the type */
+    size_t n;
+    vocab_id_type type;
+} vocab_ids;
+
+/* The table that ids index. */
+typedef struct {
+    uint32_t n_rows; /* 1 to 2^24 */
+    bool has_ignore; /* whether `ignore` is a legal id that indexes nothing; it wins over a row of the same number */
+    int64_t ignore;
+} vocab_bins;
+
+/* All that the bins do not say. */
+typedef struct {
+    uint64_t n_ids, n_ignored, n_offenders;
+    uint64_t first_offender; /* the smallest position of one, or UINT64_MAX */
+} vocab_tally;
+
+/* Counts on the calling thread. Adds to counts[bins->n_rows], and sets *tally. */
+vocab_status vocab_histogram(const vocab_ids *ids, const vocab_bins *bins, uint64_t *counts, vocab_tally *tally,
+                             vocab_error *err);
+
+/* Where ids are counted. */
+typedef struct vocab_device vocab_device;
+void vocab_device_free(vocab_device *device);
+
+/* The same for ids in a GPU's memory. They are counted in the context that holds them, on the CUstream `stream` and so
+ * after the work that is queued there. Returns once the counts are on the host.
+ *
+ * *kept starts as NULL, and keeps the kernels loaded for the next call. Free it before that context is destroyed. */
+vocab_status vocab_histogram_cuda(vocab_device **kept, void *stream, const vocab_ids *ids, const vocab_bins *bins,
+                                  uint64_t *counts, vocab_tally *tally, vocab_error *err);
+
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

@@ -15,6 +15,7 @@ static vocab_status set_reading(vocab_reading *reading, const vocab_run_context 
     for (size_t i = 0; i < VOCAB_COUNT(sought); i++)
         if (sought[i]) reading->sought.names[reading->sought.n++] = sought[i];
     if (settings[VOCAB_OPT_RECORDS].is_given) reading->plain = by_records[settings[VOCAB_OPT_RECORDS].number];
+    reading->tables = &context->job->tables;
     reading->encoding = settings[VOCAB_OPT_ENCODING].text;
     reading->split = settings[VOCAB_OPT_SPLIT].text;
     reading->needs_one_split = context->command == VOCAB_COMPILE;

@@ -106,6 +106,10 @@ static const struct {
 
 _Static_assert(VOCAB_COUNT(options) == VOCAB_N_OPTIONS, "each option has a row");
 
+const char *vocab_version(void) {
+    return VOCAB_VERSION;
+}
+
 const vocab_option *vocab_option_at(size_t index) {
     return index < VOCAB_N_OPTIONS ? &options[index].about : NULL;
 }
@@ -119,6 +123,8 @@ vocab_job *vocab_job_new(void) {
 void vocab_job_free(vocab_job *job) {
     if (!job) return;
     vocab_strings_free(&job->inputs);
+    free(job->tables.at);
+    vocab_described_free(&job->described);
     for (size_t i = 0; i < VOCAB_N_OPTIONS; i++) free(job->settings[i].text);
     free(job);
 }
@@ -127,6 +133,14 @@ vocab_status vocab_job_add_input(vocab_job *job, const char *path, vocab_error *
     if (!*path) return vocab_fail(err, VOCAB_ERR_USAGE, "an input's path is empty");
     vocab_strings_take(&job->inputs, strdup(path));
     return job->inputs.failed ? vocab_fail_memory(err) : VOCAB_OK;
+}
+
+vocab_status vocab_job_add_table(vocab_job *job, const char *name, vocab_table_opener *open, void *context,
+                                 vocab_error *err) {
+    if (!VOCAB_RESERVE(&job->tables, 1)) return vocab_fail_memory(err);
+    VOCAB_TRY(vocab_job_add_input(job, name, err));
+    VOCAB_PUSH(&job->tables, (vocab_held_table){job->inputs.n - 1, open, context});
+    return VOCAB_OK;
 }
 
 static vocab_status set(vocab_job *job, vocab_option_id id, const char *value, vocab_error *err) {
@@ -138,6 +152,7 @@ static vocab_status set(vocab_job *job, vocab_option_id id, const char *value, v
     if (value && options[id].parse) VOCAB_TRY(options[id].parse(option, value, &setting.number, err));
     if (value && !(setting.text = strdup(value))) return vocab_fail_memory(err);
     if (id == VOCAB_OPT_ALLOW) setting.number |= job->settings[id].number;
+    if (id == VOCAB_OPT_MODEL) vocab_described_free(&job->described);
     free(job->settings[id].text);
     job->settings[id] = setting;
     return VOCAB_OK;
@@ -147,6 +162,13 @@ vocab_status vocab_job_set(vocab_job *job, const char *name, const char *value, 
     for (vocab_option_id id = 0; id < VOCAB_N_OPTIONS; id++)
         if (!strcmp(name, options[id].about.name)) return set(job, id, value, err);
     return vocab_fail(err, VOCAB_ERR_USAGE, "there is no option --%s", name);
+}
+
+vocab_status vocab_job_describe_model(vocab_job *job, const vocab_model_description *model, vocab_error *err) {
+    VOCAB_TRY(set(job, VOCAB_OPT_MODEL, model->name, err));
+    vocab_status rc = vocab_described_copy(&job->described, model, err);
+    if (rc) vocab_described_free(&job->described);
+    return rc;
 }
 
 void vocab_job_on_progress(vocab_job *job, vocab_progress_fn *callback, void *context) {

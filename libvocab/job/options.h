@@ -2,7 +2,9 @@
 #pragma once
 
 #include "base/integers.h"
+#include "corpus/format.h"
 #include "encode/field.h"
+#include "model/described.h"
 
 typedef enum {
     VOCAB_OPT_OUTPUT,
@@ -55,6 +57,8 @@ typedef struct {
 
 struct vocab_job {
     vocab_strings inputs;
+    vocab_held_tables tables;
+    vocab_described described; /* in place of the files of --model, if it has a name */
     vocab_setting settings[VOCAB_N_OPTIONS];
     vocab_progress_fn *on_progress;
     void *progress_context;

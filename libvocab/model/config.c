@@ -45,8 +45,7 @@ static bool enter_if_it_has_a_vocab(vocab_config_view *view, const char *names) 
     return true;
 }
 
-vocab_status vocab_config_read(const char *path, vocab_config *config, vocab_error *err) {
-    if (*path) VOCAB_TRY(vocab_model_json_read(path, &config->json, err));
+void vocab_config_find_sections(const char *path, vocab_config *config) {
     config->input = (vocab_config_view){.file = path, .sections = {{.object = config->json.root}}, .n_sections = 1};
     while (enter(&config->input, text_sections)) continue;
     config->decoder = config->input;
@@ -58,6 +57,11 @@ vocab_status vocab_config_read(const char *path, vocab_config *config, vocab_err
     find_family(&config->input);
     find_family(&config->decoder);
     config->reads_no_text |= config->input.family->reads_no_text;
+}
+
+vocab_status vocab_config_read(const char *path, vocab_config *config, vocab_error *err) {
+    if (*path) VOCAB_TRY(vocab_model_json_read(path, &config->json, err));
+    vocab_config_find_sections(path, config);
     return VOCAB_OK;
 }
 

@@ -29,6 +29,9 @@ typedef struct {
 /* An empty path gives a config that states nothing. Free config->json even if this fails. */
 vocab_status vocab_config_read(const char *path, vocab_config *config, vocab_error *err);
 
+/* The same, once config->json has been parsed. `path` names it in messages. */
+void vocab_config_find_sections(const char *path, vocab_config *config);
+
 /* NULL if it is absent or null. Sets place->from, unless `place` is NULL. */
 const vocab_json *vocab_config_get(const vocab_config_view *view, const char *key, vocab_size *place);
 

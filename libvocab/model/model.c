@@ -102,14 +102,21 @@ static vocab_status read_segments(vocab_model_reading *reading) {
     return VOCAB_OK;
 }
 
-static void note_doubts(const vocab_model_files *files, const vocab_config_view *view, vocab_model *model) {
-    if (*files->unread_weights.text && !*files->weights.text)
-        vocab_strings_take(&model->not_checked, vocab_format("the weights of %s were not compared with the config",
-                                                             files->unread_weights.text));
+vocab_status vocab_read_tables(vocab_model_reading *reading, bool is_setfit) {
+    const vocab_config_view *view = &reading->config.input;
+    vocab_model *model = reading->model;
+    model->shape = find_shape(&reading->config);
+    VOCAB_TRY(vocab_read_classes(reading, is_setfit));
+    VOCAB_TRY(read_token_tables(reading));
+    VOCAB_TRY(read_segments(reading));
+    VOCAB_TRY(vocab_read_positions(reading));
+    vocab_read_declared_ids(reading);
     if (view->type.n && !*view->family->types)
         vocab_strings_take(&model->not_checked,
                            vocab_format("the model type %.*s is not a known one, so its use of positions is not known",
                                         VOCAB_SHOWN(view->type)));
+    bool failed = model->declared.failed || model->conflicts.failed || model->not_checked.failed;
+    return failed ? vocab_fail_memory(reading->err) : VOCAB_OK;
 }
 
 static vocab_status read_files(const vocab_model_files *files, vocab_model_reading *reading) {
@@ -118,16 +125,11 @@ static vocab_status read_files(const vocab_model_files *files, vocab_model_readi
     if (*files->weights.text) VOCAB_TRY(vocab_weights_read(files->weights.text, &reading->weights, reading->err));
     if (*files->weights.text && !reading->weights.tensors.n)
         return vocab_fail(reading->err, VOCAB_ERR_FORMAT, "%s: it holds no tensor", files->weights.text);
-    model->shape = find_shape(&reading->config);
-    VOCAB_TRY(vocab_read_classes(reading, files->is_setfit));
-    VOCAB_TRY(read_token_tables(reading));
-    VOCAB_TRY(read_segments(reading));
-    VOCAB_TRY(vocab_read_positions(reading));
-    vocab_read_declared_ids(reading);
-    note_doubts(files, &reading->config.input, model);
-    model->folder = strdup(files->folder.text);
-    bool failed = !model->folder || model->declared.failed || model->conflicts.failed || model->not_checked.failed;
-    return failed ? vocab_fail_memory(reading->err) : VOCAB_OK;
+    if (*files->unread_weights.text && !*files->weights.text)
+        vocab_strings_take(&model->not_checked, vocab_format("the weights of %s were not compared with the config",
+                                                             files->unread_weights.text));
+    VOCAB_TRY(vocab_read_tables(reading, files->is_setfit));
+    return (model->folder = strdup(files->folder.text)) ? VOCAB_OK : vocab_fail_memory(reading->err);
 }
 
 static void add_way_out(vocab_error *err) {

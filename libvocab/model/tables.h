@@ -23,6 +23,9 @@ vocab_side vocab_input_side(const vocab_model_reading *reading);
 vocab_status vocab_prefer_weights(vocab_model_reading *reading, const char *names, vocab_side side, uint32_t n_extra,
                                   vocab_size *size, bool *is_stored);
 
+/* All the steps: fills in the model, but for its folder. */
+vocab_status vocab_read_tables(vocab_model_reading *reading, bool is_setfit);
+
 /* Each needs the shape to be known. */
 vocab_status vocab_read_classes(vocab_model_reading *reading, bool is_setfit);
 vocab_status vocab_read_positions(vocab_model_reading *reading);

@@ -43,6 +43,22 @@ void vocab_dataset_free(vocab_dataset *dataset) {
     free(dataset);
 }
 
+uint64_t vocab_dataset_records(const vocab_dataset *dataset) {
+    return dataset->manifest.n_records;
+}
+
+bool vocab_dataset_field_at(const vocab_dataset *dataset, size_t field, vocab_field_info *out) {
+    const vocab_manifest *manifest = &dataset->manifest;
+    if (field >= manifest->layout.n_fields) return false;
+    *out = (vocab_field_info){.name = manifest->fields[field].name,
+                              .n_values = manifest->stats[field].n_ids,
+                              .longest = manifest->stats[field].longest,
+                              .n_rows = manifest->fields[field].table.n_rows,
+                              .is_label = manifest->fields[field].role == VOCAB_ROLE_LABEL,
+                              .is_float = manifest->fields[field].type == VOCAB_VALUES_FLOATS};
+    return true;
+}
+
 vocab_status vocab_dataset_field(const vocab_dataset *dataset, const char *name, size_t *field, vocab_error *err) {
     const vocab_manifest *manifest = &dataset->manifest;
     for (*field = 0; *field < manifest->layout.n_fields; ++*field)

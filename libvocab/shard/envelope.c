@@ -23,6 +23,10 @@ size_t vocab_header_size(const vocab_layout *layout) {
     return FRAME_START_BYTES + 16 + layout->n_fields * sizeof(vocab_storage);
 }
 
+uint64_t vocab_entries_offset(uint64_t blocks_end) {
+    return blocks_end + FRAME_START_BYTES;
+}
+
 static uint64_t index_size(uint64_t n_blocks) {
     return FRAME_START_BYTES + n_blocks * sizeof(vocab_block) + FOOTER_BYTES;
 }

@@ -8,6 +8,9 @@ enum { VOCAB_SHARD_BLOCKS = 1 << 21 };
 
 size_t vocab_header_size(const vocab_layout *layout);
 
+/* Where the entries of the index start, in a shard whose last block ends at blocks_end. */
+uint64_t vocab_entries_offset(uint64_t blocks_end);
+
 /* Both append to `out`. The trailer's result is the shard's hash, which covers the header and every block. */
 void vocab_header_add(vocab_buf *out, const vocab_layout *layout);
 uint64_t vocab_trailer_add(vocab_buf *out, const vocab_layout *layout, const vocab_blocks *blocks);

@@ -23,7 +23,7 @@ void vocab_extent_add(vocab_extent *extent, const vocab_block *blocks, size_t n_
     }
 }
 
-static uint64_t sum_lengths(const uint32_t *lengths, size_t n_lengths) {
+uint64_t vocab_sum_lengths(const uint32_t *lengths, size_t n_lengths) {
     uint64_t total = 0;
     for (size_t i = 0; i < n_lengths; i++) total += vocab_length(lengths[i]);
     return total;
@@ -37,7 +37,7 @@ static vocab_status pack_stream(vocab_packer *packer, const vocab_layout *layout
                              .field = field,
                              .stream = stream,
                              .flags = group->blocks.n ? 0 : VOCAB_BLOCK_OPENS_GROUP};
-        if (stream == VOCAB_STREAM_LENGTHS) block.total = sum_lengths(values->at + done, block.n_values);
+        if (stream == VOCAB_STREAM_LENGTHS) block.total = vocab_sum_lengths(values->at + done, block.n_values);
         VOCAB_TRY(vocab_block_pack(packer, storage, values->at + done, &block, &group->frames, err));
         VOCAB_PUSH(&group->blocks, block);
     }
@@ -54,23 +54,28 @@ vocab_status vocab_group_pack(vocab_packer *packer, const vocab_layout *layout, 
     return VOCAB_OK;
 }
 
+vocab_status vocab_group_unpack_block(vocab_unpacker *unpacker, const vocab_layout *layout, const vocab_block *block,
+                                      const char *frame, uint32_t *items, vocab_error *err) {
+    vocab_storage storage = vocab_stream_storage(layout, block->field, block->stream);
+    VOCAB_TRY(vocab_block_unpack(unpacker, storage, block, frame, items, err));
+    bool is_lengths = block->stream == VOCAB_STREAM_LENGTHS;
+    if (block->total == (is_lengths ? vocab_sum_lengths(items, block->n_values) : 0)) return VOCAB_OK;
+    return vocab_fail(err, VOCAB_ERR_DAMAGED, "a block's lengths do not add up to the total in the index");
+}
+
 static vocab_status unpack_block(vocab_unpacker *unpacker, const vocab_layout *layout, const vocab_block *block,
                                  const char *frame, vocab_column *column, vocab_error *err) {
-    bool is_lengths = block->stream == VOCAB_STREAM_LENGTHS;
-    vocab_u32s *stream = is_lengths ? &column->lengths : &column->values;
+    vocab_u32s *stream = block->stream == VOCAB_STREAM_LENGTHS ? &column->lengths : &column->values;
     if (!VOCAB_RESERVE(stream, block->n_values)) return vocab_fail_memory(err);
-    uint32_t *values = stream->at + stream->n;
-    vocab_storage storage = vocab_stream_storage(layout, block->field, block->stream);
-    VOCAB_TRY(vocab_block_unpack(unpacker, storage, block, frame, values, err));
+    VOCAB_TRY(vocab_group_unpack_block(unpacker, layout, block, frame, stream->at + stream->n, err));
     stream->n += block->n_values;
-    if (block->total == (is_lengths ? sum_lengths(values, block->n_values) : 0)) return VOCAB_OK;
-    return vocab_fail(err, VOCAB_ERR_DAMAGED, "a block's lengths do not add up to the total in the index");
+    return VOCAB_OK;
 }
 
 static vocab_status check_column(const vocab_column *column, vocab_storage storage, size_t n_records,
                                  vocab_error *err) {
     if (column->lengths.n != n_records) return vocab_fail(err, VOCAB_ERR_DAMAGED, "its fields are out of step");
-    if (sum_lengths(column->lengths.at, n_records) != column->values.n)
+    if (vocab_sum_lengths(column->lengths.at, n_records) != column->values.n)
         return vocab_fail(err, VOCAB_ERR_DAMAGED, "a field's lengths do not add up to its values");
     for (size_t i = 0; i < n_records; i++)
         if (column->lengths.at[i] & VOCAB_SCALAR && vocab_length(column->lengths.at[i]) != 1)

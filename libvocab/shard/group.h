@@ -28,3 +28,9 @@ vocab_status vocab_group_pack(vocab_packer *packer, const vocab_layout *layout, 
 /* Replaces the columns. On success they have equally many records, and each one's lengths add up to its values. */
 vocab_status vocab_group_unpack(vocab_unpacker *unpacker, const vocab_layout *layout, const vocab_group *group,
                                 vocab_column *columns, vocab_error *err);
+
+/* Fills items[block->n_values] from one block's frame, and checks them against its entry. */
+vocab_status vocab_group_unpack_block(vocab_unpacker *unpacker, const vocab_layout *layout, const vocab_block *block,
+                                      const char *frame, uint32_t *items, vocab_error *err);
+
+uint64_t vocab_sum_lengths(const uint32_t *lengths, size_t n_lengths);

@@ -20,21 +20,27 @@ static bool holds_what_is_listed(const vocab_manifest *manifest, size_t shard, c
            !memcmp(extent.n_values, manifest->shard_values.at + shard * n_fields, n_fields * sizeof(uint64_t));
 }
 
+vocab_status vocab_shard_index_read(const vocab_manifest *manifest, size_t shard, int fd, const char *path,
+                                    vocab_blocks *index, vocab_error *err) {
+    const vocab_stored_file *file = &manifest->shards.at[shard].file;
+    uint64_t hash;
+    VOCAB_TRY(vocab_envelope_read(fd, path, file->n_bytes, &manifest->layout, index, &hash, err));
+    if (hash == file->hash && holds_what_is_listed(manifest, shard, index)) return VOCAB_OK;
+    return vocab_fail(err, VOCAB_ERR_DAMAGED, "it is a shard, but not the one that the manifest describes");
+}
+
 static vocab_status open_next_shard(vocab_reader *reader, vocab_error *err) {
     const vocab_manifest *manifest = &reader->dataset->manifest;
     size_t number = reader->n_shards_opened++;
     const vocab_stored_file *file = &manifest->shards.at[number].file;
     const char *path = reader->path.text;
-    uint64_t hash;
     reader->next_record = reader->shard_end_record;
     reader->shard_end_record += manifest->shards.at[number].n_records;
     reader->offset = vocab_header_size(&manifest->layout);
     vocab_file_drop(&reader->fd);
     VOCAB_TRY(vocab_path_join(&reader->path, reader->dataset->dir, file->name, err));
     VOCAB_TRY(vocab_stored_file_open(file, path, &reader->fd, err));
-    VOCAB_TRY(vocab_envelope_read(reader->fd, path, file->n_bytes, &manifest->layout, &reader->index, &hash, err));
-    if (hash == file->hash && holds_what_is_listed(manifest, number, &reader->index)) return VOCAB_OK;
-    return vocab_fail(err, VOCAB_ERR_DAMAGED, "it is a shard, but not the one that the manifest describes");
+    return vocab_shard_index_read(manifest, number, reader->fd, path, &reader->index, err);
 }
 
 vocab_status vocab_reader_next(vocab_reader *reader, vocab_group *group, uint64_t *first_record, vocab_error *err) {

@@ -20,3 +20,7 @@ void vocab_reader_free(vocab_reader *reader);
 /* Replaces the group with the next, which is empty at the end, and sets the index of its first record in the folder.
  * VOCAB_ERR_DAMAGED comes without the path; a call after it goes on with the next shard. */
 vocab_status vocab_reader_next(vocab_reader *reader, vocab_group *group, uint64_t *first_record, vocab_error *err);
+
+/* Replaces `index` with that of an open shard, which must be the one that the manifest describes. */
+vocab_status vocab_shard_index_read(const vocab_manifest *manifest, size_t shard, int fd, const char *path,
+                                    vocab_blocks *index, vocab_error *err);

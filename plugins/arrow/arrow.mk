@@ -29,5 +29,5 @@ $(ARROW_OBJECTS): $(ARROW_LIBS)
 $(ARROW_OBJECTS): private ALL_CXXFLAGS += $(ARROW_FLAGS) -fPIC -fvisibility=hidden -g1
 
 $(ARROW_PLUGIN): $(ARROW_OBJECTS)
-	$(LINK) -shared -o $@ $^ $(ARROW_LIBS) -Wl,-rpath,$(PYARROW)
+	$(LINK) -shared -o $@ $^ $(ARROW_LIBS) -Wl,-rpath,'$$ORIGIN:$(PYARROW)'
 endif

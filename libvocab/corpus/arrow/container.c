@@ -1,4 +1,5 @@
-/* The container of Parquet and Arrow IPC. The plug-in gives a stream of batches, and a chunk is some rows of one. */
+/* The container of Parquet and Arrow IPC. The plug-in, or the caller who holds a table, gives a stream of batches,
+ * and a chunk is some rows of one. */
 #include <errno.h>
 
 #include "corpus/arrow/batch.h"
@@ -23,7 +24,7 @@ void vocab_arrow_batch_drop(vocab_arrow_batch *batch) {
 static vocab_status fail_arrow(const vocab_input *input, int code, const char *problem, vocab_error *err) {
     if (!problem) problem = "no cause is known";
     if (vocab_str_starts(vocab_str_of(problem), vocab_str_of("Invalid: "))) problem += strlen("Invalid: ");
-    if (code == EIO) return vocab_fail(err, VOCAB_ERR_IO, "cannot read %s: %s", input->path, problem);
+    if (code == EIO || input->table) return vocab_fail(err, VOCAB_ERR_IO, "cannot read %s: %s", input->path, problem);
     if (code == ENOSYS) return vocab_fail(err, VOCAB_ERR_UNSUPPORTED, "%s: %s", input->path, problem);
     return vocab_fail(err, VOCAB_ERR_DAMAGED, "it is cut short or corrupt: %s", problem);
 }
@@ -43,16 +44,18 @@ static bool keep_name(void *names, const char *name, size_t n_bytes) {
 
 static vocab_status open_stream(arrow_place *place, const vocab_input *input, const vocab_column_names *columns,
                                 vocab_error *err) {
-    const vocab_arrow_plugin *plugin;
-    char problem[VOCAB_ARROW_PROBLEM_BYTES];
-    VOCAB_TRY(vocab_arrow_plugin_load(input->path, &plugin, err));
+    const vocab_held_table *table = input->table;
+    const vocab_arrow_plugin *plugin = NULL;
+    char problem[VOCAB_ARROW_PROBLEM_BYTES] = "";
+    if (!table) VOCAB_TRY(vocab_arrow_plugin_load(input->path, &plugin, err));
     place->file = (vocab_arrow_file){.path = input->path,
                                      .is_parquet = input->format == &vocab_format_parquet,
                                      .columns = columns->names,
                                      .n_columns = columns->n,
                                      .on_name = keep_name,
                                      .context = &place->names};
-    int code = plugin->open(&place->file, &place->stream, problem);
+    int code = table ? table->open(table->context, &place->file, &place->stream, problem)
+                     : plugin->open(&place->file, &place->stream, problem);
     if (code) return fail_arrow(input, code, problem, err);
     return place->names.failed ? vocab_fail_memory(err) : VOCAB_OK;
 }

@@ -1,0 +1,178 @@
+/* Random access. Cursors share nothing that changes, take no lock and never move a file's offset, which is all that
+ * threads and forked processes need. */
+#include <inttypes.h>
+
+#include "shard/block_map.h"
+#include "shard/reader.h"
+
+enum { N_OPEN_FILES = 16, N_KEPT_BLOCKS = 32 };
+
+typedef struct {
+    size_t shard;
+    int fd;
+} open_file;
+
+/* Zeroed, it holds nothing. */
+typedef struct {
+    vocab_block_place place; /* counted from the folder's start */
+    uint64_t last_use;
+    uint32_t items[VOCAB_BLOCK_VALUES];
+} kept_block;
+
+struct vocab_cursor {
+    const vocab_dataset *dataset;
+    size_t n_shards; /* a garbage collector may free the dataset first */
+    uint64_t *starts;      /* for the records and then each field: how many precede each shard */
+    vocab_block_map *maps; /* for each shard; empty until it is first read */
+    vocab_unpacker *unpacker;
+    vocab_buf bytes;
+    vocab_path path; /* of the shard that was last read */
+    open_file files[N_OPEN_FILES];
+    uint64_t n_uses;
+    kept_block blocks[N_KEPT_BLOCKS];
+};
+
+static uint64_t *starts_of(const vocab_cursor *cursor, size_t field, vocab_stream stream) {
+    return cursor->starts + (stream == VOCAB_STREAM_VALUES ? 1 + field : 0) * cursor->n_shards;
+}
+
+static void add_up_shards(vocab_cursor *cursor) {
+    const vocab_manifest *manifest = &cursor->dataset->manifest;
+    size_t n_fields = manifest->layout.n_fields;
+    for (size_t shard = 1; shard < manifest->shards.n; shard++) {
+        cursor->starts[shard] = cursor->starts[shard - 1] + manifest->shards.at[shard - 1].n_records;
+        for (size_t field = 0; field < n_fields; field++) {
+            uint64_t *starts = starts_of(cursor, field, VOCAB_STREAM_VALUES);
+            starts[shard] = starts[shard - 1] + manifest->shard_values.at[(shard - 1) * n_fields + field];
+        }
+    }
+}
+
+vocab_status vocab_cursor_open(const vocab_dataset *dataset, vocab_cursor **out, vocab_error *err) {
+    size_t n_shards = dataset->manifest.shards.n;
+    vocab_cursor *cursor = *out = calloc(1, sizeof *cursor);
+    if (!cursor) return vocab_fail_memory(err);
+    for (size_t i = 0; i < N_OPEN_FILES; i++) cursor->files[i].fd = -1;
+    cursor->dataset = dataset;
+    cursor->n_shards = n_shards;
+    cursor->starts = calloc(n_shards + 1, (1 + dataset->manifest.layout.n_fields) * sizeof *cursor->starts);
+    cursor->maps = calloc(n_shards + 1, sizeof *cursor->maps);
+    cursor->unpacker = vocab_unpacker_new();
+    if (cursor->starts && cursor->maps && cursor->unpacker) {
+        add_up_shards(cursor);
+        return VOCAB_OK;
+    }
+    vocab_cursor_free(cursor);
+    *out = NULL;
+    return vocab_fail_memory(err);
+}
+
+void vocab_cursor_free(vocab_cursor *cursor) {
+    if (!cursor) return;
+    for (size_t i = 0; i < N_OPEN_FILES; i++) vocab_file_drop(&cursor->files[i].fd);
+    for (size_t i = 0; cursor->maps && i < cursor->n_shards; i++) free(cursor->maps[i].marks);
+    vocab_unpacker_free(cursor->unpacker);
+    free(cursor->bytes.at);
+    free(cursor->maps);
+    free(cursor->starts);
+    free(cursor);
+}
+
+/* ---- Blocks ---- */
+
+static vocab_status map_shard(vocab_cursor *cursor, size_t shard, int fd, vocab_error *err) {
+    const vocab_manifest *manifest = &cursor->dataset->manifest;
+    vocab_blocks index = {0};
+    vocab_status rc = vocab_shard_index_read(manifest, shard, fd, cursor->path.text, &index, err);
+    if (!rc) rc = vocab_block_map_make(&cursor->maps[shard], &manifest->layout, &index, err);
+    free(index.at);
+    return rc;
+}
+
+static vocab_status enter_shard(vocab_cursor *cursor, size_t shard, int *fd, vocab_error *err) {
+    const vocab_stored_file *stored = &cursor->dataset->manifest.shards.at[shard].file;
+    open_file *file = &cursor->files[shard % N_OPEN_FILES];
+    vocab_status rc = vocab_path_join(&cursor->path, cursor->dataset->dir, stored->name, err);
+    if (file->shard != shard) vocab_file_drop(&file->fd);
+    file->shard = shard;
+    if (!rc && file->fd < 0) rc = vocab_stored_file_open(stored, cursor->path.text, &file->fd, err);
+    if (!rc && !cursor->maps[shard].marks) rc = map_shard(cursor, shard, file->fd, err);
+    if (rc) vocab_file_drop(&file->fd);
+    *fd = file->fd;
+    return rc;
+}
+
+static vocab_status load_block(vocab_cursor *cursor, vocab_item item, kept_block *kept, vocab_error *err) {
+    const vocab_manifest *manifest = &cursor->dataset->manifest;
+    const uint64_t *starts = starts_of(cursor, item.field, item.stream);
+    size_t shard = vocab_last_at_most(starts, manifest->shards.n, 1, item.index);
+    vocab_block_place place;
+    int fd;
+    item.index -= starts[shard];
+    kept->place = (vocab_block_place){0};
+    VOCAB_TRY(enter_shard(cursor, shard, &fd, err));
+    VOCAB_TRY(vocab_block_map_find(&cursor->maps[shard], fd, cursor->path.text, item, &cursor->bytes, &place, err));
+    cursor->bytes.n = 0;
+    VOCAB_TRY(vocab_file_read_at(fd, cursor->path.text, place.offset, place.block.n_bytes, &cursor->bytes, err));
+    VOCAB_TRY(vocab_group_unpack_block(cursor->unpacker, &manifest->layout, &place.block, cursor->bytes.at, kept->items,
+                                       err));
+    place.first_item += starts[shard];
+    place.first_value += starts_of(cursor, item.field, VOCAB_STREAM_VALUES)[shard];
+    kept->place = place;
+    return VOCAB_OK;
+}
+
+static vocab_status get_block(vocab_cursor *cursor, vocab_item item, const kept_block **out, vocab_error *err) {
+    kept_block *kept = cursor->blocks, *stalest = kept;
+    for (; kept < cursor->blocks + N_KEPT_BLOCKS && !vocab_place_holds(&kept->place, item); kept++)
+        if (kept->last_use < stalest->last_use) stalest = kept;
+    if (kept == cursor->blocks + N_KEPT_BLOCKS)
+        VOCAB_TRY(vocab_name_damage(load_block(cursor, item, kept = stalest, err), &cursor->path, err));
+    kept->last_use = ++cursor->n_uses;
+    *out = kept;
+    return VOCAB_OK;
+}
+
+/* ---- Records and values ---- */
+
+vocab_status vocab_cursor_locate(vocab_cursor *cursor, uint64_t record, vocab_slice *slices, vocab_error *err) {
+    const vocab_manifest *manifest = &cursor->dataset->manifest;
+    if (record >= manifest->n_records)
+        return vocab_fail(err, VOCAB_ERR_USAGE, "%s has %" PRIu64 " records, so there is no record %" PRIu64,
+                          cursor->dataset->dir, manifest->n_records, record);
+    for (size_t field = 0; field < manifest->layout.n_fields; field++) {
+        const kept_block *kept;
+        VOCAB_TRY(get_block(cursor, (vocab_item){field, VOCAB_STREAM_LENGTHS, record}, &kept, err));
+        size_t n_before = record - kept->place.first_item;
+        slices[field] = (vocab_slice){.first = kept->place.first_value + vocab_sum_lengths(kept->items, n_before),
+                                      .n_values = vocab_length(kept->items[n_before]),
+                                      .is_scalar = kept->items[n_before] == (VOCAB_SCALAR | 1)};
+    }
+    return VOCAB_OK;
+}
+
+static void widen(const uint32_t *restrict items, size_t n_items, int64_t *restrict ids) {
+    for (size_t i = 0; i < n_items; i++) ids[i] = (int32_t)items[i];
+}
+
+vocab_status vocab_cursor_read(vocab_cursor *cursor, size_t field, uint64_t first, size_t n_values, void *out,
+                               vocab_error *err) {
+    const vocab_manifest *manifest = &cursor->dataset->manifest;
+    if (field >= manifest->layout.n_fields)
+        return vocab_fail(err, VOCAB_ERR_USAGE, "%s has no field %zu", cursor->dataset->dir, field);
+    uint64_t n_stored = manifest->stats[field].n_ids;
+    if (first > n_stored || n_values > n_stored - first)
+        return vocab_fail(err, VOCAB_ERR_USAGE, "%s has %" PRIu64 " values, so there are not %zu from %" PRIu64 " on",
+                          manifest->fields[field].name, n_stored, n_values, first);
+    for (size_t done = 0, n_now; done < n_values; done += n_now) {
+        const kept_block *kept;
+        VOCAB_TRY(get_block(cursor, (vocab_item){field, VOCAB_STREAM_VALUES, first + done}, &kept, err));
+        size_t n_skipped = first + done - kept->place.first_item;
+        n_now = VOCAB_MIN(n_values - done, kept->place.block.n_values - n_skipped);
+        if (manifest->fields[field].type == VOCAB_VALUES_FLOATS)
+            memcpy((float *)out + done, kept->items + n_skipped, n_now * sizeof(float));
+        else
+            widen(kept->items + n_skipped, n_now, (int64_t *)out + done);
+    }
+    return VOCAB_OK;
+}

@@ -1,0 +1,21 @@
+"""The `vocabc` command: the C program itself, run in this process so that pyarrow can read Parquet for it."""
+
+import ctypes
+import os
+import signal
+import sys
+
+from ._arrow_plugin import use_pyarrow
+from ._library import lib
+
+
+def main() -> int:
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    use_pyarrow()
+    words = [os.fsencode(word) for word in sys.argv]
+    return int(lib.main(len(words), (ctypes.c_char_p * (len(words) + 1))(*words)))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,90 @@
+"""Parquet and IPC files through pyarrow, in the same batches as the plug-in's, so that both give the same shards."""
+
+import ctypes
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from ._columns import BATCH_BYTES, MAX_BATCH_ROWS, Reading, choose, find_path
+
+_END_MARK = b"\xff\xff\xff\xff\0\0\0\0"
+_TYPES = (pa.int32(), pa.int64(), pa.float32())  # by vocab_arrow_type
+
+
+def _batch_rows(group: Any, columns: list[str]) -> int:
+    leaves = (group.column(index) for index in range(group.num_columns))
+    chosen = (leaf for leaf in leaves if any(f"{leaf.path_in_schema}.".startswith(f"{name}.") for name in columns))
+    n_bytes = 1 + sum(max(leaf.total_uncompressed_size, 4 * leaf.num_values) for leaf in chosen)
+    return int(min(max(BATCH_BYTES / n_bytes * group.num_rows, 1), MAX_BATCH_ROWS))
+
+
+def read_parquet(path: bytes, columns: list[str]) -> Reading:
+    import pyarrow.parquet
+
+    file = pa.OSFile(path)
+    reader = pyarrow.parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
+    whole, n_rows, n_bytes, n_rows_read = reader.schema_arrow, reader.metadata.num_rows, file.size(), 0
+    present = [name for name in dict.fromkeys(columns) if find_path(whole, name)]
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        nonlocal n_rows_read
+        for group in range(reader.num_row_groups):
+            n_batch_rows = _batch_rows(reader.metadata.row_group(group), present)
+            for batch in reader.iter_batches(n_batch_rows, [group], present, use_threads=False):
+                n_rows_read += batch.num_rows
+                yield batch
+        if n_rows_read != n_rows:
+            raise ValueError(f"it gives {n_rows_read} rows, but its footer says {n_rows}")
+
+    return choose(whole, columns, batches(), lambda: n_bytes * n_rows_read // max(n_rows, n_rows_read, 1))
+
+
+def _stream_batches(reader: Any, file: pa.NativeFile) -> Iterator[pa.RecordBatch]:
+    """Arrow takes a stream that is cut between batches for a whole one, and ignores what follows its end."""
+    before = file.tell()
+    for batch in reader:
+        before = file.tell()
+        yield batch
+    if file.tell() < file.size():
+        raise ValueError("data follows the end of its Arrow stream")
+    if file.tell() == before or file.read_at(len(_END_MARK), file.size() - len(_END_MARK)) != _END_MARK:
+        raise ValueError("its Arrow stream has no end mark, which closing its writer adds")
+
+
+def read_ipc(path: bytes, columns: list[str]) -> Reading:
+    file = pa.OSFile(path)
+    has_footer = file.read(6) == b"ARROW1"
+
+    def start(tops: list[int]) -> Any:
+        file.seek(0)
+        options = pa.ipc.IpcReadOptions(use_threads=False, included_fields=tops)
+        return (pa.ipc.open_file if has_footer else pa.ipc.open_stream)(file, options=options)
+
+    whole = start([]).schema
+    reader = start(sorted({path[0] for name in columns if (path := find_path(whole, name))}))
+    if not has_footer:
+        return choose(whole, columns, _stream_batches(reader, file), file.tell)
+    n_batches, n_read = reader.num_record_batches, 0
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        nonlocal n_read
+        for n_read in range(n_batches):
+            yield reader.get_batch(n_read)
+
+    return choose(whole, columns, batches(), lambda: int(file.size() * n_read // max(n_batches, 1)))
+
+
+def _wrap_column(column: Any, n_rows: int) -> pa.Array:
+    kind = _TYPES[column.type]
+    n_values = column.offsets[n_rows] if column.offsets else n_rows
+    values = pa.Array.from_buffers(kind, n_values, [None, pa.foreign_buffer(column.values, n_values * kind.byte_width)])
+    if not column.offsets:
+        return values
+    offsets = pa.foreign_buffer(ctypes.addressof(column.offsets.contents), 4 * (n_rows + 1))
+    return pa.Array.from_buffers(pa.list_(kind), n_rows, [None, offsets], children=[values])
+
+
+def wrap_rows(rows: Any) -> pa.RecordBatch:
+    """A vocab_arrow_table, whose memory it borrows."""
+    return pa.record_batch({c.name.decode(): _wrap_column(c, rows.n_rows) for c in rows.columns[: rows.n_columns]})

@@ -1,0 +1,138 @@
+"""The commands. Each takes the command line's flags as keywords, with underscores for dashes."""
+
+import ctypes
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from . import _library as c
+from ._arrow_plugin import table_opener, use_pyarrow
+from ._errors import Refused
+from ._options import set_options
+from ._progress import Meter, Progress, is_watched
+from ._relay import Abandoned, Relay
+from ._report import Diff, Report, read_report
+
+StrPath = str | os.PathLike[str]
+Watcher = Callable[[Progress], object] | bool | None
+
+
+class _Job:
+    """Holds all that the library points to, for as long as it runs."""
+
+    def __init__(self, command: str) -> None:
+        self.handle = c.Handle(c.job_free, address=c.job_new())
+        if not self.handle._as_parameter_:
+            raise MemoryError
+        self._command = command
+        self._relay = Relay()
+        self._callbacks: list[object] = []
+        self._table_rows: list[int | None] = []
+
+    def add(self, source: Any, options: dict[str, Any]) -> None:
+        """Takes `split` out of the options, if it is the source's own."""
+        if isinstance(source, str | bytes | os.PathLike):
+            c.job_add_input(self.handle, c.c_string(source))
+            self._table_rows.append(None)
+            return
+        from ._tables import tables_of
+
+        for table in tables_of(source, options, needs_one_split=self._command == "compile"):
+            self._callbacks.append(opener := table_opener(table.read, self._relay.call))
+            c.job_add_table(self.handle, c.c_string(table.name), opener, None)
+            self._table_rows.append(table.n_rows)
+
+    def _progress(self, ticks: Any) -> Progress:
+        done, total = ticks.n_bytes_done, ticks.n_bytes_total
+        if None not in self._table_rows:
+            done, total = ticks.n_records, sum(filter(None, self._table_rows))
+        first_error = ticks.first_error.decode(errors="replace") if ticks.first_error else None
+        return Progress(ticks.n_records, min(done / total, 1.0) if total else None, first_error)
+
+    def run(self, watch: Callable[[Progress], object]) -> Report:
+        def goes_on(_context: None, ticks: Any) -> bool:
+            progress = self._progress(ticks.contents)
+            try:
+                self._relay.call(lambda: watch(progress))
+            except Abandoned:
+                return False
+            return True
+
+        callback = c.ProgressFunction(goes_on)
+        c.job_on_progress(self.handle, callback, None)
+        report = c.Handle(c.report_free, self, callback)
+        command = c.checked(f"vocab_{self._command}", c.pointer, c.pointer)
+        self._relay.run(lambda: command(self.handle, report.out))
+        return read_report(report)
+
+
+def _watcher(progress: Watcher, cleanup: ExitStack) -> Callable[[Progress], object]:
+    if callable(progress):
+        return progress
+    if not (is_watched() if progress is None else progress):
+        return lambda _: None
+    meter = Meter()
+    cleanup.callback(meter.clear)
+    return meter.show
+
+
+def _run(command: str, source: Any, progress: Watcher, options: dict[str, Any]) -> Report:
+    use_pyarrow()
+    job = _Job(command)
+    page = options.pop("html", None)
+    page = page and Path(page)
+    for each in source if isinstance(source, list | tuple) else [] if source is None else [source]:
+        job.add(each, options)
+    with ExitStack() as cleanup:
+        set_options(job.handle, options, cleanup)
+        report = job.run(_watcher(progress, cleanup))
+    if page:
+        page.write_bytes(report.html.encode())
+    return report
+
+
+def _unless_refused(report: Report) -> Report:
+    if not report.ok:
+        raise Refused(report)
+    return report
+
+
+def compile(source: Any, output: StrPath, *, progress: Watcher = None, **options: Any) -> Report:
+    """Tokenizes a corpus and publishes its shards in the folder `output`, or raises Refused if it does not fit.
+
+    A source is a path, a Hugging Face dataset, a pandas or Polars frame, a dict of columns, anything with
+    `__arrow_c_stream__`, or a list of those. `model` may be a torch.nn.Module, and `vocab` a Hugging Face tokenizer.
+    `progress` is a function of a Progress, or says whether to show a line; by default, on a terminal or in a notebook.
+    """
+    return _unless_refused(_run("compile", source, progress, {**options, "output": output}))
+
+
+def check(source: Any = None, *, progress: Watcher = None, **options: Any) -> Report:
+    """Runs the checks of `compile` and writes nothing. With no source, checks the vocab against the model."""
+    return _run("check", source, progress, options)
+
+
+def verify(source: Any, *, progress: Watcher = None, **options: Any) -> Report:
+    """Checks stored ids as they are: compiled shards, another tool's token files, or a table with `input_ids`."""
+    return _run("verify", source, progress, options)
+
+
+def export(source: StrPath, output: StrPath, *, progress: Watcher = None, **options: Any) -> Report:
+    """Writes a compiled folder in a trainer's `format`, or raises Refused."""
+    return _unless_refused(_run("export", source, progress, {**options, "output": output}))
+
+
+def diff(first: StrPath, second: StrPath) -> Diff:
+    """Compares two vocabs. Each is a vocab file or folder, a model, or a compiled folder."""
+    handle = c.Handle(c.diff_free)
+    c.diff_vocabs(c.c_string(first), c.c_string(second), handle.out)
+    return Diff(c.diff_ok(handle), c.take_text(c.diff_text(handle)), c.take_text(c.diff_json(handle)))
+
+
+def explain(code: str) -> str:
+    """The causes and fixes of a finding or a hint."""
+    text = c.pointer()
+    c.explain(c.c_string(code), ctypes.byref(text))
+    return c.take_text(text.value)

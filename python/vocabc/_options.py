@@ -1,0 +1,89 @@
+"""Keywords to the library's options, which it lists itself."""
+
+import difflib
+import functools
+import itertools
+import json
+import numbers
+import os
+import tempfile
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from . import _library as c
+from ._modules import describe_module, is_module
+
+
+@functools.cache
+def _options() -> dict[str, Any]:
+    found = itertools.takewhile(bool, map(c.option_at, itertools.count()))
+    return {option.contents.name.decode().replace("-", "_"): option.contents for option in found}
+
+
+def _find(keyword: str) -> Any:
+    if keyword not in _options():
+        nearest = difflib.get_close_matches(keyword, _options(), n=1)
+        raise TypeError(f"there is no option {keyword}" + "".join(f"; did you mean {name}?" for name in nearest))
+    return _options()[keyword]
+
+
+def _scratch(cleanup: ExitStack) -> Path:
+    return Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="vocabc-")))
+
+
+def _save_tokenizer(tokenizer: Any, folder: Path) -> Path:
+    """As it is now, with the tokens that code has added."""
+    if hasattr(tokenizer, "save_pretrained"):
+        tokenizer.save_pretrained(folder)
+    else:
+        tokenizer.save(str(folder / "tokenizer.json"))
+    return folder
+
+
+def _list_classes(classes: Iterable[Any], cleanup: ExitStack) -> str:
+    names = [str(name) for name in classes]
+    if not any("," in name or name.startswith("@") or name != name.strip() for name in names):
+        return ",".join(names)
+    file = _scratch(cleanup) / "classes.json"
+    file.write_text(json.dumps(names))
+    return f"@{file}"
+
+
+def _flag_values(keyword: str, value: Any, cleanup: ExitStack) -> list[Any]:
+    """What the flag would be given, once for each time."""
+    is_many = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+    if keyword == "allow" and is_many:
+        return list(value)
+    if keyword == "classes" and is_many and not isinstance(value, set | frozenset):  # a set has no order
+        return [_list_classes(value, cleanup)]
+    if keyword == "vocab" and hasattr(value, "get_vocab"):
+        return [_save_tokenizer(value, _scratch(cleanup))]
+    if keyword == "dtype" and not isinstance(value, str):
+        import numpy
+
+        return [numpy.dtype(value).str]
+    return [value]
+
+
+def _spell(keyword: str, option: Any, value: Any) -> bytes | None:
+    if value is True and (not option.value_name or option.value_is_optional):
+        return None
+    if option.value_name and isinstance(value, str | bytes | os.PathLike):
+        return c.c_string(value)
+    if option.value_name and isinstance(value, numbers.Number) and value is not True:
+        return str(value).encode()
+    wanted = option.value_name.decode() if option.value_name else "True or False"
+    raise TypeError(f"{keyword} takes {wanted}, not {type(value).__name__}")
+
+
+def set_options(job: c.Handle, keywords: Mapping[str, Any], cleanup: ExitStack) -> None:
+    """None and False leave an option out. `cleanup` removes the files that stand for objects."""
+    for keyword, given in keywords.items():
+        option = _find(keyword)
+        if keyword == "model" and is_module(given):
+            c.job_describe_model(job, describe_module(given))
+        elif given is not None and given is not False:
+            for value in _flag_values(keyword, given, cleanup):
+                c.job_set(job, option.name, _spell(keyword, option, value))

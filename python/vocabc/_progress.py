@@ -1,0 +1,45 @@
+"""How far a run has come, and a line on stderr that shows it."""
+
+import sys
+import time
+from dataclasses import dataclass
+
+_QUIET_SECONDS = 0.5  # a short run shows nothing
+
+
+@dataclass(frozen=True)
+class Progress:
+    records: int
+    fraction: float | None  # None if the input's size is unknown
+    first_error: str | None
+
+
+def is_watched() -> bool:
+    return "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
+
+
+class Meter:
+    def __init__(self) -> None:
+        self._started = time.monotonic()
+        self._width = 0
+        self._has_told_error = False
+
+    def show(self, progress: Progress) -> None:
+        elapsed = time.monotonic() - self._started
+        if elapsed < _QUIET_SECONDS:
+            return
+        if progress.first_error and not self._has_told_error:
+            self.clear()
+            print(f"this run will be refused: {progress.first_error}; reading on to count the rest", file=sys.stderr)
+            self._has_told_error = True
+        line = f"{progress.records:,} records"
+        if share := progress.fraction:
+            line = f"[{'#' * int(20 * share):-<20}] {share:.0%}, {elapsed / share - elapsed:,.0f} s left, {line}"
+        print(f"\r{line:<{self._width}}", end="", file=sys.stderr, flush=True)
+        self._width = len(line)
+
+    def clear(self) -> None:
+        """With spaces, since notebooks ignore a terminal's code for it."""
+        if self._width:
+            print(f"\r{' ' * self._width}\r", end="", file=sys.stderr, flush=True)
+        self._width = 0
