@@ -1,4 +1,4 @@
-"""Sources that are no files. Each gives Arrow batches in the order of its rows, and converts only the wanted columns."""
+"""Sources that are no files. Each gives Arrow batches in the order of its rows, with only the wanted columns."""
 
 import dataclasses
 import functools
