@@ -50,7 +50,9 @@ void vocab_config_find_sections(const char *path, vocab_config *config) {
     while (enter(&config->input, text_sections)) continue;
     config->decoder = config->input;
     config->has_own_decoder = enter_if_it_has_a_vocab(&config->decoder, "decoder");
-    if (!enter_if_it_has_a_vocab(&config->input, "encoder text_encoder") && config->has_own_decoder) {
+    bool has_text_encoder = enter_if_it_has_a_vocab(&config->input, "encoder text_encoder") ||
+                            vocab_config_get(&config->input, "src_vocab_size", NULL);
+    if (config->has_own_decoder && !has_text_encoder) {
         config->input = config->decoder;
         config->reads_no_text = true;
     }

@@ -111,6 +111,11 @@ static vocab_status locate_around_file(const char *path, vocab_model_files *file
     if (vocab_str_starts(vocab_str_of(name), vocab_str_of("adapter_")) &&
         find(&adapter, files->folder.text, "adapter_config.json"))
         return refuse_adapter(adapter.text, err);
+    if (vocab_path_has_suffix(name, ".yml") || vocab_path_has_suffix(name, ".yaml"))
+        return vocab_fail(err, VOCAB_ERR_USAGE,
+                          "%s: --model reads only Hugging Face configs; name this one's keys, as in --embedding-size "
+                          "FILE#model.vocab_size",
+                          path);
     if (!vocab_path_has_suffix(name, ".json") || vocab_path_has_suffix(name, ".index.json")) {
         find(&files->config, files->folder.text, "config.json");
         vocab_path_end_with(&files->weights, path, 0, "");

@@ -83,6 +83,16 @@ def test_a_decoder_with_a_vocab_of_its_own():
     assert "special-id-range" in refusal("check", "corpus.jsonl", "--model", model)
 
 
+def test_a_source_and_a_target_vocab():
+    config = {"model_type": "fsmt", "src_vocab_size": 5000, "tgt_vocab_size": 300, "decoder": {"vocab_size": 300}}
+    tensors = {f"model.{side}.embed_tokens.weight": table(n) for side, n in [("encoder", 5000), ("decoder", 300)]}
+    assert sizes(write_model(config, tensors), labels=[1]) == {"input_ids": 5000, "labels": 300}
+
+
+def test_a_config_of_another_kind_points_to_references():
+    assert "--embedding-size FILE#" in cannot_read(write("config.yml", "vocab_size: 5000"))
+
+
 def test_an_embedding_larger_than_its_head():
     model = write_model({"model_type": "mllama", "text_config": {"vocab_size": ROWS}})
     assert sizes(model, labels=[5, 6]) == {"input_ids": ROWS + 8, "labels": ROWS}

@@ -1,0 +1,53 @@
+"""Published models, by name. Each is skipped unless it is in the Hugging Face cache already."""
+
+import pytest
+import torch
+import transformers
+from huggingface_hub import try_to_load_from_cache
+
+from support import REVIEWS, run, write_jsonl
+
+NAMES = [
+    "FacebookAI/roberta-base",
+    "FacebookAI/xlm-roberta-base",
+    "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "cross-encoder/ms-marco-MiniLM-L6-v2",
+    "distilbert/distilbert-base-cased-distilled-squad",
+    "distilbert/distilbert-base-uncased",
+    "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+    "distilbert/distilgpt2",
+    "dslim/bert-base-NER",
+    "facebook/bart-large-cnn",
+    "facebook/bart-large-mnli",
+    "google-bert/bert-base-cased",
+    "google-t5/t5-small",
+    "google/flan-t5-small",
+    "openai-community/gpt2",
+    "openai/whisper-tiny",
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "sentence-transformers/all-mpnet-base-v2",
+]
+
+
+@pytest.fixture(params=NAMES)
+def name(request):
+    if not isinstance(try_to_load_from_cache(request.param, "model.safetensors"), str):
+        pytest.skip(f"not cached; `hf download {request.param}` fetches it")
+    return request.param
+
+
+def test_the_embedding_is_the_modules_own(name):
+    with torch.device("meta"):
+        module = transformers.AutoModel.from_config(
+            transformers.AutoConfig.from_pretrained(name, local_files_only=True)
+        )
+    field = run("check", write_jsonl([{"input_ids": [5]}]), "--model", name, "--json").report["fields"]["input_ids"]
+    assert field["size"] == module.get_input_embeddings().num_embeddings
+    assert "model.safetensors#" in field["size_from"]
+
+
+def test_sound_text_draws_no_finding(name):
+    found = run("check", REVIEWS, "--model", name, "--no-label", "--json").findings
+    found.pop("unchecked-column", None)  # the labels that were set aside
+    # That model's <mask> really is one row past its embedding.
+    assert set(found) == ({"vocab-exceeds-table"} if name == "facebook/bart-large-cnn" else set())
