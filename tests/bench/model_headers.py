@@ -10,7 +10,7 @@ from pathlib import Path
 
 from weights_files import Tensor, write_legacy_checkpoint, write_safetensors, write_zip_checkpoint
 
-from bench.formats import Timing, time_command
+from bench.formats import time_command
 
 Writer = Callable[[Path, dict[str, Tensor]], None]
 
@@ -32,8 +32,15 @@ def write_model(folder: Path, form: str, width: int, vocab: Path) -> Path:
     return folder
 
 
-def median(timings: tuple[Timing, ...]) -> Timing:
-    return Timing(*map(statistics.median, zip(*timings, strict=True)))
+def measure(program: str, model: Path) -> tuple[float, int]:
+    """CPU seconds and peak KiB. A child of Python would report Python's own larger peak, so GNU time starts it."""
+    peak = model / "peak"
+    timing = time_command("time", "--format=%M", f"--output={peak}", program, "check", "--model", model)
+    return timing.cpu_seconds, int(peak.read_text())
+
+
+def medians(runs: tuple[tuple[float, int], ...]) -> list[float]:
+    return [statistics.median(figures) for figures in zip(*runs, strict=True)]
 
 
 def main() -> None:
@@ -42,15 +49,17 @@ def main() -> None:
     parser.add_argument("--vocab", type=Path, required=True, help=f"a tokenizer.json of at most {ROWS} ids")
     parser.add_argument("--scratch", type=Path, required=True)
     arguments = parser.parse_args()
-    print("| format | 2 MB | 10 GB | ratio of times | ratio of peak memory |\n|---|---|---|---|---|")
+    if not shutil.which("time"):
+        raise SystemExit("This benchmark needs GNU time: sudo apt-get install time")
+    print("| format | CPU time, 2.5 MB | 10 GB | ratio | peak memory, 2.5 MB | 10 GB | ratio |\n" + "|---" * 7 + "|")
     for form in FORMATS:
         with tempfile.TemporaryDirectory(dir=arguments.scratch) as scratch:
             models = [write_model(Path(scratch, str(n)), form, n, arguments.vocab) for n in (SMALL_WIDTH, LARGE_WIDTH)]
-            runs = [[time_command(arguments.program, "check", "--model", m) for m in models] for _ in range(RUNS)]
-        small, large = map(median, zip(*runs, strict=True))
+            runs = [[measure(arguments.program, model) for model in models] for _ in range(RUNS)]
+        (small_time, small_peak), (large_time, large_peak) = map(medians, zip(*runs, strict=True))
         print(
-            f"| {form} | {small.seconds * 1000:.1f} ms | {large.seconds * 1000:.1f} ms "
-            f"| {large.seconds / small.seconds:.2f} | {large.peak_mib / small.peak_mib:.2f} |"
+            f"| {form} | {small_time * 1000:.1f} ms | {large_time * 1000:.1f} ms | {large_time / small_time:.2f} "
+            f"| {small_peak / 1024:.1f} MiB | {large_peak / 1024:.1f} MiB | {large_peak / small_peak:.2f} |"
         )
 
 

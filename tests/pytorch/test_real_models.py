@@ -4,8 +4,7 @@ import pytest
 import torch
 import transformers
 from huggingface_hub import try_to_load_from_cache
-
-from support import REVIEWS, run, write_jsonl
+from support import reviews, run, write_jsonl, write_texts
 
 NAMES = [
     "FacebookAI/roberta-base",
@@ -47,7 +46,7 @@ def test_the_embedding_is_the_modules_own(name):
 
 
 def test_sound_text_draws_no_finding(name):
-    found = run("check", REVIEWS, "--model", name, "--no-label", "--json").findings
-    found.pop("unchecked-column", None)  # the labels that were set aside
+    corpus = write_texts(row["text"] for row in reviews() if row["text"].isascii())
+    found = run("check", corpus, "--model", name, "--json").findings
     # That model's <mask> really is one row past its embedding.
     assert set(found) == ({"vocab-exceeds-table"} if name == "facebook/bart-large-cnn" else set())
