@@ -7,19 +7,17 @@
 /* How the entries of a list are written: tokens by id, or merges by rank. */
 typedef struct {
     vocab_buf *out;
-    const vocab_tokens *entries[2];
-    bool has_pairs;
+    vocab_diff_entries entries;
 } listing;
 
 static void open_entry(const listing *list, size_t index, size_t side, uint32_t id) {
-    vocab_str text;
-    vocab_tokens_get(list->entries[side], id, &text);
-    const char *joint = list->has_pairs ? memchr(text.at, *VOCAB_MERGE_JOINT, text.n) : NULL;
-    vocab_buf_printf(list->out, "%s\n      {%s", index ? "," : "", joint ? "\"merge\": [" : "\"token\": ");
-    vocab_json_add_string(list->out, vocab_str_slice(text, 0, joint ? (size_t)(joint - text.at) : text.n));
-    if (!joint) return;
+    vocab_str tokens[2];
+    bool is_merge = vocab_diff_entry(list->entries, side, id, tokens) == 2;
+    vocab_buf_printf(list->out, "%s\n      {%s", index ? "," : "", is_merge ? "\"merge\": [" : "\"token\": ");
+    vocab_json_add_string(list->out, tokens[0]);
+    if (!is_merge) return;
     vocab_buf_add_text(list->out, ", ");
-    vocab_json_add_string(list->out, vocab_str_from(text, joint + 1 - text.at));
+    vocab_json_add_string(list->out, tokens[1]);
     VOCAB_PUSH(list->out, ']');
 }
 
@@ -27,7 +25,7 @@ static void add_one_sided(const listing *list, size_t side, const vocab_u32s *id
     vocab_buf_printf(list->out, "\n    \"%s\": [", side ? "added" : "removed");
     for (size_t i = 0; i < ids->n; i++) {
         open_entry(list, i, side, ids->at[i]);
-        vocab_buf_printf(list->out, ", \"%s\": %" PRIu32 "}", list->has_pairs ? "rank" : "id", ids->at[i]);
+        vocab_buf_printf(list->out, ", \"%s\": %" PRIu32 "}", list->entries.are_merges ? "rank" : "id", ids->at[i]);
     }
     vocab_buf_add_text(list->out, "],");
 }
@@ -95,7 +93,7 @@ static void add_samples(vocab_buf *out, const vocab_samples *samples) {
 char *vocab_diff_json(const vocab_diff *diff) {
     const vocab_side *a = &diff->sides[0], *b = &diff->sides[1];
     vocab_buf out = {0};
-    listing tokens = {&out, {a->tokens, b->tokens}, false}, merges = {&out, {&a->merges, &b->merges}, true};
+    listing tokens = {&out, vocab_diff_tokens(diff)}, merges = {&out, vocab_diff_merges(diff)};
     vocab_buf_printf(&out, VOCAB_JSON_START("diff") "  \"ok\": %s,\n", vocab_diff_ok(diff) ? "true" : "false");
     for (const vocab_side *side = a; side <= b; side++) {
         vocab_buf_printf(&out, "  \"%s\": {\"path\": ", side == a ? "from" : "to");

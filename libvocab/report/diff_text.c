@@ -23,19 +23,17 @@ static void add_quoted(vocab_buf *out, vocab_str text) {
 typedef struct {
     vocab_buf *out;
     const char *noun;
-    const vocab_tokens *entries[2];
-    bool has_pairs;
+    vocab_diff_entries entries;
 } listing;
 
 static void add_entry(const listing *list, size_t side, char sign, uint32_t id) {
-    vocab_str text;
-    vocab_tokens_get(list->entries[side], id, &text);
-    const char *joint = list->has_pairs ? memchr(text.at, *VOCAB_MERGE_JOINT, text.n) : NULL;
+    vocab_str tokens[2];
+    bool is_merge = vocab_diff_entry(list->entries, side, id, tokens) == 2;
     vocab_buf_printf(list->out, "  %c %7" PRIu32 "  ", sign, id);
-    add_quoted(list->out, vocab_str_slice(text, 0, joint ? (size_t)(joint - text.at) : text.n));
-    if (!joint) return;
+    add_quoted(list->out, tokens[0]);
+    if (!is_merge) return;
     VOCAB_PUSH(list->out, ' ');
-    add_quoted(list->out, vocab_str_from(text, joint + 1 - text.at));
+    add_quoted(list->out, tokens[1]);
 }
 
 /* Gives how many of them to show. */
@@ -97,8 +95,8 @@ static void add_both(vocab_buf *out, const vocab_buf *before, const vocab_buf *a
 
 static void add_differences(vocab_buf *out, const vocab_diff *diff) {
     const vocab_side *a = &diff->sides[0], *b = &diff->sides[1];
-    listing tokens = {out, "token", {a->tokens, b->tokens}, false};
-    listing merges = {out, "merge", {&a->merges, &b->merges}, true};
+    listing tokens = {out, "token", vocab_diff_tokens(diff)};
+    listing merges = {out, "merge", vocab_diff_merges(diff)};
     add_moves(&tokens, &diff->tokens.moved, "moved");
     add_one_sided(&tokens, 0, &diff->tokens.removed);
     add_one_sided(&tokens, 1, &diff->tokens.added);

@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import pickle
 import random
 import shutil
 
@@ -213,6 +214,21 @@ def test_a_sentencepiece_model_against_a_tokenizer_json():
     assert [rule["part"] for rule in report["rules"]] == ["character map"]
     assert any("normalizer" in line and "different terms" in line for line in report["not_compared"])
     assert differences(diff("pieces.model", "pieces.model")) == set()
+
+
+def test_tables_of_symbols():
+    write("list.json", '["a", "b", "c"]')
+    write("rows.csv", "symbol,id\r\na,0\r\nb,1\r\nc,2\r\nC,2\r\n")
+    write("vocab.pkl", pickle.dumps({"word2idx": {"b": 0, "a": 1, "c": 2}}))
+    same = diff("list.json", "rows.csv")
+    assert differences(same) == set() and "share an id" in same["not_compared"][-1]
+    assert diff("list.json", "vocab.pkl#word2idx", status=1)["ids"] == {"kept": 1, "changed": 2, "lost": 0}
+    assert "ids are from 0" in failure("diff", "list.json", write("far.csv", "a,0\nb,99999999\n"))
+
+
+def test_a_vocab_json_without_its_merges_is_still_read_as_bytes():
+    report = diff(save(spec()["model"]["vocab"], "vocab.json"), VOCAB)
+    assert (report["ids"]["kept"], report["merges"], differences(report)) == (767, None, {"added"})
 
 
 def test_compiled_folders_against_anything():

@@ -24,6 +24,15 @@ const char *vocab_part_name(vocab_part part) {
     return parts[part].name;
 }
 
+size_t vocab_diff_entry(vocab_diff_entries entries, size_t side, uint32_t id, vocab_str tokens[2]) {
+    vocab_tokens_get(entries.of_side[side], id, &tokens[0]);
+    const char *joint = entries.are_merges ? memchr(tokens[0].at, *VOCAB_MERGE_JOINT, tokens[0].n) : NULL;
+    if (!joint) return 1;
+    tokens[1] = vocab_str_from(tokens[0], joint + 1 - tokens[0].at);
+    tokens[0].n -= 1 + tokens[1].n;
+    return 2;
+}
+
 /* ---- What can be compared ---- */
 
 typedef struct {
@@ -31,7 +40,7 @@ typedef struct {
 } obstacle;
 
 static obstacle obstacle_to(const vocab_side sides[2], vocab_part part) {
-    size_t first = !sides[1].tokenizer; /* a compiled folder is reason enough for every part */
+    size_t first = !sides[1].tokenizer; /* having only tokens is reason enough for every part */
     for (size_t i = 0; i < 2; i++)
         if (sides[i ^ first].unknown[part]) return (obstacle){sides[i ^ first].name, sides[i ^ first].unknown[part]};
     bool crosses = sides[0].is_sentencepiece != sides[1].is_sentencepiece;
@@ -109,7 +118,8 @@ static vocab_status compare_traits(vocab_diff *diff, vocab_error *err) {
     list_shared(a->tokens, b->tokens, &diff->tokens, &shared);
     for (size_t i = 0; i < shared.n; i++) {
         vocab_move ids = shared.at[i];
-        if (is_special(a, ids.from) != is_special(b, ids.to)) VOCAB_PUSH(&diff->altered[VOCAB_TRAIT_SPECIAL], ids);
+        if (!a->is_bare && !b->is_bare && is_special(a, ids.from) != is_special(b, ids.to))
+            VOCAB_PUSH(&diff->altered[VOCAB_TRAIT_SPECIAL], ids);
         if (diff->is_compared[VOCAB_PART_MATCHING] && matching_of(a, ids.from) != matching_of(b, ids.to))
             VOCAB_PUSH(&diff->altered[VOCAB_TRAIT_MATCHING], ids);
         if (scores_differ(diff->sides, ids)) VOCAB_PUSH(&diff->altered[VOCAB_TRAIT_SCORE], ids);

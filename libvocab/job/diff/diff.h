@@ -18,6 +18,23 @@ struct vocab_diff {
     vocab_strings not_compared; /* a sentence for each reason */
 };
 
+/* Tokens by id, or merges by rank, on each side. */
+typedef struct {
+    const vocab_tokens *of_side[2];
+    bool are_merges;
+} vocab_diff_entries;
+
+/* Gives how many tokens the entry has: two for a merge, else one. */
+size_t vocab_diff_entry(vocab_diff_entries entries, size_t side, uint32_t id, vocab_str tokens[2]);
+
+static inline vocab_diff_entries vocab_diff_tokens(const vocab_diff *diff) {
+    return (vocab_diff_entries){{diff->sides[0].tokens, diff->sides[1].tokens}, false};
+}
+
+static inline vocab_diff_entries vocab_diff_merges(const vocab_diff *diff) {
+    return (vocab_diff_entries){{&diff->sides[0].merges, &diff->sides[1].merges}, true};
+}
+
 /* "model", "pre-tokenizer" and so on. */
 const char *vocab_part_name(vocab_part part);
 

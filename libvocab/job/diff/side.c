@@ -1,4 +1,4 @@
-/* Tells a compiled folder, a model and a vocab apart, and loads its tokens. */
+/* Tells a compiled folder, a model, a vocab and a table of symbols apart, and loads its tokens. */
 #include "job/diff/side.h"
 
 #include <stdio.h>
@@ -8,6 +8,14 @@
 #include "shard/folder.h"
 
 enum { MAX_CONFLICTS_NOTED = 3 };
+
+vocab_status vocab_side_without_rules(vocab_side *side, const char *name, const char *kind, const char *why,
+                                      vocab_error *err) {
+    side->kind = kind;
+    side->tokens = &side->stored;
+    for (size_t i = 0; i < VOCAB_N_PARTS; i++) side->unknown[i] = why;
+    return (side->name = strdup(name)) ? VOCAB_OK : vocab_fail_memory(err);
+}
 
 static size_t first_field_with_vocab(const vocab_manifest *manifest) {
     size_t field = 0;
@@ -34,10 +42,7 @@ static vocab_status take_stored_vocab(const vocab_dataset *dataset, const char *
 static vocab_status load_compiled(const char *name, const char *dir, const char *field, vocab_side *side,
                                   vocab_error *err) {
     vocab_dataset *dataset;
-    side->kind = "compiled folder";
-    side->tokens = &side->stored;
-    for (size_t i = 0; i < VOCAB_N_PARTS; i++) side->unknown[i] = "keeps only its tokens";
-    if (!(side->name = strdup(name))) return vocab_fail_memory(err);
+    VOCAB_TRY(vocab_side_without_rules(side, name, "compiled folder", "keeps only its tokens", err));
     VOCAB_TRY(vocab_dataset_open(dir, &dataset, err));
     vocab_status rc = take_stored_vocab(dataset, field, side, err);
     vocab_dataset_free(dataset);
@@ -76,14 +81,28 @@ static vocab_status load_model(const char *name, vocab_side *side, vocab_error *
     return rc;
 }
 
+/* If it is no table of symbols either, the tokenizer's error stands. */
+static vocab_status load_vocab(const char *name, vocab_side *side, vocab_error *err) {
+    vocab_status rc = load_tokenizer(name, side, err);
+    if (side->tokenizer || !vocab_json_may_be_symbols(name)) return rc;
+    return vocab_side_load_symbols(name, side, &(vocab_error){0}) ? rc : VOCAB_OK;
+}
+
+/* The list ends in NULL. */
+static bool has_any_suffix(const char *name, const char *const *suffixes) {
+    while (*suffixes && !vocab_path_has_suffix(name, *suffixes)) suffixes++;
+    return *suffixes;
+}
+
+static bool names_symbols(const char *name) {
+    return has_any_suffix(name, (const char *[]){".csv", ".tsv", ".yml", ".yaml", ".pkl", ".pickle", NULL});
+}
+
 static bool names_a_model(const char *name) {
-    static const char *const of_models[] = {"config.json", ".index.json", ".safetensors", ".bin", ".pt", ".pth"};
-    static const char *const of_vocabs[] = {".json", ".model", ".tiktoken", ".txt"};
-    for (size_t i = 0; i < VOCAB_COUNT(of_models); i++)
-        if (vocab_path_has_suffix(name, of_models[i])) return !vocab_path_has_suffix(name, "tokenizer_config.json");
-    for (size_t i = 0; i < VOCAB_COUNT(of_vocabs); i++)
-        if (vocab_path_has_suffix(name, of_vocabs[i])) return false;
-    return !vocab_path_exists(name);
+    static const char *const of_models[] = {"config.json", ".index.json", ".safetensors", ".bin", ".pt", ".pth", NULL};
+    static const char *const of_vocabs[] = {".json", ".model", ".tiktoken", ".txt", NULL};
+    if (has_any_suffix(name, of_models)) return !vocab_path_has_suffix(name, "tokenizer_config.json");
+    return !has_any_suffix(name, of_vocabs) && !vocab_path_exists(name);
 }
 
 vocab_status vocab_side_load(const char *name, vocab_side *side, vocab_error *err) {
@@ -92,7 +111,8 @@ vocab_status vocab_side_load(const char *name, vocab_side *side, vocab_error *er
     vocab_path dir;
     snprintf(dir.text, sizeof dir.text, "%.*s", (int)(mark ? (size_t)(mark - name) : strlen(name)), name);
     if (vocab_folder_is_ours(dir.text)) return load_compiled(name, dir.text, mark ? mark + 1 : NULL, side, err);
-    return (names_a_model(name) ? load_model : load_tokenizer)(name, side, err);
+    if ((mark && vocab_path_exists(dir.text)) || names_symbols(name)) return vocab_side_load_symbols(name, side, err);
+    return (names_a_model(name) ? load_model : load_vocab)(name, side, err);
 }
 
 void vocab_side_free(vocab_side *side) {

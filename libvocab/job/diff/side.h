@@ -33,9 +33,10 @@ extern const char *const vocab_matching_names[VOCAB_N_MATCHING_FLAGS];
 typedef struct {
     char *name;                 /* the file that was read, or the compiled folder */
     const char *kind;           /* static text: "tokenizer.json" and so on */
-    vocab_tokenizer *tokenizer; /* NULL for a compiled folder */
-    vocab_tokens stored;        /* a compiled folder's */
+    vocab_tokenizer *tokenizer; /* NULL for a compiled folder or a table of symbols */
+    vocab_tokens stored;        /* their tokens */
     const vocab_tokens *tokens;
+    bool is_bare;      /* it does not say which tokens are special */
     bool can_tokenize; /* it loaded with no option made up */
 
     const char *unknown[VOCAB_N_PARTS]; /* why a part cannot be told, as static text that follows the name; or NULL */
@@ -50,6 +51,16 @@ typedef struct {
 /* `name` is as vocab_diff_vocabs takes it. Fills in an empty side, to be freed even if this fails. */
 vocab_status vocab_side_load(const char *name, vocab_side *side, vocab_error *err);
 void vocab_side_free(vocab_side *side);
+
+/* The same for a bare table of symbols, in any form that a plan file takes. */
+vocab_status vocab_side_load_symbols(const char *name, vocab_side *side, vocab_error *err);
+
+/* Whether it is JSON with no merges beside it, which would show that it was meant as a tokenizer. */
+bool vocab_json_may_be_symbols(const char *path);
+
+/* Makes it a side that has only `stored`. `why` is static text that follows its name. */
+vocab_status vocab_side_without_rules(vocab_side *side, const char *name, const char *kind, const char *why,
+                                      vocab_error *err);
 
 /* Reads the rules from the files of a side whose tokenizer is loaded. */
 vocab_status vocab_side_read_rules(vocab_side *side, vocab_error *err);

@@ -107,6 +107,14 @@ static vocab_status read_file(const vocab_reference *reference, vocab_entries *e
     return rc;
 }
 
+vocab_status vocab_entries_read_named(const char *name, const char *dir, vocab_entries *entries, vocab_error *err) {
+    vocab_reference reference;
+    VOCAB_TRY(vocab_reference_split(name, dir, &reference, err));
+    entries->file = reference.file;
+    VOCAB_TRY(read_file(&reference, entries, err));
+    return entries->all.failed || entries->document.arena.failed ? vocab_fail_memory(err) : VOCAB_OK;
+}
+
 vocab_status vocab_entries_read(const vocab_field_spec *field, vocab_plan_key key, vocab_entries *entries,
                                 vocab_error *err) {
     const vocab_value *given = field->values[key];
@@ -114,10 +122,7 @@ vocab_status vocab_entries_read(const vocab_field_spec *field, vocab_plan_key ke
         snprintf(entries->file.text, sizeof entries->file.text, "%s", field->plan);
         VOCAB_TRY(add_value(entries, given, err));
     } else {
-        vocab_reference reference;
-        VOCAB_TRY(vocab_reference_split(given->text.at, field->dir, &reference, err));
-        entries->file = reference.file;
-        VOCAB_TRY(read_file(&reference, entries, err));
+        VOCAB_TRY(vocab_entries_read_named(given->text.at, field->dir, entries, err));
     }
     if (entries->all.failed || entries->document.arena.failed) return vocab_fail_memory(err);
     if (entries->all.n > VOCAB_MAX_ROWS)

@@ -22,6 +22,9 @@ typedef struct {
 /* Reads what a field's key holds, or refers to. The entries are to be freed even if this fails. */
 vocab_status vocab_entries_read(const vocab_field_spec *field, vocab_plan_key key, vocab_entries *entries,
                                 vocab_error *err);
+
+/* The same for FILE or FILE#PATH, which is taken from `dir` unless that is NULL. It may have no entries. */
+vocab_status vocab_entries_read_named(const char *name, const char *dir, vocab_entries *entries, vocab_error *err);
 void vocab_entries_free(vocab_entries *entries);
 
 /* Adds the entries of a text: `symbol,id` rows, or a token a line. */

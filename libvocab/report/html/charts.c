@@ -189,7 +189,7 @@ void vocab_html_add_id_chart(vocab_buf *out, vocab_field_view view, const vocab_
     close_chart(&c);
     if (!stats->n_offenders) return;
     vocab_buf_printf(out, "<p class=\"sub\">Shaded ids are out of range%s.</p>\n",
-                     is_lumped ? ". Too many are distinct to be counted one by one"
+                     is_lumped ? ". Too many are distinct to be told apart, so only their sum is known"
                                : ", and have a scale of their own");
 }
 
