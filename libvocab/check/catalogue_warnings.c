@@ -112,9 +112,9 @@ WARNING(VOCAB_DOUBLE_BOS) = {
 },
 WARNING(VOCAB_UNKNOWN_RATE) = {
     .name = "unknown-rate",
-    .summary = "over 1% of a field's ids are the unknown token",
+    .summary = "over 2% of a field's ids are the unknown token",
     .causes = "The vocab was made for another language, script or kind of text, or an uncased `vocab.txt` is used "
-              "without lowercasing. The model never sees what those tokens stood for.",
+              "without lowercasing. The model never sees what those tokens stood for. Fewer than ten must be over 10% of the ids.",
     .fixes = "Use a model whose vocab covers the text, or add tokens. For an uncased `vocab.txt`, pass `--lowercase`.",
     .counts = "id",
 },

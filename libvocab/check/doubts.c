@@ -4,7 +4,7 @@
 #include "encode/translation.h"
 
 /* In a few records, one odd character is over the usual share. */
-enum { UNKNOWN_PERCENT = 1, FEW_UNKNOWN = 10, FEW_UNKNOWN_PERCENT = 10 };
+enum { UNKNOWN_PERCENT = 2, FEW_UNKNOWN = 10, FEW_UNKNOWN_PERCENT = 10 };
 
 static void count_id(vocab_evidence *evidence, vocab_code code, size_t field, const char *file, size_t id) {
     vocab_example_set_id(vocab_faults_count(&evidence->faults, code, field, vocab_whole_file(file)), id);

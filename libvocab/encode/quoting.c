@@ -115,10 +115,8 @@ void vocab_quote_from_text(vocab_batch *batch, size_t field, vocab_tokenizer_lan
         size_t position = before_cut(&batch->cuts[field], example->place.position) - ids.start;
         uint32_t id = strtoul(example->id, NULL, 10);
         vocab_stretch span;
-        vocab_str token;
-        vocab_tokens_get(batch->fields[field].tokens, id, &token);
         if (example->place.position != VOCAB_NOWHERE && position < ids.n &&
-            vocab_find_span(lane, text, position, id, token, &span))
+            vocab_find_span(lane, batch->fields[field].tokens, text, position, id, &span))
             vocab_quote_set(&example->quote, VOCAB_QUOTE_TEXT, text, span.start, span.start + span.n);
     }
 }

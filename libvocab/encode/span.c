@@ -3,8 +3,6 @@
  * and then every one of a short window around it. */
 #include "encode/span.h"
 
-#include <utf8proc.h>
-
 #include "base/unicode.h"
 
 enum {
@@ -14,11 +12,11 @@ enum {
     MOST_CONTEXT = 48, /* ids between the token and an end of the window */
     FIRST_WINDOW = 256,
     LAST_WINDOW = 4096, /* bytes */
-    MOST_IDS_IN_SPAN = 8,
 };
 
 typedef struct {
     vocab_tokenizer_lane *lane;
+    const vocab_tokens *tokens;
     vocab_str text;
     size_t position;
     vocab_u32s whole;  /* the text's ids, to well past the position */
@@ -97,14 +95,24 @@ static bool open_window(search *s, size_t end, size_t *start) {
 
 /* ---- Within the window ---- */
 
-/* Between the last cut before the token and the first after it. Gives how many ids lie there, or 0. */
-static size_t cut_around(search *s, size_t start, size_t end, vocab_stretch *span) {
-    size_t index = s->window.n - (s->head.n - s->position), n_before = 0, n_through = 0;
+static size_t index_in_window(const search *s) {
+    return s->window.n - (s->head.n - s->position);
+}
+
+static vocab_str token_at(const search *s, size_t index) {
+    vocab_str token;
+    vocab_tokens_get(s->tokens, s->window.at[index], &token);
+    return token;
+}
+
+/* Between the last cut before the token and the first after it. Gives the window's ids that lie there, or none. */
+static vocab_stretch cut_around(search *s, size_t start, size_t end, vocab_stretch *span) {
+    size_t index = index_in_window(s), n_before = 0, n_through = 0;
     *span = (vocab_stretch){start, 0};
     for (size_t at = start; at < end;) {
         bool is_space = vocab_unicode_at(s->text, at, VOCAB_U_SPACE);
         at = vocab_utf8_after(s->text.at, at);
-        if (!tokenize(s, start, at, &s->scratch)) return 0;
+        if (!tokenize(s, start, at, &s->scratch)) return (vocab_stretch){0};
         size_t n_ids = s->scratch.n;
         bool is_cut = n_ids <= s->window.n && are_equal(s->scratch.at, s->window.at, n_ids);
         /* What adds no id belongs to the token too: a stripped accent, or the rest of an unknown word. */
@@ -117,38 +125,52 @@ static size_t cut_around(search *s, size_t start, size_t end, vocab_stretch *spa
             n_through = n_ids;
         }
     }
-    return n_through ? n_through - n_before : 0;
+    return (vocab_stretch){n_before, n_through ? n_through - n_before : 0};
 }
 
-static bool is_utf8(vocab_str text) {
-    int32_t c;
-    for (utf8proc_ssize_t n_bytes; text.n; text = vocab_str_from(text, n_bytes))
-        if ((n_bytes = utf8proc_iterate((const uint8_t *)text.at, text.n, &c)) < 0) return false;
-    return true;
+/* Where the tokens are the text's own bytes, their lengths say which is whose. */
+static bool share_by_bytes(const search *s, vocab_stretch ids, vocab_stretch *span) {
+    size_t at = span->start, start = 0, end = 0;
+    for (size_t i = ids.start; i < ids.start + ids.n; i++) {
+        vocab_str token = token_at(s, i);
+        if (!vocab_str_starts(vocab_str_from(s->text, at), token)) return false;
+        if (i == index_in_window(s)) start = at, end = at + token.n;
+        at += token.n;
+    }
+    while (end < s->text.n && vocab_utf8_continues(s->text.at[end])) end++;
+    start = character_start(s->text, start);
+    *span = (vocab_stretch){start, end - start};
+    return start < end;
 }
 
-/* Several ids share a span when they share a character, or when white space is split by what follows it. */
-static bool narrow(vocab_str text, vocab_str token, vocab_stretch *span) {
-    vocab_str shared = vocab_str_slice(text, span->start, span->start + span->n);
-    if (!is_utf8(token) || vocab_utf8_count(vocab_str_trim(shared, " ")) == 1) return true;
-    const char *found = token.n ? memmem(shared.at, shared.n, token.at, token.n) : NULL;
-    if (!found || memmem(found + 1, shared.at + shared.n - found - 1, token.at, token.n)) return false;
-    *span = (vocab_stretch){found - text.at, token.n};
-    return true;
+/* Several ids lie between two cuts when they share a character, when white space is split by what follows it, or when
+ * SentencePiece's mark for a space is given only once a word follows. */
+static bool share(const search *s, vocab_stretch ids, vocab_stretch *span) {
+    if (share_by_bytes(s, ids, span)) return true;
+    if (vocab_str_is(token_at(s, ids.start), "\xE2\x96\x81")) {
+        size_t word = VOCAB_MIN(vocab_space_end(s->text, span->start), span->start + span->n),
+               space = vocab_space_start(s->text, word);
+        bool is_mark = index_in_window(s) == ids.start;
+        *span = is_mark ? (vocab_stretch){space, word - space} : (vocab_stretch){word, span->start + span->n - word};
+        if (is_mark || ids.n == 2) return span->n;
+    }
+    return vocab_utf8_after(s->text.at, span->start) == span->start + span->n;
 }
 
-static bool find(search *s, uint32_t id, vocab_str token, vocab_stretch *span) {
+static bool find(search *s, uint32_t id, vocab_stretch *span) {
     size_t start, end = read_past_position(s);
-    if (!end || s->whole.at[s->position] != id || !(end = find_window_end(s, end))) return false;
-    size_t n_ids = open_window(s, end, &start) ? cut_around(s, start, end, span) : 0;
-    return n_ids == 1 || (n_ids && n_ids <= MOST_IDS_IN_SPAN && narrow(s->text, token, span));
+    if (!end || s->whole.at[s->position] != id) return false;
+    end = find_window_end(s, end);
+    if (!end || !open_window(s, end, &start)) return false;
+    vocab_stretch ids = cut_around(s, start, end, span);
+    return ids.n == 1 || (ids.n && share(s, ids, span));
 }
 
-bool vocab_find_span(vocab_tokenizer_lane *lane, vocab_str text, size_t position, uint32_t id, vocab_str token,
-                     vocab_stretch *span) {
-    search s = {.lane = lane, .text = text, .position = position};
+bool vocab_find_span(vocab_tokenizer_lane *lane, const vocab_tokens *tokens, vocab_str text, size_t position,
+                     uint32_t id, vocab_stretch *span) {
+    search s = {.lane = lane, .tokens = tokens, .text = text, .position = position};
     vocab_unicode_init();
-    bool is_found = position < MOST_TEXT_BYTES && find(&s, id, token, span);
+    bool is_found = position < MOST_TEXT_BYTES && find(&s, id, span);
     free(s.whole.at);
     free(s.head.at);
     free(s.window.at);

@@ -3,7 +3,7 @@
 
 #include "tokenizer/tokenizer.h"
 
-/* Finds the bytes that gave the id at `position` among the text's own ids; `token` is that id's. Returns false rather
- * than guess, and for a place past the text's first 2 MiB. */
-bool vocab_find_span(vocab_tokenizer_lane *lane, vocab_str text, size_t position, uint32_t id, vocab_str token,
-                     vocab_stretch *span);
+/* Finds the bytes that gave `id`, at `position` among the text's own ids. Returns false rather than guess, and for a
+ * place past the text's first 2 MiB. */
+bool vocab_find_span(vocab_tokenizer_lane *lane, const vocab_tokens *tokens, vocab_str text, size_t position,
+                     uint32_t id, vocab_stretch *span);
