@@ -1,8 +1,7 @@
-/* A finding has the catalogue's words, unless the evidence allows closer ones. */
+/* A finding's notes and help: the catalogue's, unless the evidence allows closer words. */
 #include "check/advice.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "base/shell.h"
 #include "base/unicode.h"
@@ -24,132 +23,29 @@ void vocab_add_table(vocab_buf *out, const vocab_table *table) {
 void vocab_note_size(vocab_finding *finding, const vocab_field *field) {
     const vocab_table *table = &field->table;
     vocab_buf note = {0};
-    vocab_buf_printf(&note, "%s %s the size, so the last valid id is %" PRIu32,
-                     *table->size_from ? table->size_from : "vocabc", *table->size_from ? "sets" : "only bounds",
-                     table->n_rows - 1);
+    vocab_buf_printf(&note, "%s%s %s the size, so the last valid id is %" PRIu32,
+                     *table->size_from ? table->size_from : "vocabc", table->is_default ? "," : "",
+                     *table->size_from ? "sets" : "only bounds", table->n_rows - 1);
     if (field->tokens && !vocab_field_is_classes(field))
         vocab_buf_printf(&note, "; the whole vocab takes %zu rows", field->tokens->by_id.n);
     vocab_note(finding, &note);
 }
 
-static const vocab_field *field_of(const vocab_finding *finding, const vocab_evidence *evidence) {
-    return &evidence->fields[finding->field];
-}
-
-/* ---- Messages ---- */
-
-/* "1 record is", "2 records are". */
-static void add_subject(vocab_finding *finding, const char *noun, const char *of_one, const char *of_more) {
-    vocab_buf_add_count(&finding->message, finding->count, noun);
-    vocab_buf_printf(&finding->message, " %s", finding->count == 1 ? of_one : of_more);
-}
-
-static void add_counted(vocab_finding *finding, const char *message) {
-    const char *noun = vocab_entry_at(finding->code)->counts;
-    vocab_buf_add_text(&finding->message, message);
-    if (!noun) return;
-    vocab_buf_add_text(&finding->message, " in ");
-    vocab_buf_add_count(&finding->message, finding->count, noun);
-}
-
-static bool is_about_labels(const vocab_finding *finding, const vocab_evidence *evidence) {
-    const vocab_field *field = field_of(finding, evidence);
+bool vocab_is_about_labels(const vocab_finding *finding, const vocab_evidence *evidence) {
+    const vocab_field *field = vocab_field_of(finding, evidence);
     return vocab_field_is_classes(field) || (!field->tokens && !evidence->request.plan);
 }
 
-static void state_unknown_symbol(vocab_finding *finding, const vocab_evidence *evidence) {
-    add_counted(finding, is_about_labels(finding, evidence) ? "a label names no known class"
-                         : evidence->request.plan           ? "a symbol has no entry"
-                                                            : "the vocab has no token for some text");
-}
-
-static void state_bad_label(vocab_finding *finding, const vocab_evidence *evidence) {
-    const vocab_field *field = field_of(finding, evidence);
-    char message[64] = "a label is no whole number";
-    if (field->type == VOCAB_VALUES_FLOATS)
-        snprintf(message, sizeof message, "the label is not %" PRIu32 " finite number%s", field->table.n_rows,
-                 field->table.n_rows == 1 ? "" : "s");
-    add_counted(finding, message);
-}
-
-static void state_damaged(vocab_finding *finding, const vocab_evidence *evidence) {
-    add_counted(finding, evidence->is_compiled ? "the stored data is damaged" : "the input is damaged");
-}
-
-static void state_past_table(vocab_finding *finding, const vocab_evidence *evidence) {
-    bool is_special = finding->code == VOCAB_SPECIAL_ID_RANGE;
-    const vocab_field *field = field_of(finding, evidence);
-    vocab_table table = field->table;
-    if (is_special && field->n_embedding_rows)
-        table = (vocab_table){.n_rows = field->n_embedding_rows, .name = "embedding"};
-    if (!is_special)
-        vocab_buf_add_text(&finding->message,
-                           field->translation && !field->tokens ? "the remap has " : "the vocab has ");
-    add_subject(finding, is_special ? "declared special id" : "id", is_special ? "is past the " : "past the ",
-                is_special ? "are past the " : "past the ");
-    vocab_add_table(&finding->message, &table);
-}
-
-static void state_too_long(vocab_finding *finding, const vocab_evidence *evidence) {
-    add_subject(finding, "record", "has", "have");
-    vocab_buf_printf(&finding->message, " more than %" PRIu32 " ids", field_of(finding, evidence)->limit.n_ids);
-    if (evidence->n_fields > 1) vocab_buf_printf(&finding->message, " in %s", field_of(finding, evidence)->name);
-}
-
-static void state_truncated(vocab_finding *finding, const vocab_evidence *evidence) {
-    add_subject(finding, "record", "was", "were");
-    vocab_buf_printf(&finding->message, " cut to %" PRIu32 " ids", field_of(finding, evidence)->limit.n_ids);
-    if (evidence->n_fields > 1) vocab_buf_printf(&finding->message, " in %s", field_of(finding, evidence)->name);
-}
-
-static void state_replaced(vocab_finding *finding, const vocab_evidence *evidence) {
-    add_subject(finding, "id", "was", "were");
-    vocab_buf_printf(&finding->message, " replaced by the unknown id in %s", field_of(finding, evidence)->name);
-}
-
-static void state_dropped(vocab_finding *finding, const vocab_evidence *evidence) {
-    vocab_buf_add_count(&finding->message, finding->count, NULL);
-    vocab_buf_add_text(&finding->message, " of ");
-    vocab_buf_add_count(&finding->message, evidence->n_records, "record");
-    vocab_buf_printf(&finding->message, " %s dropped", finding->count == 1 ? "was" : "were");
-}
-
-static void state_unchecked(vocab_finding *finding, const vocab_evidence *evidence) {
-    (void)evidence;
-    add_subject(finding, "column", "looks like ids or labels, and was not checked",
-                "look like ids or labels, and were not checked");
-}
-
-static void state_holes(vocab_finding *finding, const vocab_evidence *evidence) {
-    size_t n_rows = field_of(finding, evidence)->tokens->by_id.n;
-    vocab_buf_printf(&finding->message, "the vocab has %zu tokens, but its ids need %zu rows",
-                     n_rows - (size_t)finding->count, n_rows);
-}
-
-static void state_unknown_rate(vocab_finding *finding, const vocab_evidence *evidence) {
-    const vocab_field_stats *stats = &evidence->stats[finding->field];
-    uint64_t tenths = (1000.0 * (double)finding->count) / (double)(stats->n_ids - stats->n_ignored) + 0.5;
-    vocab_buf_printf(&finding->message, "%d.%d%% of the ids in %s are the unknown token", (int)tenths / 10,
-                     (int)tenths % 10, field_of(finding, evidence)->name);
-}
-
-static void state_unused_class(vocab_finding *finding, const vocab_evidence *evidence) {
-    const vocab_field *field = field_of(finding, evidence);
-    vocab_buf_add_count(&finding->message, finding->count, NULL);
-    vocab_buf_printf(&finding->message, " of %" PRIu32 " classes never %s in %s", field->table.n_rows,
-                     finding->count == 1 ? "occurs" : "occur", field->name);
-}
-
-/* ---- Notes and help ---- */
+/* ---- By code ---- */
 
 static void advise_unknown_symbol(vocab_finding *finding, const vocab_evidence *evidence) {
-    const vocab_tokens *classes = field_of(finding, evidence)->tokens;
+    const vocab_tokens *classes = vocab_field_of(finding, evidence)->tokens;
     if (evidence->request.plan) {
         vocab_buf_add_text(&finding->help,
                            "add the entry, name a stand-in with the field's key unknown, or pass --drop-bad");
         return;
     }
-    if (!is_about_labels(finding, evidence)) return;
+    if (!vocab_is_about_labels(finding, evidence)) return;
     vocab_buf note = {0};
     vocab_str name;
     vocab_buf_printf(&note, "%s lists", evidence->request.has_classes ? "--classes" : "the model's label2id");
@@ -165,7 +61,7 @@ static void advise_unknown_symbol(vocab_finding *finding, const vocab_evidence *
 }
 
 static void advise_bad_label(vocab_finding *finding, const vocab_evidence *evidence) {
-    const vocab_field *field = field_of(finding, evidence);
+    const vocab_field *field = vocab_field_of(finding, evidence);
     if (field->type != VOCAB_VALUES_FLOATS) return;
     vocab_strings_take(&finding->notes, vocab_format("%s sets how many", field->table.size_from));
     vocab_buf_add_text(&finding->help, "give each record a number for each row of the head, or pass --task classes if "
@@ -178,7 +74,7 @@ static void advise_damaged(vocab_finding *finding, const vocab_evidence *evidenc
 }
 
 static void advise_special_id(vocab_finding *finding, const vocab_evidence *evidence) {
-    const vocab_field *field = field_of(finding, evidence);
+    const vocab_field *field = vocab_field_of(finding, evidence);
     int64_t largest = 0;
     for (size_t i = 0; i < finding->n_examples; i++)
         largest = VOCAB_MAX(largest, strtoll(finding->examples[i].at.id, NULL, 10));
@@ -191,7 +87,7 @@ static void advise_special_id(vocab_finding *finding, const vocab_evidence *evid
 
 /* A remap's values are in no vocab, so the examples may show a larger id than the vocab has. */
 static void advise_exceeds(vocab_finding *finding, const vocab_evidence *evidence) {
-    const vocab_field *field = field_of(finding, evidence);
+    const vocab_field *field = vocab_field_of(finding, evidence);
     finding->needs = field->tokens ? field->tokens->by_id.n : 0;
     for (size_t i = 0; i < finding->n_examples; i++) {
         int64_t id = strtoll(finding->examples[i].at.id, NULL, 10);
@@ -204,14 +100,15 @@ static void advise_exceeds(vocab_finding *finding, const vocab_evidence *evidenc
     vocab_note_size(finding, field);
     if (!evidence->has_no_corpus && !evidence->is_partial && !evidence->n_dropped_by[VOCAB_ID_RANGE])
         vocab_strings_take(&finding->notes, strdup("this data holds none of them, but other text may"));
-    vocab_buf_add_text(&finding->help, evidence->request.plan
-                                           ? "set overflow: unknown if the vocab is meant to be cut, or "
-                                           : "use the model's own vocab, or ");
+    if (!evidence->request.plan)
+        vocab_buf_add_text(&finding->help, "use the model's own vocab, or ");
+    else if (field->tokens)
+        vocab_buf_add_text(&finding->help, "set overflow: unknown if the vocab is meant to be cut, or ");
     vocab_help_grow(finding, evidence, finding->needs);
 }
 
 static void advise_too_long(vocab_finding *finding, const vocab_evidence *evidence) {
-    const vocab_length_limit *limit = &field_of(finding, evidence)->limit;
+    const vocab_length_limit *limit = &vocab_field_of(finding, evidence)->limit;
     uint64_t longest = evidence->stats[finding->field].longest;
     finding->needs = longest;
     vocab_strings_take(&finding->notes,
@@ -223,7 +120,8 @@ static void advise_too_long(vocab_finding *finding, const vocab_evidence *eviden
 }
 
 static void advise_truncated(vocab_finding *finding, const vocab_evidence *evidence) {
-    vocab_strings_take(&finding->notes, vocab_format("%s sets the limit", field_of(finding, evidence)->limit.from));
+    vocab_strings_take(&finding->notes,
+                       vocab_format("%s sets the limit", vocab_field_of(finding, evidence)->limit.from));
 }
 
 static void advise_dropped(vocab_finding *finding, const vocab_evidence *evidence) {
@@ -250,7 +148,7 @@ static void advise_mismatch(vocab_finding *finding, const vocab_evidence *eviden
 }
 
 static void advise_holes(vocab_finding *finding, const vocab_evidence *evidence) {
-    const vocab_field *field = field_of(finding, evidence);
+    const vocab_field *field = vocab_field_of(finding, evidence);
     finding->needs = field->tokens->by_id.n;
     vocab_buf_printf(&finding->help, "len(tokenizer) is too small a size, so ");
     if (field->table.n_rows < finding->needs)
@@ -273,8 +171,8 @@ static void advise_unknown_rate(vocab_finding *finding, const vocab_evidence *ev
 }
 
 static void advise_unused_class(vocab_finding *finding, const vocab_evidence *evidence) {
-    const vocab_field *field = field_of(finding, evidence);
-    vocab_strings_take(&finding->notes, vocab_format("%s sets the size", field->table.size_from));
+    const vocab_field *field = vocab_field_of(finding, evidence);
+    vocab_strings_take(&finding->notes, vocab_format("the size is from %s", field->table.size_from));
     vocab_buf_add_text(&finding->help, "the model cannot learn a class that has no record; add some, or renumber with "
                                        "--classes for a smaller head");
 }
@@ -285,39 +183,26 @@ static void advise_fits_only_compiled(vocab_finding *finding, const vocab_eviden
     for (size_t i = 0; i < evidence->python.n; i++) vocab_buf_printf(&finding->help, "\n%s", evidence->python.at[i]);
 }
 
-/* ---- By code ---- */
-
-typedef void wording(vocab_finding *finding, const vocab_evidence *evidence);
-
-static const struct {
-    wording *state, *advise;
-} closer_words[VOCAB_N_CODES] = {
-    [VOCAB_ID_RANGE] = {vocab_state_range, vocab_advise_range},
-    [VOCAB_UNKNOWN_SYMBOL] = {state_unknown_symbol, advise_unknown_symbol},
-    [VOCAB_BAD_LABEL] = {state_bad_label, advise_bad_label},
-    [VOCAB_DAMAGED] = {state_damaged, advise_damaged},
-    [VOCAB_SPECIAL_ID_RANGE] = {state_past_table, advise_special_id},
-    [VOCAB_TOO_LONG] = {state_too_long, advise_too_long},
-    [VOCAB_VOCAB_MISMATCH] = {NULL, advise_mismatch},
-    [VOCAB_VOCAB_EXCEEDS_TABLE] = {state_past_table, advise_exceeds},
-    [VOCAB_VOCAB_HOLES] = {state_holes, advise_holes},
-    [VOCAB_DOUBLE_BOS] = {NULL, advise_double_bos},
-    [VOCAB_UNKNOWN_RATE] = {state_unknown_rate, advise_unknown_rate},
-    [VOCAB_UNUSED_CLASS] = {state_unused_class, advise_unused_class},
-    [VOCAB_UNCHECKED_COLUMN] = {state_unchecked, NULL},
-    [VOCAB_DROPPED] = {state_dropped, advise_dropped},
-    [VOCAB_TRUNCATED] = {state_truncated, advise_truncated},
-    [VOCAB_REPLACED] = {state_replaced, NULL},
-    [VOCAB_FITS_ONLY_COMPILED] = {NULL, advise_fits_only_compiled},
+static vocab_wording *const closer_words[VOCAB_N_CODES] = {
+    [VOCAB_ID_RANGE] = vocab_advise_range,
+    [VOCAB_UNKNOWN_SYMBOL] = advise_unknown_symbol,
+    [VOCAB_BAD_LABEL] = advise_bad_label,
+    [VOCAB_DAMAGED] = advise_damaged,
+    [VOCAB_SPECIAL_ID_RANGE] = advise_special_id,
+    [VOCAB_TOO_LONG] = advise_too_long,
+    [VOCAB_VOCAB_MISMATCH] = advise_mismatch,
+    [VOCAB_VOCAB_EXCEEDS_TABLE] = advise_exceeds,
+    [VOCAB_VOCAB_HOLES] = advise_holes,
+    [VOCAB_DOUBLE_BOS] = advise_double_bos,
+    [VOCAB_UNKNOWN_RATE] = advise_unknown_rate,
+    [VOCAB_UNUSED_CLASS] = advise_unused_class,
+    [VOCAB_DROPPED] = advise_dropped,
+    [VOCAB_TRUNCATED] = advise_truncated,
+    [VOCAB_FITS_ONLY_COMPILED] = advise_fits_only_compiled,
 };
 
-void vocab_state(vocab_finding *finding, const vocab_evidence *evidence) {
-    wording *state = closer_words[finding->code].state;
-    state ? state(finding, evidence) : add_counted(finding, vocab_entry_at(finding->code)->message);
-}
-
 void vocab_advise(vocab_finding *finding, const vocab_evidence *evidence) {
-    wording *advise = closer_words[finding->code].advise;
+    vocab_wording *advise = closer_words[finding->code];
     const char *help = vocab_entry_at(finding->code)->help;
     if (advise) advise(finding, evidence);
     if (!finding->help.n && help) vocab_buf_add_text(&finding->help, help);

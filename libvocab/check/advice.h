@@ -12,6 +12,15 @@ void vocab_advise(vocab_finding *finding, const vocab_evidence *evidence);
 
 /* ---- Shared by the files that give the words ---- */
 
+typedef void vocab_wording(vocab_finding *finding, const vocab_evidence *evidence);
+
+static inline const vocab_field *vocab_field_of(const vocab_finding *finding, const vocab_evidence *evidence) {
+    return &evidence->fields[finding->field];
+}
+
+/* Whether an unknown symbol is a label's name, and not a part of a text. */
+bool vocab_is_about_labels(const vocab_finding *finding, const vocab_evidence *evidence);
+
 /* The two above, for VOCAB_ID_RANGE. */
 void vocab_state_range(vocab_finding *finding, const vocab_evidence *evidence);
 void vocab_advise_range(vocab_finding *finding, const vocab_evidence *evidence);

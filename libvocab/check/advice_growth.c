@@ -41,7 +41,7 @@ void vocab_help_grow(vocab_finding *finding, const vocab_evidence *evidence, uin
     bool has_flag = vocab_field_is_classes(field) || vocab_field_is_tokens(field);
     if (evidence->request.plan || !has_flag) {
         vocab_buf_printf(&finding->help, "give the model's %s %" PRIu32 " rows", field->table.name, n_rows);
-        if (evidence->request.plan) vocab_buf_printf(&finding->help, ", so that the plan has size: %" PRIu32, n_rows);
+        if (evidence->request.plan) vocab_buf_printf(&finding->help, ", and the plan's field size: %" PRIu32, n_rows);
     } else if (vocab_field_is_classes(field)) {
         grow_classes(finding, evidence, n_rows);
     } else {

@@ -49,19 +49,23 @@ static void add_masking(const advice *a, const char *comparison, int64_t number)
 
 /* ---- Lists of classes ---- */
 
-/* As the corpus spells it. */
+/* As the corpus spells it, for --classes or for a list in a plan. */
 static void add_class(vocab_buf *list, const advice *a, int64_t id) {
+    bool is_by_name = a->request->plan || a->evidence->repairs & VOCAB_REPAIR_CLASSES;
     vocab_str name;
-    if (list->n) VOCAB_PUSH(list, ',');
-    if (a->evidence->repairs & VOCAB_REPAIR_CLASSES && vocab_tokens_get(a->field->tokens, id, &name)) {
+    if (list->n) vocab_buf_add_text(list, a->request->plan ? ", " : ",");
+    if (!is_by_name || !vocab_tokens_get(a->field->tokens, id, &name)) {
+        vocab_buf_printf(list, "%" PRId64, id);
+    } else if (a->request->plan) {
+        vocab_json_add_string(list, name);
+    } else {
         list->failed |= vocab_str_count(name, ',') > 0;
         vocab_buf_add_str(list, name);
-    } else {
-        vocab_buf_printf(list, "%" PRId64, id);
     }
 }
 
-/* In rising order; with `has_gaps_filled`, also those between that no record has. */
+/* In rising order; with `has_gaps_filled`, also those between that no record has. It has failed if it cannot be typed.
+ */
 static vocab_buf list_classes(const advice *a, bool has_gaps_filled) {
     const vocab_offender_list *offenders = &a->finding->offenders;
     const uint64_t *counts = a->evidence->counts[a->finding->field];
@@ -87,10 +91,10 @@ static void add_classes_file(const advice *a) {
 
 static void help_renumbering(const advice *a, bool has_gaps_filled) {
     vocab_buf list = list_classes(a, has_gaps_filled);
-    if (a->request->plan) {
-        vocab_buf_add_text(a->help, "renumber them from 0: give the field encode: classes, and a vocab that lists ");
-        vocab_buf_add_escaped(a->help, list.failed ? vocab_str_of("them") : vocab_buf_str(&list));
-        vocab_buf_add_text(a->help, ", a line each");
+    if (a->request->plan && (list.failed || a->field->translation)) {
+        vocab_buf_add_text(a->help, "to renumber them from 0, list each in the field's vocab or remap");
+    } else if (a->request->plan) {
+        vocab_buf_printf(a->help, "to renumber them from 0, give the plan's field vocab: [%.*s]", (int)list.n, list.at);
     } else {
         vocab_buf_printf(a->help, "to renumber them from 0, %s --classes ",
                          a->evidence->is_compiled ? "compile again with" : "pass");
@@ -175,8 +179,14 @@ static void help_sparse(const advice *a) {
     help_renumbering(a, false);
 }
 
+static bool is_past_the_vocab(const advice *a) {
+    const vocab_tokens *tokens = vocab_field_is_classes(a->field) ? NULL : a->field->tokens;
+    return tokens && a->stats->max >= (int64_t)tokens->by_id.n;
+}
+
 static void help_off_by_one(const advice *a) {
     NOTE(a, "the largest id equals the size, as when a table is sized by max(ids) without the + 1");
+    if (is_past_the_vocab(a)) NOTE(a, "the vocab has no token for it either, so it may be a stray value instead");
     vocab_help_grow(a->finding, a->evidence, a->finding->needs);
 }
 
@@ -199,11 +209,13 @@ static void help_unexplained(const advice *a) {
         vocab_buf_printf(a->help, "number the classes from 0 to %" PRIu32, a->field->table.n_rows - 1);
     else if (a->stats->max < a->field->table.n_rows && a->field->role == VOCAB_ROLE_INPUT)
         vocab_buf_add_text(a->help, "pad or mask inputs with a token, never with a negative id");
+    else if (is_past_the_vocab(a))
+        vocab_buf_printf(a->help, "the vocab has no such token, so mend the step that made %s", a->field->name);
     else if (a->finding->needs && vocab_field_is_tokens(a->field))
         vocab_buf_add_text(a->help, "use the vocab that the model was trained with");
     else
         vocab_buf_printf(a->help, "mend the step that made %s", a->field->name);
-    if (!a->finding->needs || !strcmp(a->field->table.name, "mask")) return;
+    if (!a->finding->needs || is_past_the_vocab(a) || !strcmp(a->field->table.name, "mask")) return;
     vocab_buf_add_text(a->help, ", or ");
     vocab_help_grow(a->finding, a->evidence, a->finding->needs);
 }

@@ -61,6 +61,7 @@ void vocab_advise_range(vocab_finding *finding, const vocab_evidence *evidence) 
     if (hint < VOCAB_N_HINTS) finding->hint = vocab_hint_entries[hint].name;
     finding->offenders = vocab_offenders_list(&evidence->watch.offenders[finding->field]);
     note_extent(finding, evidence);
+    if (evidence->is_partial) vocab_strings_take(&finding->notes, strdup("the rest was not read, and may hold others"));
     vocab_note_size(finding, field);
     vocab_help_range(finding, evidence, hint);
 }

@@ -20,9 +20,9 @@ const vocab_entry vocab_error_entries[VOCAB_FIRST_WARNING] = {
 [VOCAB_UNKNOWN_SYMBOL] = {
     .name = "unknown-symbol",
     .summary = "a symbol, class name or remap key has no entry",
-    .causes = "A label is a name that neither `--classes` nor the model's `label2id` lists; a header repeated where two "
-              "CSV files were joined looks like this. Or the vocab has no token for some text and no unknown token, "
-              "or a plan's `remap` lacks a key.",
+    .causes = "A label is a name that neither `--classes` nor the model's `label2id` lists, often through a "
+              "difference in case or spacing. Or the vocab has no token for some text and no unknown token, or a "
+              "plan's `remap` lacks a key.",
     .fixes = "List every class, in id order, with `--classes A,B,C` or `--classes @FILE`. In a plan file, name a "
              "stand-in with `unknown`, or add the entry. For text, use a vocab that covers it. `--drop-bad` leaves "
              "the records out.",
@@ -53,7 +53,6 @@ const vocab_entry vocab_error_entries[VOCAB_FIRST_WARNING] = {
     .fixes = "Mend the records, which `--bad-records FILE` lists, or leave them out with `--drop-bad`. If every record "
              "is bad, check `--format`.",
     .counts = "record",
-    .message = "the corpus cannot be read",
     .help = "mend or remove those records; each must be whole, with text as a string and ids as a list",
 },
 [VOCAB_BAD_UTF8] = {
@@ -175,7 +174,6 @@ const vocab_entry vocab_error_entries[VOCAB_FIRST_WARNING] = {
               "mismatch.",
     .fixes = "Tokenize again with the model's own vocab. `vocabc diff A B` shows what differs.",
     .counts = "id",
-    .message = "the vocab differs from the model's",
     .help = "tokenize again with the model's own vocab; `vocabc diff` shows what differs",
 },
 };

@@ -4,7 +4,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { MAX_COLUMNS_SHOWN = 20 };
+#include "base/nearest.h"
+
+enum { MAX_COLUMNS_SHOWN = 20, MAX_NAME_BYTES = 128 };
 
 vocab_status vocab_records_open(vocab_record_reader *reader, const vocab_chunk *chunk,
                                 const vocab_column_names *columns, vocab_error *err) {
@@ -77,31 +79,42 @@ vocab_columns_found vocab_records_find_columns(vocab_record_reader *reader, size
     return found;
 }
 
-static void add_name(vocab_buf *out, size_t *n_names, vocab_str parent, vocab_str name) {
-    if (++*n_names > MAX_COLUMNS_SHOWN) return;
-    vocab_buf_printf(out, "%s\"%.*s%s%.*s\"", *n_names > 1 ? ", " : "", VOCAB_SHOWN(parent), parent.n ? "." : "",
-                     VOCAB_SHOWN(name));
+typedef struct {
+    vocab_buf *out;
+    size_t n_names;
+    vocab_nearest nearest;
+    char best[MAX_NAME_BYTES];
+} listing;
+
+static void add_name(listing *list, vocab_str parent, vocab_str name) {
+    char shown[MAX_NAME_BYTES];
+    snprintf(shown, sizeof shown, "%.*s%s%.*s", VOCAB_SHOWN(parent), parent.n ? "." : "", VOCAB_SHOWN(name));
+    vocab_nearest_offer(&list->nearest, shown);
+    if (list->nearest.best == shown) list->nearest.best = memcpy(list->best, shown, sizeof shown);
+    if (++list->n_names <= MAX_COLUMNS_SHOWN)
+        vocab_buf_printf(list->out, "%s\"%s\"", list->n_names > 1 ? ", " : "", shown);
 }
 
 /* One level down is enough to show how nested ones are named. */
-static void add_keys(vocab_buf *out, size_t *n_names, vocab_str parent, const vocab_cell *object) {
+static void add_keys(listing *list, vocab_str parent, const vocab_cell *object) {
     VOCAB_JSON_KEYS(key, object) {
         if (!parent.n && key->n && vocab_json_is(key + 1, VOCAB_JSON_OBJECT) && key[1].n)
-            add_keys(out, n_names, vocab_json_string(key), key + 1);
+            add_keys(list, vocab_json_string(key), key + 1);
         else
-            add_name(out, n_names, parent, vocab_json_string(key));
+            add_name(list, parent, vocab_json_string(key));
     }
 }
 
-void vocab_records_list_columns(vocab_record_reader *reader, vocab_buf *out) {
+void vocab_records_list_columns(vocab_record_reader *reader, const char *wanted, vocab_buf *out) {
     vocab_str names = vocab_buf_str(&reader->chunk->names), no_parent = vocab_str_of("");
     vocab_record record;
-    size_t n_names = 0;
+    listing list = {.out = out, .nearest.word = vocab_str_of(wanted)};
     vocab_buf_add_text(out, names.n ? "it has " : "its first record has ");
-    if (!names.n && take_sound(reader, &record)) add_keys(out, &n_names, no_parent, record.whole);
-    while (names.n) add_name(out, &n_names, no_parent, vocab_take_name(&names));
-    if (n_names > MAX_COLUMNS_SHOWN) vocab_buf_printf(out, " and %zu more", n_names - MAX_COLUMNS_SHOWN);
-    if (!n_names) vocab_buf_add_text(out, "none");
+    if (!names.n && take_sound(reader, &record)) add_keys(&list, no_parent, record.whole);
+    while (names.n) add_name(&list, no_parent, vocab_take_name(&names));
+    if (list.n_names > MAX_COLUMNS_SHOWN) vocab_buf_printf(out, " and %zu more", list.n_names - MAX_COLUMNS_SHOWN);
+    if (!list.n_names) vocab_buf_add_text(out, "none");
+    if (list.nearest.best) vocab_buf_printf(out, "; did you mean \"%s\"?", list.best);
 }
 
 void vocab_records_name_columns(vocab_record_reader *reader, vocab_strings *out) {

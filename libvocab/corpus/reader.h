@@ -73,9 +73,9 @@ typedef struct {
 } vocab_columns_found;
 
 /* Each reads on from the start of the chunk: the first through at most that many sound records. The second adds a list
- * for a message. */
+ * for a message, with the nearest to the one that was wanted. */
 vocab_columns_found vocab_records_find_columns(vocab_record_reader *reader, size_t n_most_records);
-void vocab_records_list_columns(vocab_record_reader *reader, vocab_buf *out);
+void vocab_records_list_columns(vocab_record_reader *reader, const char *wanted, vocab_buf *out);
 
 /* Appends the names of the file's columns; or, where each record names its own, those of the first sound one. */
 void vocab_records_name_columns(vocab_record_reader *reader, vocab_strings *out);

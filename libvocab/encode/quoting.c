@@ -1,13 +1,14 @@
 /* Only examples that may reach the report are quoted, so a run pays for a few of them, however much of it is bad. */
 #include "encode/quoting.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <utf8proc.h>
 
 #include "encode/length.h"
 #include "encode/span.h"
 
-enum { N_NEIGHBOURS = 8, MOST_TOKEN_BYTES = 40 };
+enum { N_NEIGHBOURS = 8, MOST_TOKEN_BYTES = 40, MOST_SEARCHED_BYTES = 1 << 16 };
 
 typedef struct {
     vocab_batch *batch;
@@ -166,12 +167,29 @@ static vocab_stretch first_invalid(vocab_str text) {
     return at < text.n ? (vocab_stretch){at, 1} : (vocab_stretch){0};
 }
 
-/* Known only where the reader left the cell in place. */
+static bool is_whole_word(vocab_str source, size_t start, size_t end) {
+    return !(start && isalnum((uint8_t)source.at[start - 1])) && !(end < source.n && isalnum((uint8_t)source.at[end]));
+}
+
+/* For a cell that was copied. It is certain only if it is spelt once, and nothing is spelt in escapes. */
+static vocab_stretch find_only_spelling(vocab_str source, vocab_str cell) {
+    vocab_stretch found = {0};
+    if (!cell.n || source.n > MOST_SEARCHED_BYTES || memchr(source.at, '\\', source.n) || memchr(cell.at, '"', cell.n))
+        return found;
+    for (const char *at = source.at, *end = at + source.n; (at = memmem(at, end - at, cell.at, cell.n)); at++) {
+        size_t start = at - source.at;
+        if (!is_whole_word(source, start, start + cell.n)) continue;
+        if (found.n) return (vocab_stretch){0};
+        found = (vocab_stretch){start, cell.n};
+    }
+    return found;
+}
+
 static vocab_stretch find_cell(const vocab_record *record, const vocab_cell *cell) {
     if (!vocab_json_is(cell, VOCAB_JSON_NUMBER) && !vocab_json_is(cell, VOCAB_JSON_STRING)) return (vocab_stretch){0};
     size_t start = (uintptr_t)cell->text - (uintptr_t)record->source.at;
-    bool is_inside = start < record->source.n && cell->n <= record->source.n - start;
-    return is_inside ? (vocab_stretch){start, cell->n} : (vocab_stretch){0};
+    if (start < record->source.n && cell->n <= record->source.n - start) return (vocab_stretch){start, cell->n};
+    return find_only_spelling(record->source, (vocab_str){cell->text, cell->n});
 }
 
 static vocab_stretch find_label(const vocab_record *record, const vocab_encoder *encoders, size_t n_encoders,

@@ -67,8 +67,8 @@ static vocab_status fail_column(const vocab_plan *plan, size_t column, vocab_rec
     const char *flag = plan->column_flags[column];
     vocab_buf names = {0};
     VOCAB_TRY(vocab_records_open(reader, chunk, &plan->columns, err));
-    vocab_records_list_columns(reader, &names);
-    if (!flag && !column) vocab_buf_add_text(&names, ". For text, use compile or check, with --text");
+    vocab_records_list_columns(reader, plan->columns.names[column], &names);
+    if (!flag && !column) vocab_buf_add_text(&names, " (for text, use compile or check, with --text)");
     vocab_error_set(err, VOCAB_ERR_USAGE, "%s has no column \"%s\"%s%s; %s", vocab_input_name(chunk->input),
                     plan->columns.names[column], flag ? " for " : "", flag ? flag : "",
                     vocab_buf_terminated(&names).at);

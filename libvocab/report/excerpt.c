@@ -5,7 +5,7 @@
 
 #include "base/escape.h"
 
-enum { MOST_COLUMNS = 66, MOST_BEFORE = 30, MOST_MARKED = 30 };
+enum { MOST_COLUMNS = 66, MOST_BEFORE = 36, MOST_MARKED = 30 };
 
 /* Takes a character off the text. */
 static size_t take_width(vocab_str *text) {
@@ -50,7 +50,8 @@ vocab_excerpt vocab_excerpt_of(const vocab_quote *quote) {
     vocab_str marked = head_within(vocab_str_slice(text, quote->start, quote->end), MOST_MARKED);
     vocab_str all_after = vocab_str_from(text, quote->start + marked.n);
     size_t n_marked = vocab_display_width(marked), n_rest = n_marked + vocab_display_width(all_after);
-    vocab_str before = tail_within(all_before, VOCAB_MAX(MOST_BEFORE, MOST_COLUMNS - VOCAB_MIN(n_rest, MOST_COLUMNS)));
+    bool has_room = !quote->is_cut_before && vocab_display_width(all_before) + n_rest <= MOST_COLUMNS;
+    vocab_str before = has_room ? all_before : tail_within(all_before, MOST_BEFORE);
     bool is_list = quote->kind != VOCAB_QUOTE_TEXT, is_cut_before = quote->is_cut_before || before.n < all_before.n;
     if (is_list && before.n < all_before.n) before = without_partial_id(before, true);
     vocab_str after = head_within(all_after, MOST_COLUMNS - n_marked - vocab_display_width(before));

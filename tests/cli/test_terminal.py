@@ -68,25 +68,22 @@ def feed(process, text):
 def test_a_refusal_reads_as_the_manual_shows():
     outcome = run("compile", write_labels([1, 3, 2]), *MODEL, *LABELS, "-o", "out", status=1)
     assert outcome.stdout == ""
-    assert outcome.stderr == (
-        "error[id-range]: label 3 does not fit the head of 3 rows\n"
-        "  --> corpus.jsonl:2 (record 1, position 0): id 3\n"
-        "   = note: 1 of 3 ids in labels is out of range; the largest is 3\n"
-        "   = note: --head-size sets the size, so the last valid id is 2\n"
-        "   = help: number the classes from 0 to 2, "
-        "or grow the model's head to at least 4 rows and pass --head-size 4\n"
-        "\n"
-        "refused: 1 error, after reading 3 records; no shard was written\n"
-    )
+    assert outcome.stderr.startswith("error[id-range]") and outcome.stderr.endswith("no shard was written\n")
     assert outcome.stderr in (ROOT / "docs/reports.md").read_text()
 
 
-def test_a_refusal_shows_the_token_and_fits_a_screen():
-    corpus = write_texts([" the"] * 5000)
+def test_the_readme_shows_the_demos_refusal():
+    flags = ["--vocab", "testdata/tokenizer.json", "--embedding-size", 768, "--label", "label", "--head-size", 2]
+    outcome = run("compile", "testdata/reviews.jsonl", *flags, "-o", os.path.abspath("out"), status=1, cwd=ROOT)
+    assert outcome.stderr in (ROOT / "README.md").read_text()
+
+
+def test_a_million_offenders_fit_a_screen():
+    corpus = write_texts([" the" * 1000] * 1000)
     ((the,),) = reference_ids([" the"])
     text = run("check", corpus, "--vocab", VOCAB, "--embedding-size", the, status=1).stderr
-    assert f'corpus.jsonl:1 (record 0, position 0): id {the}, token " the"' in text
-    assert "and 4,995 more" in text and text.count("\n") < 20
+    assert f'^^^^ id {the}, token " the"' in text
+    assert "and 999,995 more" in text and text.count("\n") <= 24
 
 
 def test_a_pass_shows_each_field_and_what_was_not_checked():

@@ -1,0 +1,356 @@
+"""For each finding and hint, a command that meets it. Each function writes its inputs and gives the arguments."""
+
+import json
+from pathlib import Path
+
+import small_models as small
+from small_models import CLASSIFIER, DECODER, ID, MASKED, ROWS, SEQ2SEQ, TAGGER, ids, model
+from support import MODEL, REVIEWS, VOCAB, run, write, write_jsonl, write_texts
+from token_files import write_megatron, write_raw
+from weights_files import table, write_safetensors
+
+CASES = {}
+
+
+def case(function):
+    """A name after two underscores is a further case of the name before them."""
+    CASES[function.__name__.replace("__", ".").replace("_", "-")] = function
+    return function
+
+
+def labelled(labels):
+    return write_jsonl([{"text": "a b", "label": label} for label in labels])
+
+
+def grown(*tokens):
+    vocab = small.tokenizer(wraps=False)
+    vocab.add_tokens(list(tokens))
+    return vocab
+
+
+def own_vocab(vocab_model, rows=2, **parts):
+    spec = {"version": "1.0", "added_tokens": [], "model": {"vocab": {"a": 0, "b": 1}, **vocab_model}, **parts}
+    return "--vocab", write("tokenizer.json", json.dumps(spec)), "--embedding-size", rows
+
+
+def plan(**field):
+    return "--plan", write("plan.json", json.dumps({"fields": {"label": field}}))
+
+
+# ---- Hints ----
+
+
+@case
+def ignore_index():
+    return "check", labelled([0, 1, -1, 2, -1]), *model()
+
+
+@case
+def ignore_index__two_marks():
+    rows = [{"input_ids": ids("[CLS] a b c [SEP]"), "labels": [-100, 0, 1, 2, -1]}]
+    return "check", write_jsonl(rows), *model(TAGGER)
+
+
+@case
+def ignore_index__or_a_class():
+    return "check", labelled([1, -1]), *model(), "--head-size", 2
+
+
+@case
+def other_dtype():
+    return "verify", write_raw([range(1, 101)], ">u2"), "--dtype", "uint16", "--embedding-size", 200
+
+
+@case
+def input_only():
+    rows = [{"input_ids": ids("a ##c b"), "labels": ids("a ##c b")}]
+    return "check", write_jsonl(rows), *model(DECODER), "--head-size", ROWS - 1
+
+
+@case
+def input_only__text():
+    return "check", write_texts(["a ac b"]), *model(DECODER), "--head-size", ROWS - 1
+
+
+@case
+def added_token():
+    corpus = write_texts(["a b", "a <user> b <bot>", "<user>"])
+    return "check", corpus, *model(DECODER, grown("<user>", "<bot>", "<tool>"))
+
+
+@case
+def default_head():
+    return "check", labelled(range(4)), *model(MASKED)
+
+
+@case
+def one_based():
+    return "check", write("intents.csv", "text,label\na,1\nb,3\nc,2\n"), *model()
+
+
+@case
+def one_based__names():
+    names = {"it's": 1, "so so": 2, "$HOME": 3}
+    return "check", labelled(names), *model(label2id=names)
+
+
+@case
+def one_based__plan():
+    return "check", labelled([1, 3, 2]), *plan(encode="classes", role="label", size=3)
+
+
+@case
+def sparse():
+    return "check", labelled([0, 40, 9, 40]), *model()
+
+
+@case
+def sparse__many():
+    return "check", labelled(range(0, 3000, 10)), *model(), "--head-size", 300
+
+
+@case
+def off_by_one():
+    rows = [{"words": ["a", "bab", "c", "d"], "tags": [0, 3, 1, 2]}]
+    return "check", write_jsonl(rows), *model(TAGGER), "--words", "words", "--label", "tags"
+
+
+@case
+def off_by_one__both_sizes():
+    return "check", write_jsonl([{"input_ids": [7, 9, 3]}]), "--embedding-size", 9, "--head-size", 9
+
+
+@case
+def off_by_one__plan():
+    return "check", labelled([[7, 20]]), *plan(encode="ids", role="label", remap={7: 0, 20: 2}, size=2)
+
+
+@case
+def off_by_one__segments():
+    rows = [{"input_ids": ids("a b c"), "token_type_ids": [0, 0, 1]}]
+    return "check", write_jsonl(rows), *model(type_vocab_size=1)
+
+
+@case
+def wrong_vocab():
+    return (
+        "check",
+        write("reviews.jsonl", REVIEWS.read_bytes()),
+        *model(DECODER),
+        "--vocab",
+        write("other.json", VOCAB.read_bytes()),
+    )
+
+
+# ---- Errors ----
+
+
+@case
+def id_range():
+    run("compile", write_texts(["a b c d e f g h " * 3]), *model(DECODER), "-o", "out")
+    return "verify", "out", "--embedding-size", ID["f"]
+
+
+@case
+def id_range__negative_input():
+    return "check", write_jsonl([{"input_ids": [5, 6, -100]}]), "--embedding-size", 9
+
+
+@case
+def id_range__no_token():
+    return "check", write_jsonl([{"input_ids": [5, 6000, 7]}]), *model(DECODER)
+
+
+@case
+def id_range__wide_label():
+    return "check", labelled([0, 2**70, -1]), *model()
+
+
+@case
+def unknown_symbol():
+    return "check", write("answers.csv", "text,label\na,yes\nb,Yes\n"), *model()
+
+
+@case
+def unknown_symbol__text():
+    return "check", write_texts(["c"]), *own_vocab({"type": "WordLevel", "unk_token": "?"})
+
+
+@case
+def bad_label():
+    return "check", labelled([0, 1.5, None]), *model()
+
+
+@case
+def bad_label__floats():
+    return "check", labelled([[0, 1]]), *model(problem_type="multi_label_classification")
+
+
+@case
+def bad_record():
+    return "check", write("corpus.jsonl", '{"text": "a"}\n{"text": "cut sh\n{"text": 1}\n'), *MODEL
+
+
+@case
+def bad_utf8():
+    return "check", write("notes.txt", "a café au lait\n".encode("cp1252")), *MODEL
+
+
+@case
+def empty():
+    return "check", write("corpus.jsonl", "\n"), *MODEL
+
+
+@case
+def damaged():
+    run("compile", write_texts(["a"]), *MODEL, "-o", "out")
+    write("out/manifest.json", Path("out/manifest.json").read_bytes()[:40])
+    return "verify", "out"
+
+
+@case
+def width_too_small():
+    return "verify", write_megatron([[1, 2]], "uint8"), *MODEL
+
+
+@case
+def special_id_range():
+    flags = model(DECODER, grown("<pad>"))
+    write("model/tokenizer_config.json", '{"pad_token": "<pad>"}')
+    return "check", write_texts(["a"]), *flags
+
+
+@case
+def too_long():
+    return "check", write_texts(["a", "a b c " * 30]), *model()
+
+
+@case
+def too_long__packed():
+    return "check", write_texts(["a b c " * 5]), *model(DECODER)
+
+
+@case
+def no_targets():
+    return "check", write_jsonl([{"input_ids": ids("a b"), "labels": [-100, -100]}]), *model(SEQ2SEQ)
+
+
+@case
+def length_mismatch():
+    return "check", write_jsonl([{"text": "ab c", "labels": [0, 1]}]), *model(TAGGER)
+
+
+@case
+def size_conflict():
+    flags = model(DECODER, vocab_size=64)
+    write_safetensors("model/model.safetensors", {"transformer.wte.weight": table(ROWS)})
+    return "check", write_texts(["a"]), *flags
+
+
+@case
+def vocab_mismatch():
+    run("compile", write_texts(["a"]), *model(DECODER, grown("x", "y"), vocab_size=64), "-o", "old shards")
+    return "verify", "old shards", *model(DECODER, grown("y", "x"), vocab_size=64)
+
+
+# ---- Warnings ----
+
+
+@case
+def skipped_symbol():
+    return "check", write_texts(["aéb"]), *own_vocab({"type": "BPE", "merges": []})
+
+
+@case
+def unicode_version():
+    split = {"type": "Split", "pattern": {"Regex": r"\w+"}, "behavior": "Isolated", "invert": False}
+    vocab = own_vocab({"type": "WordLevel", "unk_token": "b"}, pre_tokenizer=split)
+    return "check", write("corpus.jsonl", json.dumps({"text": "a\U000105d2"})), *vocab
+
+
+@case
+def vocab_conflict():
+    flags = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized", "special"], False)
+    added = [{"id": 7, "content": "c", **flags}]
+    return "check", write_texts(["a"]), *own_vocab({"type": "BPE", "merges": []}, 8, added_tokens=added)
+
+
+@case
+def wider_dtype():
+    return "verify", write_raw([range(100)], "uint32"), "--dtype", "uint16", "--embedding-size", 200
+
+
+@case
+def no_separator():
+    run("compile", write_texts(["a", "b"]), *model(DECODER), "-o", "out")
+    return "export", "out", "--format", "bin", "-o", "train.bin"
+
+
+@case
+def vocab_exceeds_table():
+    return "check", write_texts(["a"]), *model(DECODER, grown("<user>", "<bot>"))
+
+
+@case
+def vocab_exceeds_table__no_corpus():
+    return "check", *model(DECODER, grown("<user>"))
+
+
+@case
+def vocab_duplicate():
+    return "check", "--vocab", write("vocab.txt", "[UNK]\n[CLS]\n[SEP]\nA\nb\nA\n"), "--embedding-size", 6
+
+
+@case
+def vocab_holes():
+    return "check", write_texts(["a"]), *own_vocab({"type": "BPE", "merges": [], "vocab": {"a": 0, "b": 3}}, 4)
+
+
+@case
+def special_in_text():
+    return "check", write_texts(["a b", "a [SEP] b"]), *model()
+
+
+@case
+def double_bos():
+    return "check", write_texts(["[CLS] a b"]), *model()
+
+
+@case
+def unknown_rate():
+    return "check", write_texts(["a 猫 b", "a zebra"]), *model()
+
+
+@case
+def unused_class():
+    return "check", labelled(["no", "yes"]), *model()
+
+
+@case
+def unchecked_column():
+    return "check", write_jsonl([{"text": "a", "topic_ids": [1]}]), *model()
+
+
+@case
+def dropped():
+    return "compile", labelled([0, 7, 1, None, 2]), *model(), "--drop-bad", "-o", "out"
+
+
+@case
+def dropped__too_many():
+    return "check", labelled([0, 7, 1, 2]), *model(), "--drop-bad", "--max-dropped", "10%"
+
+
+@case
+def truncated():
+    return "compile", write_texts(["a b c " * 5]), *model(CLASSIFIER), "--truncate", "-o", "out"
+
+
+@case
+def fits_only_compiled():
+    return "check", labelled([1, 2, 3]), *model(), "--classes", "1,2,3"
+
+
+@case
+def replaced():
+    return "check", labelled(["a b z"]), *plan(encode="words", vocab=["a", "b", "?"], unknown="?", size=3)
