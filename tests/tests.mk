@@ -6,7 +6,7 @@ RUN_PYTHON = PYTHONPATH=tests $(PYTHON)
 
 .PHONY: bench-labelled
 .PHONY: test test-units test-python test-parity test-interop test-torch lint bench bench-formats bench-model
-.PHONY: test-browser bench-page browser-packages
+.PHONY: bench-warnings test-browser bench-page browser-packages
 .PHONY: python-packages bench-packages interop-packages torch-packages
 
 test: ## run the tests; no GPU is needed
@@ -55,6 +55,7 @@ bench: all bench-packages ## time the whole job beside the peers: VOCABS="FILE..
 	$(SUBMAKE) bench-formats
 	$(SUBMAKE) bench-page
 	$(SUBMAKE) bench-labelled
+	$(SUBMAKE) bench-warnings
 
 bench-formats: all python-packages ## time each input format, and verify, on the first of VOCABS and of CORPORA
 	$(SUBMAKE) arrow-plugin
@@ -68,6 +69,13 @@ bench-labelled: all bench-packages ## time a million short labelled records, cle
 
 bench-page: all python-packages ## measure the --html page for a vocab of 200,000 tokens
 	$(RUN_PYTHON) -m bench.page --program $(BUILD)/vocabc --scratch $(BUILD)
+
+$(BUILD)/vocabc-without-warnings: $(CMD_OBJECTS) $(call objects,tests/bench/without_warnings.c) $(BUILD)/libvocab.a
+	$(LINK) -Wl,--wrap=vocab_marks_of,--wrap=vocab_raise_doubts -o $@ $^ $(LIBS)
+
+bench-warnings: all $(BUILD)/vocabc-without-warnings python-packages ## time what the warnings cost a clean run
+	$(RUN_PYTHON) -m bench.warning_cost --program $(BUILD)/vocabc --without $(BUILD)/vocabc-without-warnings \
+	    --scratch $(BUILD) --corpus $(firstword $(CORPORA) testdata/reviews.jsonl)
 
 bench-model: all python-packages ## time --model on a small weights file and on a sparse one of 10 GB
 	$(RUN_PYTHON) -m bench.model_headers --program $(BUILD)/vocabc --scratch $(BUILD) --vocab testdata/tokenizer.json
