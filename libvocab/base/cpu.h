@@ -17,6 +17,26 @@
 /* Whether VOCAB_AVX2 functions may run. VOCABC_NO_SIMD=1 in the environment says no, to test the portable path. */
 bool vocab_cpu_has_avx2(void);
 
+/* Defines a static void function twice, and picks by the CPU: for portable code that gains from newer instructions.
+ * What the body calls must be VOCAB_INLINE to share in that. */
+#if VOCAB_X86
+#define VOCAB_FOR_EACH_CPU(name, parameters, arguments, body)                                                          \
+    VOCAB_AVX2 static void name##_avx2 parameters {                                                                    \
+        body;                                                                                                          \
+    }                                                                                                                  \
+    static void name parameters {                                                                                      \
+        if (vocab_cpu_has_avx2())                                                                                      \
+            name##_avx2 arguments;                                                                                     \
+        else                                                                                                           \
+            body;                                                                                                      \
+    }
+#else
+#define VOCAB_FOR_EACH_CPU(name, parameters, arguments, body)                                                          \
+    static void name parameters {                                                                                      \
+        body;                                                                                                          \
+    }
+#endif
+
 /* The CPUs granted to this process by its affinity mask and its cgroup's quota. */
 size_t vocab_cpu_count(void);
 

@@ -5,7 +5,7 @@
 
 #include "job/plan_file/plan_file.h"
 
-enum { LANE_CACHE_BYTES = 32 << 20, ALL_CACHE_BYTES = 1 << 30 };
+enum { LEAST_CACHE_BYTES = 48 << 20, LANE_CACHE_BYTES = 12 << 20, MOST_CACHE_BYTES = 768 << 20 };
 
 void vocab_plan_free(vocab_plan *plan) {
     vocab_tokenizer_free(plan->tokenizer);
@@ -39,7 +39,8 @@ void vocab_plan_read_column(vocab_plan *plan, vocab_encoder *encoder, const char
 
 size_t vocab_plan_cache_bytes(size_t n_lanes) {
     const char *off = getenv("VOCABC_NO_CACHE");
-    return off && *off == '1' ? 0 : VOCAB_MIN(LANE_CACHE_BYTES, ALL_CACHE_BYTES / n_lanes);
+    size_t n_bytes = VOCAB_MAX(LEAST_CACHE_BYTES, VOCAB_MIN(n_lanes * LANE_CACHE_BYTES, MOST_CACHE_BYTES));
+    return off && *off == '1' ? 0 : n_bytes;
 }
 
 /* Left until a thread has a record, so that a small input pays for no more caches than it uses. */

@@ -1,183 +1,125 @@
-/* A bucket is one cache line of two entries. An entry holds a word of up to 15 bytes and up to 4 ids in place, so
- * nearly every lookup is one load, which is asked for a batch ahead. Whole keys are always compared. */
+/* Words come in batches, so that a bucket is asked for well before it is read. A new word goes to the lane's queue if
+ * the model allows, and leaves a hole among the ids. When the queue is full or the text ends, all are merged together.
+ */
 #include "tokenizer/cache.h"
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #include "base/cpu.h"
 #include "tokenizer/lane.h"
 
-enum { SHORT_BYTES = 15, LONGEST_BYTES = 255, SHORT_IDS = 4, SPILLED = 255, ID_MASK = (1 << 24) - 1 };
-enum { SMALLEST_HALF = 1 << 14, MOST_IDS = 1024 };
-
-typedef uint32_t four_ids __attribute__((vector_size(16), aligned(4), may_alias));
-
-/* A short word's bytes, or a long word's hash; the top byte is the length, so no key is zero. */
 typedef struct {
-    uint64_t low, high;
-} word_key;
+    vocab_known_words table;
+    bool may_queue;
+} cache_step;
 
-/* The top byte of the first id is their count. If it is SPILLED, the next two numbers are a place in the spill and a
- * count; there, the ids are followed by the bytes of a long word. */
-typedef struct {
-    word_key key;
-    four_ids ids;
-} entry;
+/* ---- New words ---- */
 
-typedef struct vocab_cache_bucket {
-    entry ways[2];
-} bucket;
-
-/* A word in the lane's queue. */
-typedef struct vocab_cache_waiting {
-    vocab_str word;
-    word_key key;
-    size_t place; /* of its ids, among those that are there without the queue's */
-    bool is_cacheable;
-} waiting;
-
-bool vocab_cache_init(vocab_cache *cache, size_t n_bytes) {
-    int n_half_bits = 63 - __builtin_clzll(VOCAB_MAX(n_bytes / 2, (size_t)SMALLEST_HALF));
-    cache->n_half_bytes = (size_t)1 << n_half_bits;
-    cache->hash_shift = 64 - (n_half_bits - __builtin_ctz(sizeof(bucket)));
-    cache->buckets = vocab_pages_new(cache->n_half_bytes);
-    cache->spill = vocab_pages_new(cache->n_half_bytes);
-    cache->queued = calloc(VOCAB_QUEUE_WORDS, sizeof *cache->queued);
-    return cache->buckets && cache->spill && cache->queued;
-}
-
-void vocab_cache_free(vocab_cache *cache) {
-    vocab_pages_free(cache->buckets, cache->n_half_bytes);
-    vocab_pages_free(cache->spill, cache->n_half_bytes);
-    free(cache->queued);
-}
-
-__attribute__((noinline)) static word_key long_key(const char *word, size_t n_bytes) {
-    return (word_key){XXH3_64bits(word, n_bytes), (uint64_t)n_bytes << 56};
-}
-
-static inline word_key key_of(const char *word, size_t n_bytes) {
-    static const uint64_t ones_then_zeros[4] = {UINT64_MAX, UINT64_MAX};
-    if (__builtin_expect(n_bytes > SHORT_BYTES, 0))
-        return n_bytes <= LONGEST_BYTES ? long_key(word, n_bytes) : (word_key){1, 0}; /* which is never stored */
-    const char *mask = (const char *)ones_then_zeros + 16 - n_bytes;
-    return (word_key){vocab_load_u64(word) & vocab_load_u64(mask),
-                      (vocab_load_u64(word + 8) & vocab_load_u64(mask + 8)) | (uint64_t)n_bytes << 56};
-}
-
-static inline bucket *bucket_of(const vocab_cache *cache, word_key key) {
-    uint64_t hash = (key.low ^ key.low >> 31 ^ key.high * 0xD6E8FEB86659FD93) * 0x9E3779B97F4A7C15;
-    return &cache->buckets[hash >> cache->hash_shift];
-}
-
-static inline bool has_key(const entry *way, word_key key) {
-    return !((way->key.low ^ key.low) | (way->key.high ^ key.high));
-}
-
-static four_ids spill(vocab_cache *cache, vocab_str word, const uint32_t *ids, size_t n_ids) {
-    size_t n_key_bytes = word.n > SHORT_BYTES ? word.n : 0, n_numbers = n_ids + (n_key_bytes + 3) / 4;
-    if ((cache->n_spilled + n_numbers + SHORT_IDS) * sizeof *ids > cache->n_half_bytes) {
-        memset(cache->buckets, 0, cache->n_half_bytes);
-        cache->n_spilled = 0;
+/* From the last to the first, so that each id moves once. */
+static void fill_holes(vocab_cache *cache, const vocab_merge_queue *queue, vocab_u32s *ids) {
+    size_t n_more = 0, end = ids->n;
+    for (size_t i = 0; i < cache->n_holes; i++) n_more += queue->words[cache->holes[i].word].n_ids;
+    if (!VOCAB_RESERVE(ids, n_more)) return;
+    ids->n += n_more;
+    for (size_t i = cache->n_holes; i--; end = cache->holes[i].place) {
+        const vocab_queued_word *word = &queue->words[cache->holes[i].word];
+        uint32_t *hole = ids->at + cache->holes[i].place;
+        memmove(hole + n_more, hole, (end - cache->holes[i].place) * sizeof *hole);
+        n_more -= word->n_ids;
+        memcpy(hole + n_more, word->ids, word->n_ids * sizeof *hole);
     }
-    uint32_t place = cache->n_spilled;
-    memcpy(cache->spill + place, ids, n_ids * sizeof *ids);
-    memcpy(cache->spill + place + n_ids, word.at, n_key_bytes);
-    cache->n_spilled += n_numbers;
-    return (four_ids){(uint32_t)SPILLED << 24, place, n_ids};
 }
 
-static void remember(vocab_cache *cache, vocab_str word, word_key key, const uint32_t *ids, size_t n_ids) {
-    entry *ways = bucket_of(cache, key)->ways;
-    bool is_there = has_key(&ways[0], key) || has_key(&ways[1], key); /* it was queued twice */
-    if (is_there || word.n > LONGEST_BYTES || n_ids > MOST_IDS) return;
-    four_ids value = *(const four_ids *)ids;
-    value[0] = (value[0] & ID_MASK) | n_ids << 24;
-    if (word.n > SHORT_BYTES || n_ids > SHORT_IDS) value = spill(cache, word, ids, n_ids);
-    /* Common words come first, so the first way is kept; but for one time in eight, so that it cannot go stale. */
-    bool takes_first = !ways[0].key.high || (ways[1].key.high && ++cache->n_evicted % 8 == 0);
-    ways[!takes_first] = (entry){key, value};
-}
-
-static bool recall_spilled(vocab_lane *lane, vocab_str word, four_ids value) {
-    const uint32_t *ids = lane->cache.spill + value[1], n_ids = value[2];
-    if (word.n > SHORT_BYTES && memcmp(ids + n_ids, word.at, word.n) != 0) return false;
-    if (!VOCAB_RESERVE(lane->ids, n_ids)) return true;
-    for (size_t i = 0; i < n_ids; i += SHORT_IDS)
-        *(four_ids *)(lane->ids->at + lane->ids->n + i) = *(const four_ids *)(ids + i);
-    lane->ids->n += n_ids;
-    return true;
-}
-
-/* Merges the queued words, and makes room for their ids from the last to the first. */
 static void settle(vocab_lane *lane) {
     vocab_merge_queue *queue = &lane->queue;
-    vocab_u32s *ids = lane->ids;
-    size_t n_more = 0, end = ids->n;
+    vocab_cache *cache = &lane->cache;
     vocab_queue_merge(queue);
-    for (size_t i = 0; i < queue->n_words; i++) n_more += queue->words[i].n_ids;
-    if (!VOCAB_RESERVE(ids, n_more)) queue->n_words = n_more = 0;
-    ids->n += n_more;
-    for (; queue->n_words; queue->n_words--) {
-        const vocab_queued_word *merged = &queue->words[queue->n_words - 1];
-        const waiting *w = &lane->cache.queued[queue->n_words - 1];
-        memmove(ids->at + w->place + n_more, ids->at + w->place, (end - w->place) * sizeof *ids->at);
-        n_more -= merged->n_ids;
-        memcpy(ids->at + w->place + n_more, merged->ids, merged->n_ids * sizeof *ids->at);
-        if (w->is_cacheable) remember(&lane->cache, w->word, w->key, merged->ids, merged->n_ids);
-        end = w->place;
+    for (size_t i = 0; i < queue->n_words; i++) {
+        const vocab_waiting_word *w = &cache->waiting[i];
+        vocab_words_add(&cache->user, (vocab_str){w->long_word, w->n_bytes}, w->key, queue->words[i].ids,
+                        queue->words[i].n_ids);
     }
+    fill_holes(cache, queue, lane->ids);
+    queue->n_words = cache->n_holes = 0;
 }
 
-/* All but a word whose ids lie in its entry. */
-__attribute__((noinline)) static void run_slowly(const vocab_step *step, vocab_lane *lane, vocab_str word,
-                                                 const word_key *key, const entry *way) {
-    if (has_key(way, *key) && recall_spilled(lane, word, way->ids)) return;
+void vocab_cache_settle(vocab_lane *lane) {
+    vocab_words_user *user = &lane->cache.user;
+    if (lane->cache.n_holes && vocab_lane_check(lane, vocab_words_enter(user, user->table))) {
+        settle(lane);
+        vocab_words_leave(user);
+    }
+    lane->queue.n_words = lane->cache.n_holes = 0;
+}
+
+static void leave_hole(vocab_lane *lane, size_t word) {
+    vocab_cache *cache = &lane->cache;
+    cache->holes[cache->n_holes++] = (vocab_hole){lane->ids->n, word};
+    if (lane->queue.n_words == VOCAB_QUEUE_WORDS || cache->n_holes == VOCAB_CACHE_HOLES) settle(lane);
+}
+
+static void run_new_word(const vocab_step *step, vocab_lane *lane, vocab_str word, vocab_word_key key) {
+    vocab_cache *cache = &lane->cache;
     size_t n_before = lane->ids->n, n_queued = lane->queue.n_words;
-    const vocab_step *last = step + 1;
-    while (last->kind->rewrite) last++;
-    lane->may_queue = !last->traits.splits; /* so the model is called once at most */
+    uint8_t *guess = &cache->waiting_by_hash[vocab_word_hash(key) >> 56];
+    if (*guess < n_queued && word.n <= VOCAB_SHORT_BYTES && !memcmp(&cache->waiting[*guess].key, &key, sizeof key)) {
+        leave_hole(lane, *guess);
+        return;
+    }
+    lane->may_queue = ((const cache_step *)step->state)->may_queue && word.n <= VOCAB_QUEUE_BYTES;
     lane->is_cacheable = true;
     vocab_run(step + 1, lane, (vocab_piece){word, 0});
     lane->may_queue = false;
-    if (lane->queue.n_words > n_queued)
-        lane->cache.queued[n_queued] = (waiting){word, *key, n_before, lane->is_cacheable};
-    else if (lane->is_cacheable && !lane->ids->failed)
-        remember(&lane->cache, word, *key, lane->ids->at + n_before, lane->ids->n - n_before);
-    if (lane->queue.n_words == VOCAB_QUEUE_WORDS) settle(lane);
+    if (lane->queue.n_words > n_queued) {
+        vocab_waiting_word *waiting = &cache->waiting[ *guess = n_queued];
+        waiting->key = key;
+        waiting->n_bytes = word.n;
+        if (word.n > VOCAB_SHORT_BYTES) memcpy(waiting->long_word, word.at, word.n);
+        leave_hole(lane, n_queued);
+    } else if (lane->is_cacheable && !lane->ids->failed) {
+        vocab_words_add(&cache->user, word, key, lane->ids->at + n_before, lane->ids->n - n_before);
+    }
 }
 
+/* All but a word that lies whole in its own bucket. */
+__attribute__((noinline)) static void run_slowly(const vocab_step *step, vocab_lane *lane, vocab_str word,
+                                                 vocab_word_key key) {
+    size_t n_ids;
+    const uint32_t *ids = vocab_words_find(lane->cache.user.table, word, key, &n_ids);
+    if (!ids) {
+        run_new_word(step, lane, word, key);
+    } else if (VOCAB_RESERVE(lane->ids, n_ids)) {
+        memcpy(lane->ids->at + lane->ids->n, ids, n_ids * sizeof *ids);
+        lane->ids->n += n_ids;
+    }
+}
+
+/* ---- Known words ---- */
+
 typedef struct {
-    word_key key;
-    const bucket *bucket;
+    uint64_t low;
+    const vocab_word_bucket *bucket; /* between the key's halves, or GCC joins their stores at a loss */
+    uint64_t high;
 } lookup;
 
 /* These two loops take most of a job's time. On their own, they keep all they need in registers. */
 
-__attribute__((noinline)) static void prepare(const vocab_cache *cache, const char *text, const uint32_t *starts,
-                                              const uint32_t *ends, lookup *restrict out, const lookup *end) {
-    for (; out < end; out++, starts++, ends++) {
-        word_key key = key_of(text + *starts, *ends - *starts);
-        out->key.low = key.low;
-        out->bucket = bucket_of(cache, key);
-        out->key.high = key.high;
-        __builtin_prefetch(out->bucket);
+__attribute__((noinline)) static void prepare(const vocab_known_words *table, const char *text, vocab_words words,
+                                              lookup *restrict out) {
+    const vocab_word_bucket *buckets = table->buckets;
+    for (size_t i = 0, mask = table->n_buckets - 1; i < words.n; i++) {
+        vocab_word_key key = vocab_word_key_of((vocab_str){text + words.starts[i], words.ends[i] - words.starts[i]});
+        out[i] = (lookup){key.low, buckets + (vocab_word_hash(key) & mask), key.high};
+        __builtin_prefetch(out[i].bucket);
     }
 }
 
-static inline const entry *likelier_way(const lookup *l) {
-    return l->bucket->ways + has_key(&l->bucket->ways[1], l->key);
-}
-
-/* Stops at a word that its entry alone does not answer. */
+/* Stops at a word that its bucket alone does not answer. */
 __attribute__((noinline)) static const lookup *recall(const lookup *l, const lookup *end, vocab_u32s *ids) {
     uint32_t *out = ids->at + ids->n;
     for (; l < end; l++) {
-        const entry *way = likelier_way(l);
-        uint32_t n_ids = way->ids[0] >> 24;
-        if (!has_key(way, l->key) || n_ids == SPILLED) break;
-        *(four_ids *)out = way->ids & ID_MASK;
+        const vocab_four_ids *found = vocab_bucket_find(l->bucket, (vocab_word_key){l->low, l->high});
+        if (!found) break;
+        size_t n_ids = vocab_four_ids_count(found);
+        *(vocab_four_ids *)out = *found;
         out += n_ids;
     }
     ids->n = out - ids->at;
@@ -185,19 +127,32 @@ __attribute__((noinline)) static const lookup *recall(const lookup *l, const loo
 }
 
 static void run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_words words) {
+    vocab_known_words *table = &((cache_step *)step->state)->table;
     lookup lookups[VOCAB_BATCH_ROOM];
-    const lookup *end = lookups + words.n;
-    size_t i = 0;
     /* A word at the origin may have other ids than it has anywhere else. */
-    for (; i < words.n && words.starts[i] < piece.n_origin; i++)
-        vocab_run(step + 1, lane, vocab_piece_slice(piece, words.starts[i], words.ends[i]));
-    prepare(&lane->cache, piece.text.at, words.starts + i, words.ends + i, lookups + i, end);
-    for (; i < words.n && VOCAB_RESERVE(lane->ids, SHORT_IDS * (words.n - i)); i++) {
-        if ((i = recall(lookups + i, end, lane->ids) - lookups) == words.n) break;
+    for (; words.n && *words.starts < piece.n_origin; words.n--)
+        vocab_run(step + 1, lane, vocab_piece_slice(piece, *words.starts++, *words.ends++));
+    if (!vocab_lane_check(lane, vocab_words_enter(&lane->cache.user, table))) return;
+    prepare(table, piece.text.at, words, lookups);
+    for (size_t i = 0; i < words.n && VOCAB_RESERVE(lane->ids, VOCAB_SHORT_IDS * (words.n - i)); i++) {
+        if ((i = recall(lookups + i, lookups + words.n, lane->ids) - lookups) == words.n) break;
         vocab_str word = vocab_str_slice(piece.text, words.starts[i], words.ends[i]);
-        run_slowly(step, lane, word, &lookups[i].key, likelier_way(&lookups[i]));
+        run_slowly(step, lane, word, (vocab_word_key){lookups[i].low, lookups[i].high});
     }
-    if (lane->queue.n_words) settle(lane);
+    vocab_words_leave(&lane->cache.user);
 }
 
-const vocab_step_kind vocab_step_cache = {.run_words = run_words};
+static void release(void *state) {
+    vocab_known_words_free(&((cache_step *)state)->table);
+}
+
+static const vocab_step_kind kind = {.run_words = run_words, .release = release};
+
+void vocab_add_cache(vocab_steps *steps, bool may_queue) {
+    cache_step *cache = vocab_steps_add(steps, &kind, sizeof *cache, (vocab_step_traits){0});
+    if (cache) cache->may_queue = may_queue;
+}
+
+bool vocab_is_cache(const vocab_step *step) {
+    return step->kind == &kind;
+}

@@ -50,7 +50,7 @@ static inline void vocab_lane_emit_merged(vocab_lane *lane, const vocab_merges *
 }
 
 static inline void vocab_lane_remark(vocab_lane *lane, vocab_text_remark remark, uint32_t character) {
-    lane->is_cacheable = false; /* so that every record with this word is counted */
+    lane->is_cacheable = lane->may_queue = false; /* so that every record with this word is counted */
     if (!lane->remarks->made[remark]) lane->remarks->character[remark] = character;
     lane->remarks->made[remark] = true;
 }

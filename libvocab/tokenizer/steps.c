@@ -63,7 +63,7 @@ void vocab_run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piece
 void vocab_tokenizer_lane_release(vocab_lane *lane, size_t n_steps) {
     for (size_t i = 0; lane->rewritten && i < n_steps; i++) free(lane->rewritten[i].at);
     free(lane->rewritten);
-    vocab_cache_free(&lane->cache);
+    vocab_words_user_release(&lane->cache.user);
     vocab_regex_release_lane(lane);
     vocab_merger_free(&lane->merger);
     free(lane->lattice.nodes.at);

@@ -63,7 +63,8 @@ vocab_lane *vocab_tokenizer_lane_new(const vocab_tokenizer *tokenizer, size_t n_
     *lane = (vocab_lane){.tokenizer = tokenizer, .first_step = tokenizer->steps.at, .is_plain = !n_cache_bytes};
     for (size_t i = 0; i < tokenizer->steps.n; i++) lane->tracks_origin |= tokenizer->steps.at[i].traits.asks_origin;
     lane->rewritten = calloc(tokenizer->steps.n + 1, sizeof *lane->rewritten);
-    if (lane->rewritten && (lane->is_plain || vocab_cache_init(&lane->cache, n_cache_bytes))) return lane;
+    lane->cache.user.most_bytes = n_cache_bytes;
+    if (lane->rewritten) return lane;
     vocab_tokenizer_lane_free(lane);
     return NULL;
 }
@@ -77,6 +78,7 @@ static void run_text(vocab_lane *lane, vocab_str text) {
     size_t n_origin = lane->tracks_origin && text.n ? vocab_utf8_after(text.at, 0) : 0;
     lane->most_bytes = vocab_most_bytes(text);
     vocab_run(lane->first_step, lane, (vocab_piece){text, n_origin});
+    vocab_cache_settle(lane);
 }
 
 bool vocab_tokenize(vocab_lane *lane, const vocab_str texts[], vocab_u32s *ids, vocab_u32s *segments,

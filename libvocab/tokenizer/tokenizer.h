@@ -15,7 +15,7 @@ typedef struct {
     const char *pattern;    /* for a .tiktoken file or a vocab.json */
 } vocab_tokenizer_options;
 
-typedef struct vocab_tokenizer vocab_tokenizer; /* never changes once loaded, so threads may share it */
+typedef struct vocab_tokenizer vocab_tokenizer; /* threads may share it */
 
 /* path is a vocab file of any supported kind, or a folder that holds one. */
 vocab_status vocab_tokenizer_load(const char *path, const vocab_tokenizer_options *options, vocab_tokenizer **out,
@@ -102,10 +102,11 @@ typedef struct {
     vocab_stretch texts[2];                   /* which of the ids each text gave */
 } vocab_text_remarks;
 
-/* One thread's buffers and word cache. */
+/* One thread's buffers. It is freed before its tokenizer. */
 typedef struct vocab_tokenizer_lane vocab_tokenizer_lane;
 
-/* With n_cache_bytes 0 there is no cache, and every fast path gives way to its plain reference. NULL on failure. */
+/* n_cache_bytes bounds the word cache, which all lanes of a tokenizer share. With 0 the lane uses none, and every fast
+ * path gives way to its plain reference. NULL on failure. */
 vocab_tokenizer_lane *vocab_tokenizer_lane_new(const vocab_tokenizer *tokenizer, size_t n_cache_bytes);
 void vocab_tokenizer_lane_free(vocab_tokenizer_lane *lane);
 

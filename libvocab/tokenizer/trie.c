@@ -1,41 +1,152 @@
-/* Building a trie, and the longest match. */
+/* Building goes depth first. A node's keys are sorted by their next byte, and its children take the first base, among
+ * those near the array's end, at which all of them find free places. */
 #include "tokenizer/trie.h"
 
 #include "base/cpu.h"
-#include "base/limits.h"
 
-vocab_status vocab_trie_reserve(vocab_trie *trie, size_t n_key_bytes, vocab_error *err) {
-    if (n_key_bytes >= VOCAB_MAX_RECORD_BYTES) return vocab_fail(err, VOCAB_ERR_LIMIT, "the tokens reach 1 GiB in all");
-    trie->n_slots = n_key_bytes + n_key_bytes / 4 + 256;
-    trie->edges = vocab_pages_new(trie->n_slots * sizeof *trie->edges);
-    return trie->edges ? VOCAB_OK : vocab_fail_memory(err);
+enum { FEW_KEYS = 24, BASES_AT_ONCE = 56, LOOK_BACK = 12 * BASES_AT_ONCE, ROOM = 1024 };
+enum { MOST_NODES = 1 << (64 - VOCAB_TRIE_BASE_SHIFT) };
+
+/* A node that has yet to get its value and its children. */
+typedef struct {
+    size_t place, depth;
+    vocab_trie_key *keys, *end;
+} bud;
+
+typedef struct {
+    vocab_u64s nodes;                    /* the root is the first, and a base of 0 means no children */
+    vocab_buf taken_places, taken_bases; /* a bit each */
+    size_t last_base;
+    VOCAB_VEC(bud) buds;
+    vocab_trie_key *scratch;
+} builder;
+
+/* 0 for a key that ends here. */
+static unsigned label_of(const vocab_trie_key *key, size_t depth) {
+    return key->text.n > depth ? (uint8_t)key->text.at[depth] + 1 : 0;
 }
 
-uint32_t vocab_trie_put(vocab_trie *trie, vocab_str key, uint32_t value) {
-    if (!key.n) return VOCAB_NO_ID;
-    vocab_sieve_add(&trie->starts, key);
-    uint64_t *edge = NULL;
-    for (size_t i = 0, node = VOCAB_TRIE_ROOT; i < key.n; i++) {
-        edge = vocab_trie_edge(trie, node, key.at[i]);
-        if (!*edge) *edge = (node << 8 | (uint8_t)key.at[i]) << VOCAB_TRIE_VALUE_BITS | VOCAB_NO_ID;
-        node = edge - trie->edges + VOCAB_TRIE_ROOT + 1;
+/* Both sorts keep equal keys in order. */
+
+static void sort_few(const bud *b) {
+    for (vocab_trie_key *next = b->keys + 1, *hole; next < b->end; next++) {
+        vocab_trie_key key = *next;
+        unsigned label = label_of(&key, b->depth);
+        for (hole = next; hole > b->keys && label_of(hole - 1, b->depth) > label; hole--) *hole = hole[-1];
+        *hole = key;
     }
-    uint32_t replaced = *edge & VOCAB_NO_ID;
-    *edge ^= replaced ^ value;
-    return replaced;
 }
 
-size_t vocab_trie_longest(const vocab_trie *trie, uint32_t node, vocab_str text, uint32_t *value) {
+static void sort_many(const bud *b, vocab_trie_key *scratch) {
+    uint32_t starts[258] = {0};
+    for (const vocab_trie_key *key = b->keys; key < b->end; key++) starts[label_of(key, b->depth) + 1]++;
+    for (size_t label = 1; label < VOCAB_COUNT(starts); label++) starts[label] += starts[label - 1];
+    for (const vocab_trie_key *key = b->keys; key < b->end; key++) scratch[starts[label_of(key, b->depth)]++] = *key;
+    memcpy(b->keys, scratch, (b->end - b->keys) * sizeof *scratch);
+}
+
+static bool make_room(builder *b) {
+    if (b->nodes.n >= b->last_base + ROOM) return true;
+    if (!VOCAB_RESERVE(&b->nodes, ROOM)) return false;
+    static const char zeros[ROOM / 8];
+    memset(b->nodes.at + b->nodes.n, 0, ROOM * sizeof *b->nodes.at);
+    b->nodes.n += ROOM;
+    vocab_buf_add(&b->taken_places, zeros, sizeof zeros);
+    vocab_buf_add(&b->taken_bases, zeros, sizeof zeros);
+    return !b->taken_places.failed && !b->taken_bases.failed;
+}
+
+/* At least BASES_AT_ONCE of them. */
+static uint64_t bits_from(const vocab_buf *bits, size_t index) {
+    return vocab_load_u64(bits->at + index / 8) >> index % 8;
+}
+
+static void set_bit(vocab_buf *bits, size_t index) {
+    ((uint8_t *)bits->at)[index / 8] |= 1 << index % 8;
+}
+
+static size_t find_base(const builder *b, const uint8_t *bytes, size_t n_bytes) {
+    for (size_t base = VOCAB_MAX(b->last_base, (size_t)LOOK_BACK + 1) - LOOK_BACK;; base += BASES_AT_ONCE) {
+        uint64_t open = ~bits_from(&b->taken_bases, base) & (((uint64_t)1 << BASES_AT_ONCE) - 1);
+        for (size_t i = 0; open && i < n_bytes; i++) open &= ~bits_from(&b->taken_places, base + bytes[i]);
+        if (open) return base + __builtin_ctzll(open);
+    }
+}
+
+static void grow(builder *b, bud parent) {
+    uint8_t bytes[256];
+    size_t n_children = 0, depth = parent.depth;
+    uint32_t value = VOCAB_NO_ID;
+    if (parent.end - parent.keys > FEW_KEYS)
+        sort_many(&parent, b->scratch);
+    else
+        sort_few(&parent);
+    bud *children = b->buds.at + b->buds.n;
+    for (vocab_trie_key *key = parent.keys; key < parent.end; key++) {
+        if (key->text.n == depth) {
+            value = key->value;
+            continue;
+        }
+        if (!n_children || bytes[n_children - 1] != (uint8_t)key->text.at[depth]) {
+            bytes[n_children] = key->text.at[depth];
+            children[n_children++] = (bud){.depth = depth + 1, .keys = key};
+        }
+        children[n_children - 1].end = key + 1;
+    }
+    size_t base = n_children ? find_base(b, bytes, n_children) : 0;
+    b->nodes.at[parent.place] |= (uint64_t)base << VOCAB_TRIE_BASE_SHIFT | value;
+    b->last_base = VOCAB_MAX(b->last_base, base);
+    b->buds.n += n_children;
+    set_bit(&b->taken_bases, base);
+    for (size_t i = 0; i < n_children; i++) {
+        set_bit(&b->taken_places, children[i].place = base + bytes[i]);
+        b->nodes.at[children[i].place] = (uint64_t)(bytes[i] + 1) << VOCAB_TRIE_BYTE_SHIFT;
+    }
+}
+
+static vocab_status grow_all(builder *b, vocab_trie_keys *keys, vocab_error *err) {
+    VOCAB_PUSH(&b->buds, (bud){.keys = keys->at, .end = keys->at + keys->n});
+    if (keys->failed || !b->scratch || b->buds.failed) return vocab_fail_memory(err);
+    while (b->buds.n) {
+        if (!make_room(b) || !VOCAB_RESERVE(&b->buds, 256)) return vocab_fail_memory(err);
+        if (b->nodes.n >= MOST_NODES) return vocab_fail(err, VOCAB_ERR_LIMIT, "the tokens reach 1 GiB in all");
+        grow(b, b->buds.at[--b->buds.n]);
+    }
+    return VOCAB_OK;
+}
+
+vocab_status vocab_trie_build(vocab_trie *trie, vocab_trie_keys *keys, vocab_error *err) {
+    builder b = {.scratch = VOCAB_RESERVE(keys, 1) ? malloc(keys->capacity * sizeof *keys->at) : NULL};
+    vocab_status rc = grow_all(&b, keys, err);
+    if (!rc && !(trie->nodes = vocab_pages_new(b.nodes.n * sizeof *trie->nodes))) rc = vocab_fail_memory(err);
+    if (!rc) {
+        trie->n_nodes = b.nodes.n;
+        trie->root = b.nodes.at[0];
+        memcpy(trie->nodes, b.nodes.at, b.nodes.n * sizeof *trie->nodes);
+    }
+    for (size_t i = 0; i < keys->n; i++)
+        if (keys->at[i].text.n) vocab_sieve_add(&trie->starts, keys->at[i].text);
+    free(b.nodes.at);
+    free(b.taken_places.at);
+    free(b.taken_bases.at);
+    free(b.buds.at);
+    free(b.scratch);
+    VOCAB_RELEASE(keys);
+    return rc;
+}
+
+size_t vocab_trie_longest(const vocab_trie *trie, vocab_trie_node node, vocab_str text, uint32_t *value) {
     size_t n_longest = 0;
-    uint32_t found;
-    for (size_t i = 0; trie->edges && i < text.n && vocab_trie_step(trie, &node, text.at[i], &found); i++) {
-        if (found == VOCAB_NO_ID) continue;
-        n_longest = i + 1;
-        *value = found;
+    uint32_t found = VOCAB_NO_ID;
+    for (size_t i = 0; trie->nodes && i < text.n && vocab_trie_step(trie, &node, text.at[i]); i++) {
+        bool is_key = vocab_trie_value(node) != VOCAB_NO_ID;
+        n_longest = is_key ? i + 1 : n_longest;
+        found = is_key ? vocab_trie_value(node) : found;
     }
+    *value = found;
     return n_longest;
 }
 
 void vocab_trie_free(vocab_trie *trie) {
-    vocab_pages_free(trie->edges, trie->n_slots * sizeof *trie->edges);
+    vocab_pages_free(trie->nodes, trie->n_nodes * sizeof *trie->nodes);
 }

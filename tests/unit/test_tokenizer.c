@@ -1,8 +1,11 @@
 /* The tokenizer's fast paths against their plain references, in states that no small corpus would reach. */
+#include <pthread.h>
+
 #include "tests/unit/unit.h"
 #include "tokenizer/model/merge.h"
 #include "tokenizer/model/queue.h"
 #include "tokenizer/sieve.h"
+#include "tokenizer/trie.h"
 
 static void the_sieve_finds_what_its_scalar_version_does(void **state) {
     (void)state;
@@ -70,7 +73,7 @@ static void queued_words_merge_as_each_does_alone(void **state) {
     vocab_merger merger = {0};
     build_random_merges(&merges.pairs, &seed);
     for (size_t n_trials = 0; n_trials < 2000; n_trials++) {
-        vocab_merge_queue queue = {.pairs = &merges.pairs, .n_words = random_below(&seed, VOCAB_QUEUE_WORDS + 1)};
+        vocab_merge_queue queue = {.merges = &merges, .n_words = random_below(&seed, VOCAB_QUEUE_WORDS + 1)};
         for (vocab_queued_word *word = queue.words; word < queue.words + queue.n_words; word++) {
             word->n_ids = random_below(&seed, VOCAB_QUEUE_SYMBOLS + 1);
             for (size_t i = 1; i <= word->n_ids; i++) word->ids[i] = random_below(&seed, N_IDS);
@@ -82,6 +85,82 @@ static void queued_words_merge_as_each_does_alone(void **state) {
     }
     vocab_merger_free(&merger);
     vocab_pairs_free(&merges.pairs);
+}
+
+/* From so few letters that many are equal, or start one another. */
+static vocab_str random_spelling(uint64_t *seed, size_t most_bytes, char *bytes) {
+    size_t n_bytes = random_below(seed, most_bytes + 1);
+    for (size_t i = 0; i < n_bytes; i++) bytes[i] = "aa\0\xFF"[random_below(seed, i < 10 && n_bytes > 12 ? 2 : 4)];
+    return (vocab_str){bytes, n_bytes};
+}
+
+enum { N_SPELLINGS = 1500, LONGEST = 20 };
+
+static void fill_dictionary(vocab_dictionary *dictionary, uint64_t *seed) {
+    char bytes[LONGEST];
+    vocab_error err;
+    assert_int_equal(vocab_dictionary_reserve(dictionary, N_SPELLINGS, &err), VOCAB_OK);
+    for (uint32_t id = 0; id < N_SPELLINGS; id++)
+        assert_int_equal(vocab_dictionary_add(dictionary, random_spelling(seed, LONGEST, bytes), id, &err), VOCAB_OK);
+}
+
+static void tables_find_what_a_search_of_all_tokens_does(void **state) {
+    (void)state;
+    uint64_t seed = 5;
+    vocab_dictionary dictionary = {0};
+    vocab_trie trie = {0};
+    vocab_trie_keys keys = {0};
+    vocab_str token;
+    fill_dictionary(&dictionary, &seed);
+    for (uint32_t id = 0; vocab_tokens_get(&dictionary.tokens, id, &token); id++)
+        VOCAB_PUSH(&keys, (vocab_trie_key){token, id});
+    assert_int_equal(vocab_trie_build(&trie, &keys, &(vocab_error){0}), VOCAB_OK);
+    for (size_t n_trials = 0; n_trials < 3000; n_trials++) {
+        char bytes[LONGEST + VOCAB_PADDING] = {0};
+        vocab_str text = random_spelling(&seed, LONGEST, bytes);
+        uint32_t longest = VOCAB_NO_ID, found;
+        size_t n_longest = 0;
+        for (uint32_t id = 0; vocab_tokens_get(&dictionary.tokens, id, &token); id++)
+            if (token.n >= n_longest && vocab_str_starts(text, token)) longest = id, n_longest = token.n;
+        assert_int_equal(vocab_dictionary_find(&dictionary, text), n_longest == text.n ? longest : VOCAB_NO_ID);
+        assert_int_equal(vocab_dictionary_find_padded(&dictionary, text), vocab_dictionary_find(&dictionary, text));
+        assert_int_equal(vocab_trie_longest(&trie, trie.root, text, &found), n_longest);
+        assert_int_equal(found, n_longest ? longest : VOCAB_NO_ID);
+    }
+    vocab_trie_free(&trie);
+    vocab_dictionary_free(&dictionary);
+}
+
+static void words_queued_by_spelling_merge_as_each_does_alone(void **state) {
+    (void)state;
+    static vocab_merge_queue queue;
+    uint64_t seed = 6;
+    vocab_dictionary dictionary = {0};
+    vocab_merger merger = {0};
+    uint32_t ranks[N_SPELLINGS];
+    fill_dictionary(&dictionary, &seed);
+    for (size_t id = 0; id < N_SPELLINGS; id++) ranks[id] = id % 7 ? random_below(&seed, 20) : VOCAB_NO_ID;
+    for (size_t n_trials = 0; n_trials < 100; n_trials++, queue.n_words = 0) {
+        vocab_merges merges = {.dictionary = &dictionary, .ranks = n_trials % 2 ? ranks : NULL};
+        char bytes[VOCAB_QUEUE_WORDS][VOCAB_QUEUE_SYMBOLS + VOCAB_PADDING] = {0};
+        vocab_str texts[VOCAB_QUEUE_WORDS];
+        for (size_t i = 0; i < VOCAB_QUEUE_WORDS; i++) {
+            texts[i] = random_spelling(&seed, VOCAB_QUEUE_SYMBOLS, bytes[i]);
+            for (size_t at = 0; at < texts[i].n; at++)
+                queue.words[i].ids[at + 1] = N_SPELLINGS, queue.spellings[i].starts[at + 1] = at;
+            vocab_queue_push(&queue, &merges, texts[i], texts[i].n);
+        }
+        vocab_queue_merge(&queue);
+        for (size_t i = 0, n_ids = 0; i < VOCAB_QUEUE_WORDS; i++, n_ids = 0) {
+            assert_true(vocab_merger_start(&merger, texts[i].n));
+            for (size_t at = 0; at < texts[i].n; at++) vocab_merger_add(&merger, N_SPELLINGS, at);
+            assert_true(vocab_merger_join(&merger, &merges, texts[i], true));
+            VOCAB_SYMBOLS(symbol, &merger) assert_int_equal(queue.words[i].ids[n_ids++], symbol->id);
+            assert_int_equal(queue.words[i].n_ids, n_ids);
+        }
+    }
+    vocab_merger_free(&merger);
+    vocab_dictionary_free(&dictionary);
 }
 
 /* Words of every length around the cache's limits, from few enough seeds that they return. */
@@ -97,30 +176,48 @@ static void random_text(uint64_t *seed, vocab_buf *text) {
     vocab_buf_add_text(text, ".");
 }
 
-static void a_cache_that_keeps_overflowing_changes_no_id(void **state) {
+typedef struct {
+    const vocab_tokenizer *tokenizer;
+    size_t n_cache_bytes;
+    uint64_t seed;
+    vocab_u32s ids;
+} trial;
+
+static void *tokenize_random_texts(void *argument) {
+    trial *t = argument;
+    vocab_tokenizer_lane *lane = vocab_tokenizer_lane_new(t->tokenizer, t->n_cache_bytes);
+    vocab_buf text = {0};
+    for (size_t n_texts = 0; n_texts < 50; n_texts++) {
+        random_text(&t->seed, &text);
+        vocab_tokenize(lane, (vocab_str[]){vocab_buf_str(&text)}, &t->ids, NULL, &(vocab_text_remarks){0});
+    }
+    vocab_tokenizer_lane_free(lane);
+    free(text.at);
+    return NULL;
+}
+
+static void threads_that_keep_overflowing_their_cache_change_no_id(void **state) {
     (void)state;
+    enum { N_THREADS = 4 };
     vocab_tokenizer *tokenizer;
     vocab_error err;
     assert_int_equal(vocab_tokenizer_load("testdata/tokenizer.json", &(vocab_tokenizer_options){0}, &tokenizer, &err),
                      0);
-    vocab_tokenizer_lane *lanes[] = {vocab_tokenizer_lane_new(tokenizer, 0), vocab_tokenizer_lane_new(tokenizer, 1)};
-    vocab_u32s ids[2] = {0};
-    vocab_buf text = {0};
-    for (uint64_t seed = 4, n_trials = 0; n_trials < 200; n_trials++) {
-        random_text(&seed, &text);
-        for (size_t i = 0; i < 2; i++) {
-            ids[i].n = 0;
-            assert_true(
-                vocab_tokenize(lanes[i], (vocab_str[]){vocab_buf_str(&text)}, &ids[i], NULL, &(vocab_text_remarks){0}));
-        }
-        assert_int_equal(ids[0].n, ids[1].n);
-        assert_memory_equal(ids[0].at, ids[1].at, ids[0].n * sizeof *ids[0].at);
+    trial cached[N_THREADS];
+    pthread_t threads[N_THREADS];
+    for (size_t i = 0; i < N_THREADS; i++) {
+        cached[i] = (trial){tokenizer, .n_cache_bytes = 1, .seed = i + 1};
+        assert_int_equal(pthread_create(&threads[i], NULL, tokenize_random_texts, &cached[i]), 0);
     }
-    for (size_t i = 0; i < 2; i++) {
-        vocab_tokenizer_lane_free(lanes[i]);
-        free(ids[i].at);
+    for (size_t i = 0; i < N_THREADS; i++) pthread_join(threads[i], NULL);
+    for (size_t i = 0; i < N_THREADS; i++) {
+        trial plain = {tokenizer, .seed = i + 1};
+        tokenize_random_texts(&plain);
+        assert_true(plain.ids.n > 0 && plain.ids.n == cached[i].ids.n);
+        assert_memory_equal(plain.ids.at, cached[i].ids.at, plain.ids.n * sizeof *plain.ids.at);
+        free(plain.ids.at);
+        free(cached[i].ids.at);
     }
-    free(text.at);
     vocab_tokenizer_free(tokenizer);
 }
 
@@ -129,7 +226,9 @@ int main(void) {
         cmocka_unit_test(the_sieve_finds_what_its_scalar_version_does),
         cmocka_unit_test(every_pair_has_the_rank_of_its_last_merge),
         cmocka_unit_test(queued_words_merge_as_each_does_alone),
-        cmocka_unit_test(a_cache_that_keeps_overflowing_changes_no_id),
+        cmocka_unit_test(tables_find_what_a_search_of_all_tokens_does),
+        cmocka_unit_test(words_queued_by_spelling_merge_as_each_does_alone),
+        cmocka_unit_test(threads_that_keep_overflowing_their_cache_change_no_id),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

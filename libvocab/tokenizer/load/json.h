@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tokenizer/load/draft.h"
+#include "tokenizer/load/merges.h"
 #include "tokenizer/model/models.h"
 
 /* Each takes NULL or null for none. */
@@ -14,19 +15,6 @@ vocab_str vocab_json_model_type(const vocab_json *spec); /* "BPE" and so on */
 
 /* A map from token to id, into the dictionary. */
 vocab_status vocab_json_vocab(vocab_draft *draft, const vocab_json *map, vocab_error *err);
-
-/* Merges as they are being read. Zeroed but for `bpe`, it is empty. */
-typedef struct {
-    vocab_bpe *bpe;
-    vocab_merge_list list;
-    vocab_buf joined;
-} vocab_merge_reader;
-
-/* The next merge, from "left right". A "#version" line is none. */
-vocab_status vocab_merge_reader_line(vocab_merge_reader *reader, vocab_str line, size_t number, vocab_error *err);
-
-/* Gives the merges to the model unless reading has failed with `rc`, and frees the reader either way. */
-vocab_status vocab_merge_reader_finish(vocab_merge_reader *reader, vocab_status rc, vocab_error *err);
 
 /* For a vocab.json, which is parsed already. */
 vocab_status vocab_load_vocab_json(vocab_draft *draft, vocab_error *err);

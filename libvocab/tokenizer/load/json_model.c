@@ -6,7 +6,7 @@
 #include "tokenizer/load/json.h"
 #include "tokenizer/model/unigram.h"
 
-enum { UNKNOWN_PENALTY = 10 };
+enum { KEYS_AHEAD = 16 };
 
 vocab_status vocab_json_vocab(vocab_draft *draft, const vocab_json *map, vocab_error *err) {
     vocab_dictionary *dictionary = &draft->tokenizer->dictionary;
@@ -14,6 +14,8 @@ vocab_status vocab_json_vocab(vocab_draft *draft, const vocab_json *map, vocab_e
     VOCAB_JSON_KEYS(key, map) {
         vocab_str token = {key->text, key->n}, written = {key[1].text, key[1].type == VOCAB_JSON_NUMBER ? key[1].n : 0};
         uint64_t id;
+        if (vocab_json_next(map) - key > 2 * KEYS_AHEAD && key[2 * KEYS_AHEAD].type == VOCAB_JSON_STRING)
+            vocab_dictionary_ask(dictionary, vocab_json_string(key + 2 * KEYS_AHEAD));
         if (key->type != VOCAB_JSON_STRING)
             return vocab_fail(err, VOCAB_ERR_FORMAT, "the token \"%.*s\" holds a lone surrogate", VOCAB_SHOWN(token));
         if (!vocab_json_u64(key + 1, VOCAB_MAX_ROWS - 1, &id))
@@ -26,42 +28,6 @@ vocab_status vocab_json_vocab(vocab_draft *draft, const vocab_json *map, vocab_e
     return VOCAB_OK;
 }
 
-static vocab_status add_merge(vocab_merge_reader *reader, vocab_str left, vocab_str right, size_t number,
-                              vocab_error *err) {
-    const vocab_bpe *bpe = reader->bpe;
-    vocab_buf *joined = &reader->joined;
-    joined->n = 0;
-    vocab_buf_add_str(joined, left);
-    vocab_buf_add_str(joined, vocab_str_from(right, VOCAB_MIN(bpe->prefix.n, right.n)));
-    if (joined->failed) return vocab_fail_memory(err);
-    vocab_str tokens[] = {left, right, vocab_buf_str(joined)};
-    uint32_t ids[3];
-    for (size_t i = 0; i < 3; i++)
-        if ((ids[i] = vocab_dictionary_find(bpe->dictionary, tokens[i])) == VOCAB_NO_ID)
-            return vocab_fail(err, VOCAB_ERR_FORMAT,
-                              "merge %zu, of \"%.*s\" and \"%.*s\", needs the unknown token \"%.*s\"", number,
-                              VOCAB_SHOWN(left), VOCAB_SHOWN(right), VOCAB_SHOWN(tokens[i]));
-    VOCAB_PUSH(&reader->list, (vocab_merge){vocab_pair(ids[0], ids[1]), ids[2]});
-    return VOCAB_OK;
-}
-
-vocab_status vocab_merge_reader_line(vocab_merge_reader *reader, vocab_str line, size_t number, vocab_error *err) {
-    if (vocab_str_starts(line, vocab_str_of("#version"))) return VOCAB_OK;
-    const char *space = memchr(line.at, ' ', line.n);
-    vocab_str right = vocab_str_from(line, space ? space + 1 - line.at : 0);
-    if (!space || memchr(right.at, ' ', right.n))
-        return vocab_fail(err, VOCAB_ERR_FORMAT, "merge %zu, \"%.*s\", is not two tokens", number, VOCAB_SHOWN(line));
-    return add_merge(reader, vocab_str_slice(line, 0, space - line.at), right, number, err);
-}
-
-vocab_status vocab_merge_reader_finish(vocab_merge_reader *reader, vocab_status rc, vocab_error *err) {
-    if (!rc && reader->list.failed) rc = vocab_fail_memory(err);
-    if (!rc) rc = vocab_pairs_build(&reader->bpe->merges.pairs, &reader->list, err);
-    free(reader->list.at);
-    free(reader->joined.at);
-    return rc;
-}
-
 static vocab_status read_merges(vocab_bpe *bpe, const vocab_json *list, vocab_error *err) {
     vocab_merge_reader reader = {.bpe = bpe};
     size_t number = 1;
@@ -71,7 +37,8 @@ static vocab_status read_merges(vocab_bpe *bpe, const vocab_json *list, vocab_er
             rc = vocab_merge_reader_line(&reader, vocab_json_string(item), number, err);
         else if (item->type == VOCAB_JSON_ARRAY && item->n == 2 && item[1].type == VOCAB_JSON_STRING &&
                  item[2].type == VOCAB_JSON_STRING)
-            rc = add_merge(&reader, vocab_json_string(item + 1), vocab_json_string(item + 2), number, err);
+            rc = vocab_merge_reader_add(
+                &reader, (vocab_spelled_merge){vocab_json_string(item + 1), vocab_json_string(item + 2), number}, err);
         else
             rc = vocab_fail(err, VOCAB_ERR_FORMAT, "merge %zu is not two tokens", number);
     }
@@ -95,11 +62,11 @@ static vocab_status read_bpe(vocab_draft *draft, const vocab_json *spec, vocab_e
         draft->unknown_id = bpe->unknown_id = vocab_dictionary_find(dictionary, vocab_json_string(unknown));
     bpe->fuses_unknown = vocab_json_flag(spec, "fuse_unk", false);
     bpe->falls_back_to_bytes = vocab_json_flag(spec, "byte_fallback", false);
-    bpe->prefers_whole_words = vocab_json_flag(spec, "ignore_merges", false);
+    bpe->merges.prefers_whole_words = vocab_json_flag(spec, "ignore_merges", false);
     /* A skipped character would make neighbours of others, and a waiting unknown one is overtaken by bytes. */
     bool keeps_order =
         bpe->falls_back_to_bytes ? vocab_dictionary_bytes(dictionary, bpe->byte_ids) : bpe->unknown_id != VOCAB_NO_ID;
-    draft->is_plain_bpe = !bpe->prefix.n && !bpe->suffix.n && !bpe->prefers_whole_words;
+    draft->is_plain_bpe = !bpe->prefix.n && !bpe->suffix.n && !bpe->merges.prefers_whole_words;
     draft->is_local = draft->is_plain_bpe && keeps_order;
     draft->spells_everything = keeps_order && bpe->falls_back_to_bytes;
     return read_merges(bpe, merges, err);
@@ -164,18 +131,18 @@ static vocab_status read_unigram(vocab_draft *draft, const vocab_json *spec, voc
                           list->n);
     vocab_unigram *model = vocab_add_unigram(&draft->tokenizer->steps, dictionary);
     if (!model || !VOCAB_RESERVE(&model->scores, list->n)) return vocab_fail_memory(err);
-    VOCAB_TRY(vocab_trie_reserve(&model->trie, dictionary->tokens.bytes.n, err));
+    vocab_trie_keys keys = {0};
     double lowest = INFINITY;
     VOCAB_JSON_ITEMS(item, list) {
-        vocab_trie_put(&model->trie, vocab_json_string(item + 1), model->scores.n);
+        VOCAB_PUSH(&keys, (vocab_trie_key){vocab_json_string(item + 1), model->scores.n});
         lowest = fmin(lowest, model->scores.at[model->scores.n++] = score_as_read(item + 2));
     }
-    model->unknown_score = lowest - UNKNOWN_PENALTY;
+    model->unknown_score = lowest - VOCAB_UNKNOWN_PENALTY;
     draft->unknown_id = model->unknown_id = unknown_id;
     model->falls_back_to_bytes = vocab_json_flag(spec, "byte_fallback", false);
     draft->n_model_tokens = list->n;
     draft->is_local = true;
-    return VOCAB_OK;
+    return vocab_trie_build(&model->trie, &keys, err);
 }
 
 /* Older files name no type. */

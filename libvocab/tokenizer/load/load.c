@@ -176,8 +176,8 @@ static vocab_status build(vocab_draft *draft, vocab_error *err) {
     vocab_note_contradictions(draft);
     VOCAB_TRY(insert_added_tokens(draft, true, err));
     VOCAB_TRY(insert_added_tokens(draft, false, err));
-    vocab_place_cache(draft);
     VOCAB_TRY(list_tokens(draft, err));
+    vocab_place_cache(draft);
     if (wants_end(draft)) VOCAB_TRY(find_end_token(draft, err));
     if (draft->options->append_eos) append_end_token(draft);
     VOCAB_TRY(vocab_note_declared(draft, err));

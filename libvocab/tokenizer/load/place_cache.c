@@ -9,7 +9,9 @@
 enum { N_UTF8_BYTES = 243 }; /* the values that occur in UTF-8 */
 
 static void insert_cache(vocab_steps *steps, size_t index) {
-    vocab_steps_add(steps, &vocab_step_cache, 0, (vocab_step_traits){0});
+    bool only_rewrites = true; /* the steps between it and the model */
+    for (size_t i = index; i + 1 < steps->n; i++) only_rewrites &= steps->at[i].kind->rewrite != NULL;
+    vocab_add_cache(steps, only_rewrites);
     vocab_steps_move_last(steps, index);
 }
 
@@ -19,17 +21,19 @@ static void insert_seams(vocab_steps *steps, size_t index, const vocab_seams *se
     vocab_steps_move_last(steps, index);
 }
 
-static bool place_at_words(vocab_steps *steps) {
-    for (size_t i = 0; i < steps->n; i++) {
-        vocab_step_traits traits = steps->at[i].traits;
-        if (!traits.makes_words && !traits.breaks) continue;
-        insert_cache(steps, i + traits.makes_words);
-        if (traits.makes_words) return true;
-        vocab_add_cutter(steps, traits.breaks);
-        vocab_steps_move_last(steps, i);
-        return true;
-    }
-    return false;
+/* The number of steps if there is none. */
+static size_t first_word_step(const vocab_steps *steps) {
+    size_t index = 0;
+    while (index < steps->n && !steps->at[index].traits.makes_words && !steps->at[index].traits.breaks) index++;
+    return index;
+}
+
+static void place_at_words(vocab_steps *steps, size_t index) {
+    vocab_step_traits traits = steps->at[index].traits;
+    insert_cache(steps, index + traits.makes_words);
+    if (traits.makes_words) return;
+    vocab_add_cutter(steps, traits.breaks);
+    vocab_steps_move_last(steps, index);
 }
 
 static bool is_ordinary_token(const vocab_draft *draft, vocab_str spelling) {
@@ -37,6 +41,11 @@ static bool is_ordinary_token(const vocab_draft *draft, vocab_str spelling) {
     uint32_t id = vocab_dictionary_find(dictionary, spelling);
     return id != VOCAB_NO_ID && id != draft->unknown_id &&
            !(dictionary->tokens.by_id.at[id].flags & VOCAB_TOKEN_SPECIAL);
+}
+
+/* While seams are worked out, a space stands for the mark where that comes next. */
+static uint8_t next_byte(vocab_str text, size_t at, vocab_str mark) {
+    return vocab_str_starts(vocab_str_from(text, at), mark) ? ' ' : text.at[at];
 }
 
 /* A run of unknown characters can give one id, so a cut needs a character beside it that is surely known. */
@@ -47,7 +56,7 @@ static void open_seams(const vocab_draft *draft, vocab_str mark, bool spaces_bec
     is_known[' '] = mark_is_known && (spaces_become_marks || space_is_known); /* which stands for both */
     vocab_str unknown; /* which Unigram also finds where the text spells it out */
     if (vocab_tokens_get(&draft->tokenizer->dictionary.tokens, draft->unknown_id, &unknown) && unknown.n) {
-        is_known[vocab_seam_byte(seams, unknown.at)] = is_known[(uint8_t)unknown.at[unknown.n - 1]] = false;
+        is_known[next_byte(unknown, 0, mark)] = is_known[(uint8_t)unknown.at[unknown.n - 1]] = false;
         is_known[' '] &= !vocab_str_ends(unknown, mark);
     }
     for (unsigned last = 0; last < 256; last++)
@@ -62,7 +71,7 @@ static bool holds_inside(vocab_str token, vocab_str part, size_t n_whole_bytes) 
 
 /* Closes each seam that some token spans. Fails if a token may have been joined from the unknown token or from a
  * fallback byte, since those stand for other bytes than they spell. */
-static bool close_seams(const vocab_draft *draft, vocab_seams *seams) {
+static bool close_seams(const vocab_draft *draft, vocab_str mark, vocab_seams *seams) {
     const vocab_tokens *tokens = &draft->tokenizer->dictionary.tokens;
     vocab_str unknown, token;
     vocab_tokens_get(tokens, draft->unknown_id, &unknown);
@@ -70,62 +79,93 @@ static bool close_seams(const vocab_draft *draft, vocab_seams *seams) {
         vocab_tokens_get(tokens, id, &token);
         if (holds_inside(token, unknown, unknown.n) || holds_inside(token, vocab_str_of("<0x"), 6)) return false;
         for (size_t at = 1; at < token.n; at++)
-            seams->between[(uint8_t)token.at[at - 1]][vocab_seam_byte(seams, token.at + at)] = false;
+            seams->between[(uint8_t)token.at[at - 1]][next_byte(token, at, mark)] = false;
     }
     return true;
 }
 
-/* For a model that takes whole sentences: cuts wherever the vocab shows that no token can span the cut. */
+/* Where spaces are marked behind the cache, a mark in the text is rare. It is then judged by its first byte alone,
+ * which is quicker, but other characters may share that byte. */
+static void leave_mark(vocab_seams *seams, vocab_str mark, bool is_rare) {
+    for (size_t last = 0; is_rare && last < 256; last++)
+        seams->between[last][(uint8_t)*mark.at] &= seams->between[last][' '];
+    if (is_rare) return;
+    memcpy(&seams->mark, mark.at, mark.n);
+    memset(&seams->mark_mask, 0xFF, mark.n);
+}
+
+/* Whether the chain ends in Metaspace's marking and splitting, and Unigram. */
+static bool ends_in_marked_words(const vocab_steps *steps) {
+    const vocab_step *model = &steps->at[steps->n - 1];
+    return steps->n >= 3 && vocab_unigram_of(model) && *model[-2].traits.space_mark && model[-2].traits.breaks;
+}
+
+/* For a model that takes whole sentences, or all from one space to the next: cuts wherever the vocab shows that no
+ * token can span the cut. */
 static bool place_at_seams(vocab_draft *draft, vocab_seams *seams) {
     vocab_steps *steps = &draft->tokenizer->steps;
-    size_t index = steps->n - 1;
-    vocab_unigram *unigram = vocab_unigram_of(&steps->at[index]);
+    bool splits_at_marks = ends_in_marked_words(steps);
+    size_t index = steps->n - 1 - splits_at_marks;
+    vocab_unigram *unigram = vocab_unigram_of(&steps->at[steps->n - 1]);
     /* If the step before the model only marks spaces, it too goes behind the cache. */
     vocab_step_traits before = index ? steps->at[index - 1].traits : (vocab_step_traits){0};
     if (!draft->is_local || before.spells_bytes) return false;
     bool spaces_become_marks = *before.space_mark;
     vocab_str mark = vocab_str_of(spaces_become_marks ? before.space_mark : VOCAB_SPACE_MARK);
-    memcpy(&seams->mark, mark.at, mark.n);
-    memset(&seams->mark_mask, 0xFF, mark.n);
     open_seams(draft, mark, spaces_become_marks, seams);
-    if (!close_seams(draft, seams)) return false;
-    for (size_t next = 0; spaces_become_marks && next < 256; next++)
-        seams->between[' '][next] &= seams->between[(uint8_t)mark.at[mark.n - 1]][next];
+    if (!close_seams(draft, mark, seams)) return false;
+    for (size_t byte = 0; spaces_become_marks && byte < 256; byte++)
+        seams->between[' '][byte] &= seams->between[(uint8_t)mark.at[mark.n - 1]][byte];
+    for (size_t byte = 0; splits_at_marks && byte < 256; byte++) seams->between[byte][' '] = true;
+    leave_mark(seams, mark, spaces_become_marks);
 
     index -= spaces_become_marks;
     insert_seams(steps, index, seams);
     if (!unigram) return true;
-    vocab_add_unigram_chain(steps, unigram);
+    vocab_add_unigram_chain(steps, unigram, splits_at_marks ? mark : vocab_str_of(""));
     vocab_steps_move_last(steps, index);
     return true;
 }
 
-/* Says whether every byte that UTF-8 can hold is a token, without which no seam is safe. */
-static bool find_byte_seams(const vocab_dictionary *dictionary, vocab_seams *seams, vocab_buf *bytes) {
+/* Says whether every byte that UTF-8 can hold is a token, without which no seam is safe. The tokens are listed as their
+ * bytes by now; but for an added one, which is listed as its text. */
+static bool find_byte_seams(const vocab_tokenizer *t, vocab_seams *seams) {
+    const vocab_tokens *spelled = &t->dictionary.tokens;
     size_t n_known = 0;
+    vocab_buf scratch = {0};
     for (unsigned last = 0; last < 256; last++)
         for (unsigned next = 0; next < 256; next++) seams->between[last][next] = !vocab_utf8_continues((char)next);
-    for (size_t id = 0; id < dictionary->tokens.by_id.n; id++, bytes->n = 0) {
-        vocab_str token;
-        if (!vocab_tokens_get(&dictionary->tokens, id, &token) || !vocab_byte_level_decode(token, bytes)) continue;
-        const uint8_t *b = (const uint8_t *)bytes->at;
-        n_known += bytes->n == 1 && b[0] < 0xF5 && b[0] != 0xC0 && b[0] != 0xC1 &&
-                   vocab_dictionary_find(dictionary, token) == id;
-        for (size_t at = 1; at < bytes->n; at++) seams->between[b[at - 1]][b[at]] = false;
+    for (size_t id = 0; id < spelled->by_id.n; id++, scratch.n = 0) {
+        vocab_str token, bytes;
+        if (!vocab_tokens_get(spelled, id, &token) || !vocab_tokens_get(&t->tokens, id, &bytes)) continue;
+        if (bytes.n == 1 || t->tokens.by_id.at[id].flags & VOCAB_TOKEN_ADDED) {
+            if (!vocab_byte_level_decode(token, &scratch)) continue;
+            bytes = vocab_buf_str(&scratch);
+        }
+        const uint8_t *b = (const uint8_t *)bytes.at;
+        n_known += bytes.n == 1 && b[0] < 0xF5 && b[0] != 0xC0 && b[0] != 0xC1 &&
+                   vocab_dictionary_find(&t->dictionary, token) == id;
+        for (size_t at = 1; at < bytes.n; at++) seams->between[b[at - 1]][b[at]] = false;
     }
-    return n_known == N_UTF8_BYTES && !bytes->failed;
+    free(scratch.at);
+    return n_known == N_UTF8_BYTES && !scratch.failed;
 }
 
 /* In a script without spaces a byte-level word can be a whole clause, which never returns; but its parts do. */
-static void give_byte_seams(vocab_draft *draft, vocab_seams *seams) {
-    enum { SPLITTER, CACHE, BYTE_LEVEL, MODEL, N_STEPS }; /* how the chain must end */
+static bool has_byte_seams(const vocab_draft *draft, size_t cache, vocab_seams *seams) {
+    const vocab_steps *steps = &draft->tokenizer->steps;
+    bool only_spells_bytes = cache + 3 == steps->n && steps->at[cache + 1].traits.spells_bytes;
+    return draft->is_plain_bpe && only_spells_bytes && find_byte_seams(draft->tokenizer, seams);
+}
+
+static void speed_up_splitter(vocab_draft *draft, vocab_seams *seams) {
     vocab_steps *steps = &draft->tokenizer->steps;
-    if (!draft->is_plain_bpe || steps->n < N_STEPS) return;
-    vocab_step *end = &steps->at[steps->n - N_STEPS];
-    if (end[CACHE].kind != &vocab_step_cache || !end[BYTE_LEVEL].traits.spells_bytes) return;
-    vocab_buf scratch = {0};
-    if (find_byte_seams(&draft->tokenizer->dictionary, seams, &scratch)) vocab_split_offer_seams(&end[SPLITTER], seams);
-    free(scratch.at);
+    size_t cache = 0;
+    while (cache < steps->n && !vocab_is_cache(&steps->at[cache])) cache++;
+    if (cache == steps->n || steps->failed) return;
+    bool has_seams = has_byte_seams(draft, cache, seams);
+    if (has_seams) vocab_split_offer_seams(&steps->at[cache - 1], seams);
+    vocab_bypass_deepseek_splits(steps, cache, has_seams ? seams : NULL);
 }
 
 static void place_after_last_splitter(vocab_steps *steps) {
@@ -139,7 +179,15 @@ void vocab_place_cache(vocab_draft *draft) {
     vocab_seams *seams = calloc(1, sizeof *seams);
     steps->failed |= !seams;
     if (!seams) return;
-    if (!place_at_words(steps) && !place_at_seams(draft, seams)) place_after_last_splitter(steps);
-    give_byte_seams(draft, seams);
+    size_t words = first_word_step(steps);
+    bool has_words = words < steps->n,
+         tries_seams = !has_words || (words + 3 == steps->n && ends_in_marked_words(steps));
+    if (!tries_seams || !place_at_seams(draft, seams)) {
+        if (has_words)
+            place_at_words(steps, words);
+        else
+            place_after_last_splitter(steps);
+    }
+    speed_up_splitter(draft, seams);
     free(seams);
 }

@@ -9,8 +9,6 @@
 #include "tokenizer/model/unigram.h"
 #include "tokenizer/normalize/normalizers.h"
 
-enum { UNKNOWN_PENALTY = 10 };
-
 typedef struct {
     vocab_str text;
     float score;
@@ -87,7 +85,6 @@ static const char *flaw_of(const vocab_draft *draft, const model_file *file, con
 
 static vocab_status list_pieces(vocab_draft *draft, const model_file *file, vocab_error *err) {
     vocab_tokenizer *t = draft->tokenizer;
-    size_t n_user_bytes = 0;
     VOCAB_TRY(vocab_dictionary_reserve(&t->dictionary, file->pieces.n, err));
     for (const piece *p = file->pieces.at; p < file->pieces.at + file->pieces.n; p++) {
         const char *flaw = flaw_of(draft, file, p);
@@ -97,34 +94,34 @@ static vocab_status list_pieces(vocab_draft *draft, const model_file *file, voca
         if (p->type == CONTROL && vocab_str_equal(p->text, file->end_piece)) draft->end_id = p->id;
         if (p->type == UNKNOWN || p->type == CONTROL || (p->type == UNUSED && file->type == UNIGRAM))
             t->dictionary.tokens.by_id.at[p->id].flags |= VOCAB_TOKEN_SPECIAL;
-        n_user_bytes += p->type == USER_DEFINED ? p->text.n : 0;
     }
     if (draft->unknown_id == VOCAB_NO_ID) return vocab_fail(err, VOCAB_ERR_FORMAT, "the model has no unknown piece");
     if (file->falls_back_to_bytes && !vocab_dictionary_bytes(&t->dictionary, (uint32_t[256]){0}))
         return vocab_fail(err, VOCAB_ERR_FORMAT, "byte_fallback is on, but not every byte has a piece");
-    if (n_user_bytes) VOCAB_TRY(vocab_trie_reserve(&t->user_symbols, n_user_bytes, err));
+    vocab_trie_keys keys = {0};
     for (const piece *p = file->pieces.at; p < file->pieces.at + file->pieces.n; p++)
-        if (p->type == USER_DEFINED) vocab_trie_put(&t->user_symbols, p->text, p->id);
-    return VOCAB_OK;
+        if (p->type == USER_DEFINED) VOCAB_PUSH(&keys, (vocab_trie_key){p->text, p->id});
+    return keys.n || keys.failed ? vocab_trie_build(&t->user_symbols, &keys, err) : VOCAB_OK;
 }
 
 static vocab_status add_unigram(vocab_draft *draft, const model_file *file, vocab_error *err) {
     const piece *pieces = file->pieces.at, *end = pieces + file->pieces.n;
     vocab_unigram *model = vocab_add_unigram(&draft->tokenizer->steps, &draft->tokenizer->dictionary);
     if (!model) return vocab_fail_memory(err);
-    VOCAB_TRY(vocab_trie_reserve(&model->trie, draft->tokenizer->dictionary.tokens.bytes.n, err));
+    vocab_trie_keys keys = {0};
     float lowest = FLT_MAX, highest = FLT_MIN; /* the least positive float, as in the reference */
     for (const piece *p = pieces; p < end; p++) {
         if (p->type == NORMAL) lowest = fminf(lowest, p->score), highest = fmaxf(highest, p->score);
-        if (p->type == NORMAL || p->type == USER_DEFINED) vocab_trie_put(&model->trie, p->text, p->id);
+        if (p->type == NORMAL || p->type == USER_DEFINED) VOCAB_PUSH(&keys, (vocab_trie_key){p->text, p->id});
     }
     for (const piece *p = pieces; p < end; p++)
         VOCAB_PUSH(&model->scores, p->type == USER_DEFINED ? (float)p->text.n * highest - 0.1 : p->score);
-    model->unknown_score = lowest - UNKNOWN_PENALTY;
+    model->unknown_score = lowest - VOCAB_UNKNOWN_PENALTY;
     model->unknown_id = draft->unknown_id;
     model->falls_back_to_bytes = file->falls_back_to_bytes;
     model->is_sentencepiece = true;
-    return model->scores.failed ? vocab_fail_memory(err) : VOCAB_OK;
+    keys.failed |= model->scores.failed;
+    return vocab_trie_build(&model->trie, &keys, err);
 }
 
 static int by_falling_score(const void *a, const void *b) {

@@ -58,11 +58,13 @@ static vocab_status load_merges(vocab_draft *draft, vocab_bpe *bpe, const char *
     vocab_buf text = {0};
     vocab_merge_reader reader = {.bpe = bpe};
     vocab_status rc = vocab_file_read(path, &text, err);
-    if (!rc && (rc = read_merges(&reader, vocab_str_without_bom(vocab_buf_str(&text)), err)))
-        vocab_error_prefix(err, vocab_path_name(path));
-    if (!rc) look_for_missing_merges(draft, reader.list.n);
+    if (!rc) {
+        rc = read_merges(&reader, vocab_str_without_bom(vocab_buf_str(&text)), err);
+        if ((rc = vocab_merge_reader_finish(&reader, rc, err))) vocab_error_prefix(err, vocab_path_name(path));
+    }
+    if (!rc) look_for_missing_merges(draft, reader.n_merges);
     free(text.at);
-    return vocab_merge_reader_finish(&reader, rc, err);
+    return rc;
 }
 
 vocab_status vocab_load_vocab_json(vocab_draft *draft, vocab_error *err) {

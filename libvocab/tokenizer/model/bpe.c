@@ -9,7 +9,7 @@ static void push(vocab_lane *lane, uint32_t id) {
 
 static inline uint32_t character_id(const vocab_bpe *bpe, uint32_t c, vocab_str spelling) {
     return c < VOCAB_COUNT(bpe->character_ids) ? bpe->character_ids[c]
-                                               : vocab_dictionary_find(bpe->dictionary, spelling);
+                                               : vocab_dictionary_find_padded(bpe->dictionary, spelling);
 }
 
 static vocab_str spell(const vocab_bpe *bpe, vocab_lane *lane, vocab_str word, size_t start, size_t end) {
@@ -56,26 +56,25 @@ static void push_characters(const vocab_bpe *bpe, vocab_lane *lane, vocab_str wo
 static bool enqueue(const vocab_bpe *bpe, vocab_str text, vocab_merge_queue *queue) {
     vocab_queued_word *word = &queue->words[queue->n_words];
     size_t n_ids = 0;
+    if (text.n > VOCAB_QUEUE_BYTES) return false;
     for (size_t start = 0, at = 0; at < text.n; start = at) {
         uint32_t c = vocab_utf8_next(text.at, &at);
         if (n_ids == VOCAB_QUEUE_SYMBOLS) return false;
         word->ids[++n_ids] = character_id(bpe, c, vocab_str_slice(text, start, at));
         if (word->ids[n_ids] == VOCAB_NO_ID) return false;
     }
-    word->n_ids = n_ids;
-    queue->pairs = &bpe->merges.pairs;
-    queue->n_words++;
+    vocab_queue_push(queue, &bpe->merges, text, n_ids);
     return true;
 }
 
 static void run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
     const vocab_bpe *bpe = step->state;
-    uint32_t whole = bpe->prefers_whole_words ? vocab_dictionary_find(bpe->dictionary, piece.text) : VOCAB_NO_ID;
+    if (lane->may_queue && !bpe->prefix.n && !bpe->suffix.n && enqueue(bpe, piece.text, &lane->queue)) return;
+    uint32_t whole = bpe->merges.prefers_whole_words ? vocab_dictionary_find(bpe->dictionary, piece.text) : VOCAB_NO_ID;
     if (whole != VOCAB_NO_ID) {
         vocab_lane_emit(lane, whole);
         return;
     }
-    if (lane->may_queue && !bpe->prefix.n && !bpe->suffix.n && enqueue(bpe, piece.text, &lane->queue)) return;
     size_t most_symbols = piece.text.n * (1 + bpe->prefix.n) + bpe->suffix.n;
     if (!vocab_lane_check(lane, vocab_merger_start(&lane->merger, most_symbols))) return;
     push_characters(bpe, lane, piece.text);
@@ -93,7 +92,7 @@ vocab_bpe *vocab_add_bpe(vocab_steps *steps, const vocab_dictionary *dictionary)
     static const vocab_step_kind kind = {.run = run, .release = release};
     vocab_bpe *bpe = vocab_steps_add(steps, &kind, sizeof *bpe, (vocab_step_traits){0});
     if (!bpe) return NULL;
-    bpe->dictionary = dictionary;
+    bpe->dictionary = bpe->merges.dictionary = dictionary;
     bpe->unknown_id = VOCAB_NO_ID;
     vocab_dictionary_bytes(dictionary, bpe->byte_ids);
     vocab_buf character = {0};

@@ -1,4 +1,4 @@
-/* An open-addressed table. A slot holds the start of its spelling, so most lookups touch nothing else. */
+/* A spelling that finds its bucket full goes to the next, and leaves a mark in the first slot of the full one. */
 #include "tokenizer/model/dictionary.h"
 
 #include <inttypes.h>
@@ -9,40 +9,59 @@
 #include "base/cpu.h"
 #include "base/limits.h"
 
-enum { HEAD_BYTES = 8 };
+enum { GOES_ON = 1 << (VOCAB_SLOT_ID_BITS - 1), ID_MASK = GOES_ON - 1 };
 
-typedef struct vocab_dictionary_slot {
-    uint64_t head;
-    uint32_t n_bytes_plus_one, id;
-} slot;
+_Static_assert(VOCAB_MAX_ROWS - 1 <= ID_MASK && VOCAB_NO_ID == (GOES_ON | ID_MASK),
+               "a slot holds any id, and the mark");
 
-/* With the length, this tells any two spellings of up to HEAD_BYTES apart. It reads nothing past the end. */
-static inline uint64_t head_of(vocab_str s) {
-    if (s.n >= HEAD_BYTES) return vocab_load_u64(s.at);
-    if (s.n >= 4) return vocab_load_u32(s.at) | (uint64_t)vocab_load_u32(s.at + s.n - 4) << 32;
-    return s.n ? (uint8_t)s.at[0] | (uint8_t)s.at[s.n / 2] << 8 | (uint8_t)s.at[s.n - 1] << 16 : 0;
+uint64_t vocab_long_spelling_rest(vocab_str spelling) {
+    return (uint64_t)(VOCAB_SLOT_BYTES + 2) << 32 | (uint32_t)XXH3_64bits(spelling.at, spelling.n);
 }
 
-static inline slot *slot_for(const vocab_dictionary *dictionary, vocab_str spelling) {
-    uint64_t head = head_of(spelling);
-    uint64_t hash = spelling.n > HEAD_BYTES ? XXH3_64bits(spelling.at, spelling.n)
-                                            : ((head ^ head >> 29) + spelling.n) * 0x9E3779B97F4A7C15;
-    for (size_t i = (hash >> 32) * dictionary->n_slots >> 32;; i = i + 1 < dictionary->n_slots ? i + 1 : 0) {
-        slot *found = &dictionary->slots[i];
-        if (!found->n_bytes_plus_one) return found;
-        if (found->head != head || found->n_bytes_plus_one != spelling.n + 1) continue;
-        const vocab_tokens *tokens = &dictionary->tokens;
-        if (spelling.n <= HEAD_BYTES) return found;
-        if (!memcmp(tokens->bytes.at + tokens->by_id.at[found->id].offset, spelling.at, spelling.n)) return found;
+/* Reads nothing past the spelling's end. */
+static vocab_lookup ask_safely(const vocab_dictionary *dictionary, vocab_str spelling) {
+    char padded[16] = {0};
+    if (spelling.n > VOCAB_SLOT_BYTES) return vocab_dictionary_ask(dictionary, spelling);
+    if (spelling.n) memcpy(padded, spelling.at, spelling.n);
+    vocab_lookup lookup = vocab_dictionary_ask(dictionary, (vocab_str){padded, spelling.n});
+    lookup.spelling = spelling;
+    return lookup;
+}
+
+static vocab_dictionary_bucket *next_bucket(const vocab_dictionary *dictionary, vocab_dictionary_bucket *bucket) {
+    return bucket + 1 < dictionary->buckets + dictionary->n_buckets ? bucket + 1 : dictionary->buckets;
+}
+
+static uint64_t *find_rest(const vocab_dictionary *dictionary, const vocab_lookup *lookup) {
+    for (vocab_dictionary_bucket *bucket = lookup->bucket;; bucket = next_bucket(dictionary, bucket)) {
+        for (size_t i = 0; i < VOCAB_BUCKET_SLOTS; i++) {
+            if (bucket->rests[i] >> VOCAB_SLOT_ID_BITS != lookup->rest || bucket->heads[i] != lookup->head) continue;
+            if (lookup->spelling.n <= VOCAB_SLOT_BYTES) return &bucket->rests[i];
+            const vocab_token *token = &dictionary->tokens.by_id.at[bucket->rests[i] & ID_MASK];
+            vocab_str spelling = {dictionary->tokens.bytes.at + token->offset, token->n_bytes};
+            if (vocab_str_equal(spelling, lookup->spelling)) return &bucket->rests[i];
+        }
+        if (!(bucket->rests[0] & GOES_ON)) return NULL;
     }
+}
+
+static uint64_t *take_slot(const vocab_dictionary *dictionary, const vocab_lookup *lookup) {
+    vocab_dictionary_bucket *bucket = lookup->bucket;
+    for (; bucket->rests[VOCAB_BUCKET_SLOTS - 1]; bucket = next_bucket(dictionary, bucket)) bucket->rests[0] |= GOES_ON;
+    size_t n_taken = 0;
+    for (size_t i = 0; i < VOCAB_BUCKET_SLOTS; i++) n_taken += bucket->rests[i] != 0;
+    bucket->heads[n_taken] = lookup->head;
+    bucket->rests[n_taken] = lookup->rest << VOCAB_SLOT_ID_BITS;
+    return &bucket->rests[n_taken];
 }
 
 vocab_status vocab_dictionary_reserve(vocab_dictionary *dictionary, size_t n_tokens, vocab_error *err) {
     if (n_tokens > VOCAB_MAX_ROWS)
         return vocab_fail(err, VOCAB_ERR_LIMIT, "%zu tokens are past the limit of %d", n_tokens, VOCAB_MAX_ROWS);
-    dictionary->n_slots = 2 * n_tokens + 64;
-    dictionary->slots = vocab_pages_new(dictionary->n_slots * sizeof(slot));
-    return dictionary->slots && VOCAB_RESERVE(&dictionary->tokens.by_id, n_tokens) ? VOCAB_OK : vocab_fail_memory(err);
+    dictionary->n_buckets = 2 * n_tokens / VOCAB_BUCKET_SLOTS + 16;
+    dictionary->buckets = vocab_pages_new(dictionary->n_buckets * sizeof *dictionary->buckets);
+    return dictionary->buckets && VOCAB_RESERVE(&dictionary->tokens.by_id, n_tokens) ? VOCAB_OK
+                                                                                     : vocab_fail_memory(err);
 }
 
 vocab_status vocab_dictionary_add(vocab_dictionary *dictionary, vocab_str spelling, uint64_t id, vocab_error *err) {
@@ -54,15 +73,23 @@ vocab_status vocab_dictionary_add(vocab_dictionary *dictionary, vocab_str spelli
         return vocab_fail(err, VOCAB_ERR_FORMAT, "the id %" PRIu64 " is repeated: both \"%.*s\" and \"%.*s\" have it",
                           id, VOCAB_SHOWN(other), VOCAB_SHOWN(spelling));
     if (!vocab_tokens_set(&dictionary->tokens, id, spelling, 0)) return vocab_fail_memory(err);
-    slot *found = slot_for(dictionary, spelling);
-    dictionary->n_spellings += !found->n_bytes_plus_one;
-    *found = (slot){head_of(spelling), spelling.n + 1, id};
+    vocab_lookup lookup = ask_safely(dictionary, spelling);
+    uint64_t *rest =
+        vocab_dictionary_answer(dictionary, &lookup) == VOCAB_NO_ID ? NULL : find_rest(dictionary, &lookup);
+    dictionary->n_spellings += !rest;
+    if (!rest) rest = take_slot(dictionary, &lookup);
+    *rest = (*rest & ~(uint64_t)ID_MASK) | id;
     return VOCAB_OK;
 }
 
+uint32_t vocab_dictionary_search(const vocab_dictionary *dictionary, const vocab_lookup *lookup) {
+    const uint64_t *rest = find_rest(dictionary, lookup);
+    return rest ? *rest & ID_MASK : VOCAB_NO_ID;
+}
+
 uint32_t vocab_dictionary_find(const vocab_dictionary *dictionary, vocab_str spelling) {
-    const slot *found = slot_for(dictionary, spelling);
-    return found->n_bytes_plus_one ? found->id : VOCAB_NO_ID;
+    vocab_lookup lookup = ask_safely(dictionary, spelling);
+    return vocab_dictionary_search(dictionary, &lookup);
 }
 
 bool vocab_dictionary_bytes(const vocab_dictionary *dictionary, uint32_t ids[256]) {
@@ -78,5 +105,5 @@ bool vocab_dictionary_bytes(const vocab_dictionary *dictionary, uint32_t ids[256
 
 void vocab_dictionary_free(vocab_dictionary *dictionary) {
     vocab_tokens_free(&dictionary->tokens);
-    vocab_pages_free(dictionary->slots, dictionary->n_slots * sizeof(slot));
+    vocab_pages_free(dictionary->buckets, dictionary->n_buckets * sizeof *dictionary->buckets);
 }

@@ -19,7 +19,7 @@ typedef struct {
 VOCAB_INLINE uint32_t rank_by_spelling(const chain *c, vocab_symbol *left, const vocab_symbol *right) {
     if (left == c->symbols || left->next > c->n) return NO_RANK;
     vocab_str spelling = {c->word + left->start, c->symbols[right->next].start - left->start};
-    left->joined_id = vocab_dictionary_find(c->merges->dictionary, spelling);
+    left->joined_id = vocab_dictionary_find_padded(c->merges->dictionary, spelling);
     return left->joined_id == VOCAB_NO_ID || !c->merges->ranks ? left->joined_id : c->merges->ranks[left->joined_id];
 }
 

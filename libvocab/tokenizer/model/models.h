@@ -9,7 +9,7 @@ typedef struct {
     const vocab_dictionary *dictionary;
     vocab_merges merges;
     vocab_buf prefix, suffix; /* of every symbol but the first, and of the last */
-    bool has_unknown, fuses_unknown, falls_back_to_bytes, prefers_whole_words;
+    bool has_unknown, fuses_unknown, falls_back_to_bytes;
     uint32_t unknown_id; /* VOCAB_NO_ID too if the file names a token that it lacks */
     uint32_t byte_ids[256];
     uint32_t character_ids[0x200]; /* enough for the byte-level alphabet */

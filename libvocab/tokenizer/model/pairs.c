@@ -4,7 +4,7 @@
 #include "base/cpu.h"
 #include "base/limits.h"
 
-enum { MOST_MOVES = 500, MOST_TRIES = 64 };
+enum { MOST_MOVES = 500, MOST_TRIES = 64, MERGES_AHEAD = 16 };
 
 static bool holds(const vocab_pairs *pairs, uint32_t slot, uint64_t pair) {
     return slot && pairs->merges[slot & pairs->rank_mask].pair == pair;
@@ -17,8 +17,11 @@ uint32_t vocab_pairs_search(const vocab_pairs *pairs, uint64_t pair) {
 }
 
 static bool insert(const vocab_pairs *pairs, uint32_t rank) {
+    vocab_pair_place place = vocab_pair_place_of(pairs, pairs->merges[rank - VOCAB_MIN(rank, MERGES_AHEAD)].pair);
+    __builtin_prefetch(place.first);
+    __builtin_prefetch(place.second);
     if (vocab_pairs_find(pairs, pairs->merges[rank].pair)) return true;
-    vocab_pair_place place = vocab_pair_place_of(pairs, pairs->merges[rank].pair);
+    place = vocab_pair_place_of(pairs, pairs->merges[rank].pair);
     uint32_t *slot = *place.first ? place.second : place.first, moving = place.tag | rank;
     for (size_t n_moves = 0; n_moves < MOST_MOVES; n_moves++) {
         uint32_t evicted = *slot;

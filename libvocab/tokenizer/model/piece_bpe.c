@@ -31,13 +31,28 @@ static void run_stretch(const vocab_piece_bpe *bpe, vocab_lane *lane, vocab_str 
     }
 }
 
+/* Fails for a word that is long, or has a character that is no ordinary token. */
+static bool enqueue(const vocab_piece_bpe *bpe, vocab_str text, vocab_merge_queue *queue) {
+    size_t n_ids = 0;
+    if (text.n > VOCAB_QUEUE_BYTES) return false;
+    for (size_t start = 0, end; start < text.n; start = end) {
+        end = vocab_utf8_after(text.at, start);
+        uint32_t id = vocab_dictionary_find_padded(bpe->merges.dictionary, vocab_str_slice(text, start, end));
+        if (id == VOCAB_NO_ID || bpe->ranks.at[id] == VOCAB_NO_ID || n_ids == VOCAB_QUEUE_SYMBOLS) return false;
+        queue->words[queue->n_words].ids[++n_ids] = id;
+        queue->spellings[queue->n_words].starts[n_ids] = start;
+    }
+    vocab_queue_push(queue, &bpe->merges, text, n_ids);
+    return true;
+}
+
 static void run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
     const vocab_piece_bpe *bpe = step->state;
     vocab_str text = piece.text;
     size_t n_done = 0;
-    for (size_t at = 0; bpe->whole->edges && (at = vocab_sieve_find(&bpe->whole->starts, text, at)) < text.n;) {
+    for (size_t at = 0; bpe->whole->nodes && (at = vocab_sieve_find(&bpe->whole->starts, text, at)) < text.n;) {
         uint32_t id;
-        size_t n_bytes = vocab_trie_longest(bpe->whole, VOCAB_TRIE_ROOT, vocab_str_from(text, at), &id);
+        size_t n_bytes = vocab_trie_longest(bpe->whole, bpe->whole->root, vocab_str_from(text, at), &id);
         if (n_bytes) {
             run_stretch(bpe, lane, vocab_str_slice(text, n_done, at));
             vocab_lane_emit(lane, id);
@@ -45,6 +60,7 @@ static void run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
         }
         at += VOCAB_MAX(n_bytes, (size_t)1);
     }
+    if (lane->may_queue && !n_done && bpe->ranks.n && enqueue(bpe, text, &lane->queue)) return;
     run_stretch(bpe, lane, vocab_str_from(text, n_done));
 }
 

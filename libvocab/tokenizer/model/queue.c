@@ -1,31 +1,24 @@
-/* A round makes one merge in every word. The lookups that this calls for are made together, in a loop of their own. */
+/* A round makes one merge in every word. The lookups that this calls for are all asked for, and then all answered. */
 #include "tokenizer/model/queue.h"
 
 #include "base/cpu.h"
 
-enum { PLACE_BITS = 6 };
+enum { PLACE_BITS = 6, MOST_QUESTIONS = 4 * VOCAB_QUEUE_WORDS };
 
 #define NO_KEY UINT32_MAX
 
-/* Whether two neighbours join. */
+/* Whether the symbol at an index joins the next. */
 typedef struct {
-    vocab_queued_word *word;
-    uint32_t at, next;
+    uint16_t word, at, next, spare; /* not bytes, whose stores could change anything */
 } question;
 
-VOCAB_INLINE uint64_t pair_of(question q) {
-    return vocab_pair(q.word->ids[q.at], q.word->ids[q.next]);
-}
-
-VOCAB_INLINE uint32_t key_for(const vocab_pairs *pairs, uint32_t rank, uint32_t at) {
-    __builtin_prefetch(&pairs->merges[rank]);
-    return (rank << PLACE_BITS | at) | -(uint32_t)!rank;
-}
-
-VOCAB_INLINE void answer(const vocab_pairs *pairs, question q) {
-    q.word->keys[q.at] =
-        key_for(pairs, vocab_pairs_guess(pairs, pair_of(q), vocab_pair_place_of(pairs, pair_of(q))), q.at);
-}
+typedef struct {
+    vocab_merge_queue *queue;
+    vocab_merges merges;
+    bool by_pairs;
+    question *questions;
+    size_t n_questions;
+} rounds;
 
 VOCAB_INLINE uint32_t after(const vocab_queued_word *word, uint32_t at) {
     return at + 1 + __builtin_ctzll(word->alive >> (at + 1));
@@ -35,73 +28,142 @@ VOCAB_INLINE uint32_t before(const vocab_queued_word *word, uint32_t at) {
     return 63 - __builtin_clzll(word->alive & (((uint64_t)1 << at) - 1));
 }
 
-VOCAB_INLINE void start(const vocab_pairs *pairs, vocab_queued_word *word) {
-    memset(word->keys, 0xFF, sizeof word->keys);
-    word->alive = ((uint64_t)4 << word->n_ids) - 1;
-    for (uint32_t at = 1; at < word->n_ids; at++) {
-        uint32_t left = word->ids[at], right = word->ids[at + 1];
-        uint64_t pair = vocab_pair(left, right);
-        uint32_t rank = (left | right) < VOCAB_FIRST_IDS
-                            ? pairs->first_ranks[left][right]
-                            : vocab_pairs_guess(pairs, pair, vocab_pair_place_of(pairs, pair));
-        word->keys[at] = key_for(pairs, rank, at);
+/* ---- Lookups ---- */
+
+VOCAB_INLINE uint32_t key_for_pair(const vocab_pairs *pairs, uint32_t rank, uint32_t at) {
+    __builtin_prefetch(&pairs->merges[rank]);
+    return (rank << PLACE_BITS | at) | -(uint32_t)!rank;
+}
+
+VOCAB_INLINE uint64_t pair_of(const rounds *r, question q) {
+    return vocab_pair(r->queue->words[q.word].ids[q.at], r->queue->words[q.word].ids[q.next]);
+}
+
+VOCAB_INLINE void answer_by_pairs(const rounds *r) {
+    const vocab_pairs *pairs = &r->merges.pairs;
+    vocab_pair_place places[MOST_QUESTIONS];
+    for (size_t i = 0; i < r->n_questions; i++) {
+        places[i] = vocab_pair_place_of(pairs, pair_of(r, r->questions[i]));
+        __builtin_prefetch(places[i].first);
+        __builtin_prefetch(places[i].second);
+    }
+    for (size_t i = 0; i < r->n_questions; i++) {
+        question q = r->questions[i];
+        r->queue->words[q.word].keys[q.at] =
+            key_for_pair(pairs, vocab_pairs_guess(pairs, pair_of(r, q), places[i]), q.at);
     }
 }
 
-/* Adds the questions that its merge raises. Returns false if the word is finished. */
-VOCAB_INLINE bool merge_once(const vocab_pairs *pairs, vocab_queued_word *word, question **questions) {
+VOCAB_INLINE void answer_by_spelling(const rounds *r) {
+    vocab_lookup lookups[MOST_QUESTIONS];
+    for (size_t i = 0; i < r->n_questions; i++) {
+        question q = r->questions[i];
+        const vocab_queued_spelling *spelling = &r->queue->spellings[q.word];
+        size_t start = spelling->starts[q.at], end = spelling->starts[after(&r->queue->words[q.word], q.next)];
+        lookups[i] = vocab_dictionary_ask(r->merges.dictionary, (vocab_str){spelling->text + start, end - start});
+    }
+    for (size_t i = 0; i < r->n_questions; i++) {
+        question q = r->questions[i];
+        uint32_t id = vocab_dictionary_answer(r->merges.dictionary, &lookups[i]), none = -(uint32_t)(id == VOCAB_NO_ID);
+        uint32_t rank = r->merges.ranks ? r->merges.ranks[id & ~none] : id;
+        r->queue->spellings[q.word].joined_ids[q.at] = id;
+        r->queue->words[q.word].keys[q.at] = rank << PLACE_BITS | q.at | none | -(uint32_t)(rank == VOCAB_NO_ID);
+    }
+}
+
+VOCAB_INLINE void answer(rounds *r) {
+    if (r->by_pairs)
+        answer_by_pairs(r);
+    else
+        answer_by_spelling(r);
+    r->n_questions = 0;
+}
+
+VOCAB_INLINE void ask_if(rounds *r, bool is_needed, size_t word, uint32_t at, uint32_t next) {
+    r->questions[r->n_questions] = (question){word, at, next, 0};
+    r->n_questions += is_needed;
+}
+
+static void take_whole_words(vocab_merge_queue *queue) {
+    vocab_lookup lookups[VOCAB_QUEUE_WORDS];
+    for (size_t i = 0; i < queue->n_words; i++) {
+        const vocab_queued_spelling *spelling = &queue->spellings[i];
+        vocab_str text = {spelling->text, spelling->starts[queue->words[i].n_ids + 1]};
+        lookups[i] = vocab_dictionary_ask(queue->merges->dictionary, text);
+    }
+    for (size_t i = 0; i < queue->n_words; i++) {
+        uint32_t id = vocab_dictionary_answer(queue->merges->dictionary, &lookups[i]);
+        if (id != VOCAB_NO_ID) queue->words[i].ids[queue->words[i].n_ids = 1] = id;
+    }
+}
+
+/* ---- Words ---- */
+
+VOCAB_INLINE void start(rounds *r, size_t index) {
+    vocab_queued_word *word = &r->queue->words[index];
+    const vocab_pairs *pairs = &r->merges.pairs;
+    memset(word->keys, 0xFF, sizeof word->keys);
+    word->alive = ((uint64_t)4 << word->n_ids) - 1;
+    if (r->n_questions + VOCAB_QUEUE_SYMBOLS >= MOST_QUESTIONS) answer(r);
+    for (uint32_t at = 1; at < word->n_ids; at++) {
+        uint32_t left = word->ids[at], right = word->ids[at + 1];
+        if (r->by_pairs && (left | right) < VOCAB_FIRST_IDS)
+            word->keys[at] = key_for_pair(pairs, pairs->first_ranks[left][right], at);
+        else
+            ask_if(r, true, index, at, at + 1);
+    }
+}
+
+/* Returns false if the word is finished. */
+VOCAB_INLINE bool merge_once(rounds *r, size_t index) {
+    vocab_queued_word *word = &r->queue->words[index];
     uint32_t lowest = NO_KEY;
     for (size_t i = 0; i < VOCAB_COUNT(word->keys); i++) lowest = VOCAB_MIN(lowest, word->keys[i]);
     if (lowest == NO_KEY) return false;
     uint32_t at = lowest % (1 << PLACE_BITS), gone = after(word, at), previous = before(word, at);
-    vocab_merge merge = pairs->merges[lowest >> PLACE_BITS];
-    if (merge.pair != vocab_pair(word->ids[at], word->ids[gone])) {
-        word->keys[at] = NO_KEY; /* the guess was wrong */
-        return true;
-    }
-    word->ids[at] = merge.id;
-    word->keys[previous] = word->keys[at] = word->keys[gone] = NO_KEY;
+    const vocab_merge *merge = r->by_pairs ? &r->merges.pairs.merges[lowest >> PLACE_BITS] : NULL;
+    word->keys[at] = NO_KEY;
+    if (r->by_pairs && merge->pair != vocab_pair(word->ids[at], word->ids[gone])) return true; /* a wrong guess */
+    word->ids[at] = r->by_pairs ? merge->id : r->queue->spellings[index].joined_ids[at];
+    word->keys[previous] = word->keys[gone] = NO_KEY;
     word->alive ^= (uint64_t)1 << gone;
     uint32_t next = after(word, at);
-    **questions = (question){word, previous, at};
-    *questions += previous > 0;
-    **questions = (question){word, at, next};
-    *questions += next <= word->n_ids;
+    ask_if(r, previous > 0, index, previous, at);
+    ask_if(r, next <= word->n_ids, index, at, next);
     return true;
 }
 
 VOCAB_INLINE void finish(vocab_queued_word *word) {
     uint64_t alive = word->alive & (((uint64_t)2 << word->n_ids) - 2);
-    for (word->n_ids = 0; alive; alive &= alive - 1) word->ids[word->n_ids++] = word->ids[__builtin_ctzll(alive)];
+    size_t n_ids = 0;
+    for (; alive; alive &= alive - 1) word->ids[n_ids++] = word->ids[__builtin_ctzll(alive)];
+    word->n_ids = n_ids;
 }
 
-VOCAB_INLINE void merge_all(vocab_merge_queue *queue) {
-    const vocab_pairs pairs = *queue->pairs;
-    vocab_queued_word *busy[VOCAB_QUEUE_WORDS];
-    question questions[2 * VOCAB_QUEUE_WORDS];
-    for (size_t i = 0; i < queue->n_words; i++) start(&pairs, busy[i] = &queue->words[i]);
+VOCAB_INLINE void run_rounds(vocab_merge_queue *queue, bool by_pairs) {
+    question questions[MOST_QUESTIONS];
+    uint32_t busy[VOCAB_QUEUE_WORDS];
+    rounds r = {queue, *queue->merges, by_pairs, questions, 0};
+    for (size_t i = 0; i < queue->n_words; i++) start(&r, busy[i] = i);
     for (size_t n_busy = queue->n_words, n_still; n_busy; n_busy = n_still) {
-        question *end = questions;
+        answer(&r);
         n_still = 0;
         for (size_t i = 0; i < n_busy; i++)
-            if (merge_once(&pairs, busy[i], &end)) busy[n_still++] = busy[i];
-        for (const question *q = questions; q < end; q++) answer(&pairs, *q);
+            if (merge_once(&r, busy[i])) busy[n_still++] = busy[i];
     }
     for (size_t i = 0; i < queue->n_words; i++) finish(&queue->words[i]);
 }
 
-#if VOCAB_X86
-VOCAB_AVX2 static void merge_all_avx2(vocab_merge_queue *queue) {
-    merge_all(queue);
+VOCAB_INLINE void merge_all(vocab_merge_queue *queue) {
+    if (queue->merges->prefers_whole_words) take_whole_words(queue);
+    if (queue->merges->pairs.slots)
+        run_rounds(queue, true);
+    else
+        run_rounds(queue, false);
 }
-#endif
+
+VOCAB_FOR_EACH_CPU(merge_queue, (vocab_merge_queue * queue), (queue), merge_all(queue))
 
 void vocab_queue_merge(vocab_merge_queue *queue) {
-#if VOCAB_X86
-    if (vocab_cpu_has_avx2()) {
-        merge_all_avx2(queue);
-        return;
-    }
-#endif
-    merge_all(queue);
+    merge_queue(queue);
 }

@@ -2,9 +2,9 @@
  * chosen; with several words in turn, those waits overlap. merge.c defines the answer. */
 #pragma once
 
-#include "tokenizer/model/pairs.h"
+#include "tokenizer/model/merge.h"
 
-enum { VOCAB_QUEUE_WORDS = 32, VOCAB_QUEUE_SYMBOLS = 31 };
+enum { VOCAB_QUEUE_WORDS = 64, VOCAB_QUEUE_SYMBOLS = 31, VOCAB_QUEUE_BYTES = 96 };
 
 typedef struct {
     uint32_t keys[VOCAB_QUEUE_SYMBOLS + 1]; /* of each symbol and the next: their likely rank, then the place */
@@ -13,11 +13,30 @@ typedef struct {
     uint64_t alive; /* a bit for each index that still holds a symbol, and for the two ends */
 } vocab_queued_word;
 
+/* Beside a word that is merged by spelling, or may be taken whole. */
 typedef struct {
-    const vocab_pairs *pairs;
+    uint8_t starts[VOCAB_QUEUE_SYMBOLS + 2]; /* of each symbol in the text, and its end */
+    char text[VOCAB_QUEUE_BYTES + VOCAB_SLOT_BYTES];
+    uint32_t joined_ids[VOCAB_QUEUE_SYMBOLS + 1];
+} vocab_queued_spelling;
+
+typedef struct {
+    const vocab_merges *merges;
     size_t n_words;
     vocab_queued_word words[VOCAB_QUEUE_WORDS];
+    vocab_queued_spelling spellings[VOCAB_QUEUE_WORDS];
 } vocab_merge_queue;
 
-/* Merges each word, whose ids and n_ids are set. */
+/* Adds the next word, whose ids are set; and so are its starts, if it is merged by spelling. The text is padded, and no
+ * longer than VOCAB_QUEUE_BYTES. */
+static inline void vocab_queue_push(vocab_merge_queue *queue, const vocab_merges *merges, vocab_str text,
+                                    size_t n_ids) {
+    vocab_queued_spelling *spelling = &queue->spellings[queue->n_words];
+    queue->words[queue->n_words++].n_ids = n_ids;
+    queue->merges = merges;
+    if (merges->pairs.slots && !merges->prefers_whole_words) return;
+    spelling->starts[n_ids + 1] = text.n;
+    for (size_t at = 0; at < text.n; at += 32) memcpy(spelling->text + at, text.at + at, 32);
+}
+
 void vocab_queue_merge(vocab_merge_queue *queue);

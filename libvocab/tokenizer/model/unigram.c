@@ -31,26 +31,26 @@ static inline bool offer(const vocab_unigram *model, vocab_lattice_node *node, d
     return is_best;
 }
 
-/* Returns false if a character needs the unknown token, and there is none. */
-static bool search(const vocab_unigram *model, vocab_lane *lane, vocab_str word, double sum_before) {
+/* Returns the place of a character that needs the unknown token where there is none; else the word's length. */
+static size_t search(const vocab_unigram *model, vocab_lane *lane, vocab_str word, double sum_before) {
     vocab_lattice_node *nodes = lane->lattice.nodes.at;
     nodes[0].sum = sum_before;
     for (size_t i = 1; i <= word.n; i++) nodes[i].id = UNREACHED;
-    for (size_t start = 0, next = 0; start < word.n; start = next) {
-        uint32_t c = vocab_utf8_next(word.at, &next), node = VOCAB_TRIE_ROOT, id;
+    for (size_t start = 0, next; start < word.n; start = next) {
+        vocab_trie_node node = model->trie.root;
         bool is_token = false;
-        for (size_t end = start; end < word.n && vocab_trie_step(&model->trie, &node, word.at[end++], &id);) {
+        next = vocab_utf8_after(word.at, start);
+        for (size_t end = start; end < word.n && vocab_trie_step(&model->trie, &node, word.at[end++]);) {
+            uint32_t id = vocab_trie_value(node);
             if (id == VOCAB_NO_ID) continue;
             offer(model, &nodes[end], nodes[start].sum + model->scores.at[id], start, id);
             is_token |= end == next;
         }
         if (is_token) continue;
         double sum = rounded(model, nodes[start].sum + model->unknown_score);
-        if (!offer(model, &nodes[next], sum, start, model->unknown_id) || model->unknown_id != VOCAB_NO_ID) continue;
-        vocab_lane_remark(lane, VOCAB_TEXT_UNKNOWN_SYMBOL, c);
-        return false;
+        if (offer(model, &nodes[next], sum, start, model->unknown_id) && model->unknown_id == VOCAB_NO_ID) return start;
     }
-    return true;
+    return word.n;
 }
 
 /* Emits backwards, like its caller. */
@@ -64,7 +64,7 @@ static void emit_unknown_run(const vocab_unigram *model, vocab_lane *lane, vocab
         vocab_lane_emit(lane, id == VOCAB_NO_ID ? model->unknown_id : id);
 }
 
-/* Emits the best way, and returns the least by which it won at any of its nodes; 0 if it holds an unknown run. */
+/* Emits the best way, and returns the least by which it won at any of its nodes; 0 if its ids do not tell its sum. */
 static double emit_best(const vocab_unigram *model, vocab_lane *lane, vocab_str word) {
     const vocab_lattice_node *nodes = lane->lattice.nodes.at;
     size_t first = lane->ids->n;
@@ -77,6 +77,10 @@ static double emit_best(const vocab_unigram *model, vocab_lane *lane, vocab_str 
             continue;
         }
         while (start && nodes[start].id == model->unknown_id) start = nodes[start].start;
+        if (model->unknown_tells_sum && vocab_utf8_after(word.at, start) == end) {
+            vocab_lane_emit(lane, model->unknown_id);
+            continue;
+        }
         emit_unknown_run(model, lane, vocab_str_slice(word, start, end));
         margin = 0;
     }
@@ -88,40 +92,89 @@ static double emit_best(const vocab_unigram *model, vocab_lane *lane, vocab_str 
     return margin;
 }
 
-/* Adds the scores of the ids that came from the cache. */
+/* Whether the reference starts anew before this text. */
+static bool restarts(const vocab_unigram *model, vocab_str text) {
+    return model->n_mark_bytes && vocab_str_starts(text, (vocab_str){model->restart_mark, model->n_mark_bytes});
+}
+
+static bool id_restarts(const vocab_unigram *model, uint32_t id) {
+    vocab_str token;
+    return vocab_tokens_get(&model->dictionary->tokens, id, &token) && restarts(model, token);
+}
+
+static double score_of(const vocab_unigram *model, uint32_t id) {
+    return id == model->unknown_id ? model->unknown_score : model->scores.at[id];
+}
+
+/* Adds the scores of the ids whose sum was not needed when they came. */
 static void catch_up(const vocab_unigram *model, vocab_lane *lane) {
     vocab_lattice *lattice = &lane->lattice;
+    const uint32_t *ids = lane->ids->at;
+    size_t first = lattice->n_ids_summed;
     double sum = lattice->sum, largest = VOCAB_MAX(lattice->largest_sum, fabs(sum));
-    for (size_t i = lattice->n_ids_summed; i < lane->ids->n; i++) {
-        sum = rounded(model, sum + model->scores.at[lane->ids->at[i]]);
+    for (size_t i = lane->ids->n; model->n_mark_bytes && i-- > first;)
+        if (id_restarts(model, ids[i])) first = i, sum = 0;
+    if (model->narrow_scores.n) {
+        float narrow = (float)sum, widest = 0;
+        for (size_t i = first; i < lane->ids->n; i++) {
+            narrow += model->narrow_scores.at[ids[i]];
+            widest = VOCAB_MAX(fabsf(narrow), widest);
+        }
+        sum = narrow, largest = VOCAB_MAX(largest, widest), first = lane->ids->n;
+    }
+    for (size_t i = first; i < lane->ids->n; i++) {
+        sum = rounded(model, sum + score_of(model, ids[i]));
         largest = VOCAB_MAX(largest, fabs(sum));
     }
     lattice->sum = sum;
     lattice->largest_sum = largest;
 }
 
+/* Emits a word's ids if its choices are too clear for any sum before it to change. */
+static bool emit_if_clear(const vocab_unigram *model, vocab_lane *lane, vocab_str word) {
+    size_t n_before = lane->ids->n;
+    double n_characters = vocab_utf8_count(word);
+    if (n_characters * model->largest_score >= sum_limit(model) || search(model, lane, word, 0) < word.n) return false;
+    /* Two ways of one addition a character are compared, now and again wherever the word returns. */
+    if (emit_best(model, lane, word) > 4 * n_characters * addition_error(model)) return true;
+    lane->ids->n = n_before;
+    return false;
+}
+
+/* Returns the sum after the word. */
+static double emit_exactly(const vocab_unigram *model, vocab_lane *lane, vocab_str word, double sum_before) {
+    size_t end = search(model, lane, word, sum_before);
+    if (end < word.n) {
+        vocab_lane_remark(lane, VOCAB_TEXT_UNKNOWN_SYMBOL, vocab_utf8_at(word.at, end));
+        return sum_before;
+    }
+    emit_best(model, lane, word);
+    return lane->lattice.nodes.at[word.n].sum;
+}
+
+static void run_in_chain(const vocab_unigram *model, vocab_lane *lane, vocab_str word) {
+    vocab_lattice *lattice = &lane->lattice;
+    if (!lane->is_plain && !lane->skips_cache && emit_if_clear(model, lane, word)) return;
+    lane->is_cacheable = false;
+    catch_up(model, lane);
+    lattice->sum = emit_exactly(model, lane, word, restarts(model, word) ? 0 : lattice->sum);
+    lattice->n_ids_summed = lane->ids->n;
+}
+
 static void run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
     const vocab_unigram *model = step->state;
-    vocab_lattice *lattice = &lane->lattice;
-    vocab_str word = piece.text;
-    if (!vocab_lane_check(lane, VOCAB_RESERVE(&lattice->nodes, word.n + 1))) return;
-    if (model->is_chained) catch_up(model, lane);
-    double margin =
-        search(model, lane, word, model->is_chained ? lattice->sum : 0) ? emit_best(model, lane, word) : NAN;
-    if (!model->is_chained) return;
-    /* Two ways of one addition a character are compared, now and again wherever the word returns. */
-    double n_characters = vocab_utf8_count(word);
-    lane->is_cacheable &= margin > 4 * n_characters * addition_error(model) &&
-                          n_characters * model->largest_score + fabs(lattice->sum) < 2 * sum_limit(model) &&
-                          n_characters * model->largest_score < sum_limit(model);
-    if (!isnan(margin)) lattice->sum = lattice->nodes.at[word.n].sum;
-    lattice->n_ids_summed = lane->ids->n;
+    if (!vocab_lane_check(lane, VOCAB_RESERVE(&lane->lattice.nodes, piece.text.n + 1))) return;
+    if (model->is_chained)
+        run_in_chain(model, lane, piece.text);
+    else
+        emit_exactly(model, lane, piece.text, 0);
 }
 
 static void release(void *state) {
     vocab_unigram *model = state;
     vocab_trie_free(&model->trie);
     free(model->scores.at);
+    free(model->narrow_scores.at);
 }
 
 static const vocab_step_kind unigram_kind = {.run = run, .release = release};
@@ -143,13 +196,22 @@ static void start_sentence(vocab_lane *lane, size_t n_ids) {
     lane->lattice.sum = lane->lattice.largest_sum = 0;
 }
 
+/* Whether every sum in a sentence was small. Most sentences are too short to need their ids looked at. */
+static bool stayed_small(const vocab_unigram *model, vocab_lane *lane, size_t n_ids) {
+    const vocab_lattice *lattice = &lane->lattice;
+    double most_added = (double)n_ids * (model->largest_score + addition_error(model));
+    if (fmax(lattice->largest_sum, fabs(lattice->sum)) + most_added < sum_limit(model)) return true;
+    if (model->n_mark_bytes) return false; /* catching up has passed over some words */
+    catch_up(model, lane);
+    return lattice->largest_sum < sum_limit(model);
+}
+
 static void run_chain(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
     const vocab_unigram *model = *(vocab_unigram *const *)step->state;
     size_t n_before = lane->ids->n;
     start_sentence(lane, n_before);
     vocab_run(step + 1, lane, piece);
-    catch_up(model, lane);
-    if (lane->is_plain || lane->lattice.largest_sum < sum_limit(model)) return;
+    if (lane->is_plain || stayed_small(model, lane, lane->ids->n - n_before)) return;
     /* The sum grew so large that rounding may have changed even a clear choice. */
     start_sentence(lane, n_before);
     lane->skips_cache = true;
@@ -157,11 +219,28 @@ static void run_chain(const vocab_step *step, vocab_lane *lane, vocab_piece piec
     lane->skips_cache = false;
 }
 
-void vocab_add_unigram_chain(vocab_steps *steps, vocab_unigram *model) {
+/* Adding two floats gives the same as adding them as doubles and rounding, in a third of the time. */
+static void narrow_scores(vocab_unigram *model) {
+    bool are_floats = model->is_sentencepiece;
+    for (size_t id = 0; are_floats && id < model->scores.n; id++) {
+        VOCAB_PUSH(&model->narrow_scores, (float)score_of(model, id));
+        are_floats = (float)score_of(model, id) == score_of(model, id) && !model->narrow_scores.failed;
+    }
+    if (!are_floats) VOCAB_RELEASE(&model->narrow_scores);
+}
+
+void vocab_add_unigram_chain(vocab_steps *steps, vocab_unigram *model, vocab_str restart_mark) {
     static const vocab_step_kind kind = {.run = run_chain};
     vocab_unigram **state = vocab_steps_add(steps, &kind, sizeof *state, (vocab_step_traits){0});
     if (state) *state = model;
     model->is_chained = true;
+    narrow_scores(model);
+    memcpy(model->restart_mark, restart_mark.at, model->n_mark_bytes = restart_mark.n);
+    vocab_str unknown;
+    model->unknown_tells_sum =
+        vocab_tokens_get(&model->dictionary->tokens, model->unknown_id, &unknown) && !model->falls_back_to_bytes &&
+        vocab_utf8_count(unknown) > 1 && !restarts(model, unknown) &&
+        (!restart_mark.n || vocab_dictionary_find(model->dictionary, restart_mark) != VOCAB_NO_ID);
     model->largest_score = fabs(model->unknown_score);
     for (size_t i = 0; i < model->scores.n; i++)
         model->largest_score = fmax(model->largest_score, fabs(model->scores.at[i]));

@@ -4,6 +4,8 @@
 #include "tokenizer/model/dictionary.h"
 #include "tokenizer/trie.h"
 
+enum { VOCAB_UNKNOWN_PENALTY = 10 }; /* how far the unknown token scores below the lowest */
+
 typedef struct {
     const vocab_dictionary *dictionary;
     vocab_trie trie;
@@ -15,7 +17,11 @@ typedef struct {
     uint32_t byte_ids[256];
 
     bool is_chained; /* see vocab_add_unigram_chain */
+    char restart_mark[4];
+    size_t n_mark_bytes;
+    bool unknown_tells_sum; /* for one character, the unknown id can only mean the unknown score */
     double largest_score;
+    VOCAB_VEC(float) narrow_scores; /* the same, if sums are floats and no score needs more; else empty */
 } vocab_unigram;
 
 /* The caller fills in the trie, the scores, the unknown token and the switches. NULL on failure. */
@@ -27,8 +33,9 @@ vocab_unigram *vocab_unigram_of(const vocab_step *step);
 /* Appends a step that lets the steps after it cut a sentence into words, although the model would take it whole.
  *
  * Rounding makes a close choice depend on the sum of all that came before. So the sum is carried from word to word,
- * and a word is cached only if its choices are too clear for any rounding to change. */
-void vocab_add_unigram_chain(vocab_steps *steps, vocab_unigram *model);
+ * and a word is cached only if its choices are too clear for any rounding to change. Unless the mark is empty, the
+ * model would take the sentence in pieces that start with that character, and the sum restarts there. */
+void vocab_add_unigram_chain(vocab_steps *steps, vocab_unigram *model, vocab_str restart_mark);
 
 typedef struct {
     double sum, runner_up; /* of the two best ways to here */

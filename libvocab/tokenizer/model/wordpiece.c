@@ -7,7 +7,7 @@ typedef struct {
     const vocab_dictionary *dictionary;
     uint32_t unknown_id;
     vocab_trie trie;
-    uint32_t after_prefix; /* the node that "##" leads to, or 0 */
+    vocab_trie_node after_prefix; /* the node that "##" leads to, or 0, which has no children */
     uint64_t most_characters;
 } word_model;
 
@@ -20,8 +20,9 @@ static void give_up(const word_model *model, vocab_lane *lane, vocab_str word) {
 
 static bool emit_pieces(const word_model *model, vocab_lane *lane, vocab_str rest) {
     if (rest.n > model->most_characters && vocab_utf8_count(rest) > model->most_characters) return false;
-    for (uint32_t node = VOCAB_TRIE_ROOT, id; rest.n; node = model->after_prefix) {
-        size_t n_bytes = node ? vocab_trie_longest(&model->trie, node, rest, &id) : 0;
+    for (vocab_trie_node node = model->trie.root; rest.n; node = model->after_prefix) {
+        uint32_t id;
+        size_t n_bytes = vocab_trie_longest(&model->trie, node, rest, &id);
         if (!n_bytes) return false;
         vocab_lane_emit(lane, id);
         rest = vocab_str_from(rest, n_bytes);
@@ -63,15 +64,16 @@ vocab_status vocab_add_wordpiece(vocab_steps *steps, const vocab_dictionary *dic
     word_model *model = add(steps, &kind, dictionary, unknown);
     if (!model) return vocab_fail_memory(err);
     model->most_characters = most_characters;
-    VOCAB_TRY(vocab_trie_reserve(&model->trie, dictionary->tokens.bytes.n, err));
+    vocab_trie_keys keys = {0};
     for (uint32_t id = 0; id < dictionary->tokens.by_id.n; id++) {
         vocab_str spelling;
         if (vocab_tokens_get(&dictionary->tokens, id, &spelling))
-            vocab_trie_put(&model->trie, spelling, vocab_dictionary_find(dictionary, spelling));
+            VOCAB_PUSH(&keys, (vocab_trie_key){spelling, vocab_dictionary_find(dictionary, spelling)});
     }
-    model->after_prefix = VOCAB_TRIE_ROOT;
+    VOCAB_TRY(vocab_trie_build(&model->trie, &keys, err));
+    model->after_prefix = model->trie.root;
     for (size_t i = 0; model->after_prefix && i < prefix.n; i++)
-        if (!vocab_trie_step(&model->trie, &model->after_prefix, prefix.at[i], &(uint32_t){0})) model->after_prefix = 0;
+        if (!vocab_trie_step(&model->trie, &model->after_prefix, prefix.at[i])) model->after_prefix = 0;
     return VOCAB_OK;
 }
 

@@ -12,7 +12,7 @@ typedef struct {
 /* Takes the next unit off the text, and gives what it becomes. */
 static vocab_str take_unit(const normalizer *n, vocab_str text, size_t *at) {
     vocab_str rest = vocab_str_from(text, *at), result;
-    size_t n_kept = vocab_trie_longest(n->options.kept, VOCAB_TRIE_ROOT, rest, &(uint32_t){0});
+    size_t n_kept = vocab_trie_longest(n->options.kept, n->options.kept->root, rest, &(uint32_t){0});
     size_t n_replaced = n_kept ? 0 : vocab_rules_match(&n->rules, rest, true, &result);
     if (!n_replaced) result = vocab_str_slice(rest, 0, n_kept ? n_kept : vocab_utf8_after(rest.at, 0));
     *at += n_replaced ? n_replaced : result.n;

@@ -22,7 +22,7 @@ static void run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
     size_t n_done = 0, space_end = 0;
     for (size_t start, at = 0; (start = at = vocab_sieve_find(&f->trie.starts, text, at)) < text.n;) {
         uint32_t index;
-        size_t n_bytes = vocab_trie_longest(&f->trie, VOCAB_TRIE_ROOT, vocab_str_from(text, at), &index);
+        size_t n_bytes = vocab_trie_longest(&f->trie, f->trie.root, vocab_str_from(text, at), &index);
         at += VOCAB_MAX(n_bytes, (size_t)1);
         if (!n_bytes) continue;
         const vocab_added_token *token = &f->tokens[index];
@@ -43,20 +43,27 @@ static void release(void *state) {
     vocab_trie_free(&((finder *)state)->trie);
 }
 
+static vocab_str spelling_at(vocab_str spellings, const vocab_u64s *ends, size_t index) {
+    return vocab_str_slice(spellings, index ? ends->at[index - 1] : 0, ends->at[index]);
+}
+
 static vocab_status fill(finder *f, vocab_str spellings, const vocab_u64s *ends, vocab_error *err) {
-    VOCAB_TRY(vocab_trie_reserve(&f->trie, spellings.n, err));
+    vocab_trie_keys keys = {0};
+    for (size_t i = 0; i < ends->n; i++) VOCAB_PUSH(&keys, (vocab_trie_key){spelling_at(spellings, ends, i), i});
+    VOCAB_TRY(vocab_trie_build(&f->trie, &keys, err));
     for (size_t i = 0; i < ends->n; i++) {
-        vocab_str spelling = vocab_str_slice(spellings, i ? ends->at[i - 1] : 0, ends->at[i]);
+        vocab_str spelling = spelling_at(spellings, ends, i);
         if (!spelling.n)
             return vocab_fail(err, VOCAB_ERR_FORMAT,
                               "the added token \"%.*s\" is empty, or past all bounds, once normalized",
                               VOCAB_SHOWN(f->tokens[i].content));
-        uint32_t other = vocab_trie_put(&f->trie, spelling, i);
-        if (other != VOCAB_NO_ID)
+        uint32_t other;
+        vocab_trie_longest(&f->trie, f->trie.root, spelling, &other);
+        if (other != i)
             return vocab_fail(err, VOCAB_ERR_FORMAT,
                               "the added tokens \"%.*s\" and \"%.*s\" are equal once normalized, so `tokenizers` gives "
                               "either id by chance; set their \"normalized\" to false",
-                              VOCAB_SHOWN(f->tokens[other].content), VOCAB_SHOWN(f->tokens[i].content));
+                              VOCAB_SHOWN(f->tokens[i].content), VOCAB_SHOWN(f->tokens[other].content));
     }
     return VOCAB_OK;
 }

@@ -1,15 +1,21 @@
-/* Makes words for the cache where the vocab's own splitter is slow, or where it has none. */
+/* Makes words for the cache where the vocab's own splitter is slow, or where it has none. The cuts in 64 bytes become a
+ * mask, and the mask a list. */
 #include "tokenizer/lane.h"
+#include "tokenizer/split/places.h"
 #include "tokenizer/split/splitters.h"
 
-/* Appends the cuts among the VOCAB_SIEVE_BYTES places from `at` on, and returns the new count. */
-typedef size_t find_cuts(const void *state, vocab_str text, size_t at, uint32_t *cuts, size_t n_cuts);
+enum { BLOCK_BYTES = 64 };
 
-static inline void cut(const vocab_step *step, vocab_lane *lane, vocab_piece piece, find_cuts *find) {
+/* Bit i is set for a cut before bytes[i]. It may read the byte before those, and three after. */
+typedef uint64_t find_cuts(const void *state, const char *bytes);
+
+VOCAB_INLINE void cut(const vocab_step *step, vocab_lane *lane, vocab_piece piece, find_cuts *find) {
     uint32_t bounds[1 + VOCAB_BATCH_ROOM];
     size_t n = bounds[0] = 0;
-    for (size_t at = 1; at < piece.text.n && !lane->is_plain; at += VOCAB_SIEVE_BYTES) {
-        if ((n = find(step->state, piece.text, at, bounds + 1, n)) < VOCAB_BATCH) continue;
+    for (size_t at = 1; at < piece.text.n && !lane->is_plain; at += BLOCK_BYTES) {
+        uint64_t inside = UINT64_MAX >> (BLOCK_BYTES - VOCAB_MIN(piece.text.n - at, (size_t)BLOCK_BYTES));
+        n += vocab_list_places(find(step->state, piece.text.at + at) & inside, at, bounds + 1 + n);
+        if (n < VOCAB_BATCH) continue;
         vocab_run_words(step + 1, lane, piece, (vocab_words){bounds, bounds + 1, n});
         bounds[0] = bounds[n];
         n = 0;
@@ -18,16 +24,51 @@ static inline void cut(const vocab_step *step, vocab_lane *lane, vocab_piece pie
     vocab_run_words(step + 1, lane, piece, (vocab_words){bounds, bounds + 1, n});
 }
 
-static inline size_t find_breaks(const void *sieve, vocab_str text, size_t at, uint32_t *cuts, size_t n_cuts) {
-    uint64_t inside = ((uint64_t)1 << VOCAB_MIN(text.n - at, (size_t)VOCAB_SIEVE_BYTES)) - 1;
-    for (uint32_t places = vocab_sieve_block(sieve, text.at + at) & inside; places; places &= places - 1)
-        cuts[n_cuts++] = at + __builtin_ctz(places);
-    return n_cuts;
+VOCAB_INLINE uint64_t find_breaks(const void *sieve, const char *bytes) {
+    return vocab_sieve_block(sieve, bytes) | (uint64_t)vocab_sieve_block(sieve, bytes + VOCAB_SIEVE_BYTES)
+                                                 << VOCAB_SIEVE_BYTES;
 }
 
-static void run_breaks(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
-    cut(step, lane, piece, find_breaks);
+typedef struct {
+    uint8_t by_pair[1 << 16]; /* whether to cut between two bytes, as they load */
+} seam_table;
+
+/* Three instructions a byte. */
+VOCAB_INLINE uint64_t find_seams(const void *state, const char *bytes) {
+    const seam_table *seams = state;
+    uint64_t cuts = 0;
+    for (size_t first = 0; first < BLOCK_BYTES; first += 16) {
+        uint64_t sixteen = 0;
+#pragma GCC unroll 16
+        for (size_t i = 16; i--;) {
+            uint16_t pair;
+            memcpy(&pair, bytes + first + i - 1, sizeof pair);
+            sixteen = 2 * sixteen + seams->by_pair[pair];
+        }
+        cuts |= sixteen << first;
+    }
+    return cuts;
 }
+
+static uint64_t find_seams_and_marks(const void *state, const char *bytes) {
+    const vocab_seams *seams = state;
+    uint64_t cuts = 0;
+    for (const char *at = bytes + BLOCK_BYTES; at-- > bytes;) {
+        uint8_t next = (vocab_load_u32(at) & seams->mark_mask) == seams->mark ? ' ' : *at;
+        cuts = 2 * cuts + seams->between[(uint8_t)at[-1]][next];
+    }
+    return cuts;
+}
+
+static void run_seams_and_marks(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
+    cut(step, lane, piece, find_seams_and_marks);
+}
+
+VOCAB_FOR_EACH_CPU(run_breaks, (const vocab_step *step, vocab_lane *lane, vocab_piece piece), (step, lane, piece),
+                   cut(step, lane, piece, find_breaks))
+
+VOCAB_FOR_EACH_CPU(run_seams, (const vocab_step *step, vocab_lane *lane, vocab_piece piece), (step, lane, piece),
+                   cut(step, lane, piece, find_seams))
 
 void vocab_add_cutter(vocab_steps *steps, const char *breaks) {
     static const vocab_step_kind kind = {.run = run_breaks};
@@ -35,21 +76,14 @@ void vocab_add_cutter(vocab_steps *steps, const char *breaks) {
     if (sieve) *sieve = vocab_sieve_of(breaks, 0x100);
 }
 
-static inline size_t find_seams(const void *state, vocab_str text, size_t at, uint32_t *restrict cuts, size_t n_cuts) {
-    const vocab_seams *seams = state;
-    for (size_t end = VOCAB_MIN(text.n, at + VOCAB_SIEVE_BYTES); at < end; at++) {
-        cuts[n_cuts] = at;
-        n_cuts += seams->between[(uint8_t)text.at[at - 1]][vocab_seam_byte(seams, text.at + at)];
-    }
-    return n_cuts;
-}
-
-static void run_seams(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
-    cut(step, lane, piece, find_seams);
-}
-
 void vocab_add_seam_cutter(vocab_steps *steps, const vocab_seams *seams) {
-    static const vocab_step_kind kind = {.run = run_seams};
-    vocab_seams *copy = vocab_steps_add(steps, &kind, sizeof *copy, (vocab_step_traits){0});
-    if (copy) *copy = *seams;
+    static const vocab_step_kind kind = {.run = run_seams}, with_marks = {.run = run_seams_and_marks};
+    if (seams->mark_mask) {
+        vocab_seams *copy = vocab_steps_add(steps, &with_marks, sizeof *copy, (vocab_step_traits){0});
+        if (copy) *copy = *seams;
+        return;
+    }
+    seam_table *table = vocab_steps_add(steps, &kind, sizeof *table, (vocab_step_traits){0});
+    for (size_t pair = 0; table && pair < VOCAB_COUNT(table->by_pair); pair++)
+        table->by_pair[pair] = seams->between[pair & 0xFF][pair >> 8];
 }

@@ -98,10 +98,7 @@ static size_t match_deepseek(const vocab_scanner *scanner, vocab_str text, size_
 
 static size_t match_han_or_kana(const vocab_scanner *scanner, vocab_str text, size_t at) {
     (void)scanner;
-    for (size_t next = at; at < text.n; at = next) {
-        uint32_t c = vocab_utf8_next(text.at, &next);
-        if (!(c >= 0x4E00 && c <= 0x9FA5) && !(c >= 0x3040 && c <= 0x30FF)) break;
-    }
+    for (size_t next = at; at < text.n && vocab_is_han_or_kana(vocab_utf8_next(text.at, &next));) at = next;
     return at;
 }
 
@@ -147,17 +144,19 @@ static const vocab_scanner scanners[] = {
      .most_digits = 3, .has_contractions = true},
     {"tekken", CASED_WORD("") "|\\p{N}|" SIGNS "[\\r\\n/]*|" SPACES, IN_FAMILY(o200k, O200K), .most_digits = 1},
 
-    /* DeepSeek's three. */
+    /* In the normalizers of T5 and its kin. */
+    {.regex = " {2,}", .match = match_two_spaces_or_more, .prefix = "  "},
+
+    /* DeepSeek's three, which come last. */
     {.regex = "\\p{N}{1,3}", .match = match_digits, .first_ascii = "0123456789", .most_digits = 3},
     {.regex = "[一-龥\u3040-ゟ゠-ヿ]+", .match = match_han_or_kana, .first_ascii = ""},
     {.regex = "[!\"#$%&'()*+,\\-./:;<=>?@\\[\\\\\\]^_`{|}~][A-Za-z]+|[^\r\n\\p{L}\\p{P}\\p{S}]?[\\p{L}\\p{M}]+"
               "| ?[\\p{P}\\p{S}]+[\r\n]*|\\s*[\r\n]+|\\s+(?!\\S)|\\s+",
      .match = match_deepseek,
      .makes_words = true},
-
-    /* In the normalizers of T5 and its kin. */
-    {.regex = " {2,}", .match = match_two_spaces_or_more, .prefix = "  "},
 };
+
+const vocab_scanner *const vocab_deepseek_scanners = scanners + VOCAB_COUNT(scanners) - 3;
 
 const vocab_scanner *vocab_scanner_for(vocab_str regex, bool is_rust) {
     for (const vocab_scanner *s = scanners; s < scanners + VOCAB_COUNT(scanners); s++)

@@ -4,7 +4,13 @@
 #include "tokenizer/split/seams.h"
 
 /* The patterns that cut a text into words and leave no gap. Within a family they differ only by the options below. */
-typedef enum { VOCAB_NO_FAMILY, VOCAB_FAMILY_GPT2, VOCAB_FAMILY_CL100K, VOCAB_FAMILY_O200K } vocab_pattern_family;
+typedef enum {
+    VOCAB_NO_FAMILY,
+    VOCAB_FAMILY_GPT2,
+    VOCAB_FAMILY_CL100K,
+    VOCAB_FAMILY_O200K,
+    VOCAB_FAMILY_DEEPSEEK /* its three in one */
+} vocab_pattern_family;
 
 typedef struct vocab_scanner vocab_scanner;
 
@@ -33,6 +39,13 @@ void vocab_scanner_list(vocab_buf *out);
 
 /* The Whitespace splitter's \w+|[^\w\s]+. */
 extern const vocab_scanner vocab_scanner_word_or_signs;
+
+/* DeepSeek's three patterns, in their order. */
+extern const vocab_scanner *const vocab_deepseek_scanners;
+
+static inline bool vocab_is_han_or_kana(uint32_t c) {
+    return (c - 0x4E00 <= 0x9FA5 - 0x4E00) | (c - 0x3040 <= 0x30FF - 0x3040);
+}
 
 /* The length of the 's, 't, 're, 've, 'm, 'll or 'd at `at`, or 0. */
 static inline size_t vocab_contraction(vocab_str text, size_t at, bool in_any_case) {

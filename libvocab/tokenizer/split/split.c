@@ -114,6 +114,11 @@ void vocab_split_offer_seams(vocab_step *step, const vocab_seams *seams) {
     if (step->kind == &by_ends && (s->seams = malloc(sizeof *seams))) *s->seams = *seams;
 }
 
+bool vocab_split_isolates(const vocab_step *step, const vocab_scanner *scanner) {
+    const splitter *s = step->state;
+    return step->kind == &by_matches && s->pattern.scanner == scanner && s->behavior == VOCAB_ISOLATED;
+}
+
 static void add(vocab_steps *steps, splitter how, const char *breaks) {
     const vocab_scanner *scanner = how.pattern.scanner;
     bool keeps_matches = how.behavior == VOCAB_ISOLATED || (how.behavior == VOCAB_REMOVED && how.is_inverted);

@@ -27,6 +27,13 @@ void vocab_add_bert_split(vocab_steps *steps);
  * and ignores their mark. Only speed depends on it. */
 void vocab_split_offer_seams(vocab_step *step, const vocab_seams *seams);
 
+/* Whether a step makes words of this scanner's matches and of the gaps between them. */
+bool vocab_split_isolates(const vocab_step *step, const vocab_scanner *scanner);
+
+/* If DeepSeek's three splitters come right before the step at this index, inserts a quicker way past them. Copies the
+ * seams, which may be NULL. */
+void vocab_bypass_deepseek_splits(vocab_steps *steps, size_t index, const vocab_seams *seams);
+
 /* Cutters serve only the word cache, and must change no id, so a plain lane leaves them out. */
 
 /* Cuts before each of these ASCII characters. */

@@ -15,6 +15,8 @@ typedef struct {
     mask known; /* the bytes of the text that may be judged: some from the first on */
     mask upper, lower, caseless, mark, number, newline, white, space, apostrophe, slash;
     mask leads, continues; /* the first byte, and the others, of a character that is not ASCII */
+    mask han, unseen;      /* for DeepSeek */
+    mask walls;            /* bytes that start a new text, as far as the pattern can see */
 } window;
 
 typedef struct {
@@ -42,7 +44,8 @@ VOCAB_AVX2 VOCAB_INLINE mask between(bytes64 b, int first, int last) {
 }
 
 /* Writes each character's class over its bytes in a copy, from which the masks are then taken as for ASCII. */
-VOCAB_AVX2 VOCAB_INLINE void classify_beyond_ascii(window *w, const char *bytes, mask beyond_ascii) {
+VOCAB_AVX2 VOCAB_INLINE void classify_beyond_ascii(window *w, const char *bytes, mask beyond_ascii, bool finds_han) {
+    enum { HAN = VOCAB_NEWLINE }; /* a bit that only ASCII uses */
     _Alignas(32) uint8_t classes[VOCAB_WINDOW_BYTES + 4] = {0};
     for (mask leads = w->leads & w->known; leads; leads &= leads - 1) {
         size_t at = _tzcnt_u64(leads);
@@ -50,6 +53,7 @@ VOCAB_AVX2 VOCAB_INLINE void classify_beyond_ascii(window *w, const char *bytes,
         uint32_t of_three = (of_two << 6 | (utf8 >> 16 & 0x3F)) & 0xFFFF, is_three = -(utf8 >> 5 & 1);
         uint32_t class = (uint8_t)utf8 < 0xF0 ? vocab_class_table[of_two ^ ((of_two ^ of_three) & is_three)]
                                               : (uint8_t)vocab_class_of(vocab_utf8_at(bytes, at));
+        if (finds_han) class |= ((utf8 & 0xF0) == 0xE0 && vocab_is_han_or_kana(of_three)) * HAN;
         memcpy(classes + at, &(uint32_t){class * 0x01010101}, 4);
     }
     bytes64 b = {_mm256_load_si256((const void *)classes), _mm256_load_si256((const void *)(classes + 32))};
@@ -59,9 +63,11 @@ VOCAB_AVX2 VOCAB_INLINE void classify_beyond_ascii(window *w, const char *bytes,
     w->mark |= with_bit(b, VOCAB_MARK) & beyond_ascii;
     w->number |= with_bit(b, VOCAB_NUMBER) & beyond_ascii;
     w->white |= with_bit(b, VOCAB_BLANK) & beyond_ascii;
+    w->han = with_bit(b, HAN) & beyond_ascii;
+    w->unseen |= (equal_to(b, 0) | equal_to(b, HAN)) & beyond_ascii;
 }
 
-VOCAB_AVX2 VOCAB_INLINE window classify(vocab_str rest) {
+VOCAB_AVX2 VOCAB_INLINE window classify(vocab_str rest, bool finds_han) {
     bytes64 b = {_mm256_loadu_si256((const void *)rest.at), _mm256_loadu_si256((const void *)(rest.at + 32))};
     window w = {
         .known = _bzhi_u64(UINT64_MAX, VOCAB_MIN(rest.n, (size_t)VOCAB_WINDOW_BYTES - 4)),
@@ -74,11 +80,12 @@ VOCAB_AVX2 VOCAB_INLINE window classify(vocab_str rest) {
         .slash = equal_to(b, '/'),
     };
     w.white = w.space | between(b, '\t', '\r');
+    w.unseen = (between(b, 0, 0x1F) | equal_to(b, 0x7F)) & ~w.white;
     mask beyond_ascii = top_bits(b.low, b.high);
     if (beyond_ascii & w.known) {
         w.continues = between(b, 0x80, 0xBF);
         w.leads = beyond_ascii & ~w.continues;
-        classify_beyond_ascii(&w, rest.at, beyond_ascii);
+        classify_beyond_ascii(&w, rest.at, beyond_ascii, finds_han);
     }
     return w;
 }
@@ -105,7 +112,7 @@ VOCAB_AVX2 VOCAB_INLINE void forget_last_spaces(window *w) {
 
 /* The first bytes of the characters that end runs of white space. */
 VOCAB_AVX2 VOCAB_INLINE mask last_spaces(const window *w) {
-    mask last = w->white & ~(w->white >> 1);
+    mask last = w->white & ~((w->white | w->walls) >> 1);
     last |= (last & w->continues) >> 1;
     last |= (last & w->continues) >> 1;
     return last & ~w->continues;
@@ -173,6 +180,20 @@ VOCAB_AVX2 VOCAB_INLINE mask starts_o200k(window *w, const vocab_scanner *scanne
     return starts;
 }
 
+/* The first two patterns put walls around numbers, and around Chinese and Japanese. An ASCII sign on its own opens a
+ * word of ASCII letters. */
+VOCAB_AVX2 VOCAB_INLINE mask starts_deepseek(window *w) {
+    forget_from(w, w->unseen);
+    w->walls = (w->number ^ w->number << 1) | (w->han ^ w->han << 1);
+    mask ascii = ~(w->leads | w->continues), ascii_letters = (w->upper | w->lower) & ascii;
+    mask letters = w->upper | w->lower | w->caseless | w->mark, signs = ~(letters | w->number | w->white);
+    mask sign_starts = (run_starts(signs) & ~(w->space << 1)) | (signs & w->walls);
+    mask opened = (sign_starts & ascii) << 1 & ascii_letters, closed = (opened + ascii_letters) & ~ascii_letters;
+    mask letter_starts = run_starts(letters) & ~opened & ~((w->white & ~w->newline) << 1);
+    mask taken = runs_from(signs << 1 & w->newline & ~w->walls, w->newline);
+    return w->walls | sign_starts | letter_starts | closed | number_starts(w, 3) | white_starts(w, taken);
+}
+
 VOCAB_AVX2 VOCAB_INLINE mask open_seams(const vocab_seams *seams, const char *bytes, mask places) {
     mask open = 0;
     for (; places; places = _blsr_u64(places)) {
@@ -186,10 +207,11 @@ VOCAB_AVX2 VOCAB_INLINE size_t scan(const vocab_scanner *scanner, vocab_pattern_
                                     vocab_str text, uint32_t *bounds, size_t n, size_t n_wanted) {
     for (size_t at = bounds[n], n_bytes; n < n_wanted; at += n_bytes) {
         vocab_str rest = vocab_str_from(text, at);
-        window w = classify(rest);
+        window w = classify(rest, family == VOCAB_FAMILY_DEEPSEEK);
         mask starts = family == VOCAB_FAMILY_GPT2     ? starts_gpt2(&w, rest)
                       : family == VOCAB_FAMILY_CL100K ? starts_cl100k(&w, scanner, rest)
-                                                      : starts_o200k(&w, scanner, rest);
+                      : family == VOCAB_FAMILY_O200K  ? starts_o200k(&w, scanner, rest)
+                                                      : starts_deepseek(&w);
         forget_last_spaces(&w);
         if (!(starts &= w.known & ~(mask)1)) break;
         n_bytes = 63 - __builtin_clzll(starts);
@@ -210,6 +232,7 @@ VOCAB_AVX2 size_t vocab_scan_windows(const vocab_scanner *scanner, const vocab_s
     switch (scanner->family) {
     case VOCAB_FAMILY_GPT2: return scan(scanner, VOCAB_FAMILY_GPT2, seams, text, bounds, n, n_wanted);
     case VOCAB_FAMILY_CL100K: return scan(scanner, VOCAB_FAMILY_CL100K, seams, text, bounds, n, n_wanted);
+    case VOCAB_FAMILY_DEEPSEEK: return scan(scanner, VOCAB_FAMILY_DEEPSEEK, seams, text, bounds, n, n_wanted);
     default: return scan(scanner, VOCAB_FAMILY_O200K, seams, text, bounds, n, n_wanted);
     }
 }
