@@ -272,9 +272,9 @@ static void mark(machine *m) {
     VOCAB_PUSH(&m->marks, m->stack.n);
 }
 
-/* The comments give the names that Python's pickletools uses. */
-static void step(machine *m, uint8_t opcode) {
-    /* clang-format off */
+/* Each says whether the opcode is one of its own. The comments give the names that Python's pickletools uses. */
+/* clang-format off */
+static bool move_values(machine *m, uint8_t opcode) {
     switch (opcode) {
     case 0x80: if (take_unsigned(m, 1) > 5) fail(m, "has a protocol past 5"); break;      /* PROTO */
     case 0x95: if (take_unsigned(m, 8) > m->rest.n) fail(m, cut_short); break;            /* FRAME */
@@ -282,7 +282,6 @@ static void step(machine *m, uint8_t opcode) {
     case '0':  discard(m); break;                                                         /* POP */
     case '1':  pop(m, pop_mark(m)); break;                                                /* POP_MARK */
     case '2':  if (has(m, 1)) push(m, from_top(m, 0), 0); break;                          /* DUP */
-
     case 'p':  remember(m, take_decimal_index(m)); break;                                 /* PUT */
     case 'q':  remember(m, take_unsigned(m, 1)); break;                                   /* BINPUT */
     case 'r':  remember(m, take_unsigned(m, 4)); break;                                   /* LONG_BINPUT */
@@ -290,7 +289,13 @@ static void step(machine *m, uint8_t opcode) {
     case 'g':  recall(m, take_decimal_index(m)); break;                                   /* GET */
     case 'h':  recall(m, take_unsigned(m, 1)); break;                                     /* BINGET */
     case 'j':  recall(m, take_unsigned(m, 4)); break;                                     /* LONG_BINGET */
+    default:   return false;
+    }
+    return true;
+}
 
+static bool make_number(machine *m, uint8_t opcode) {
+    switch (opcode) {
     case 'N':  push_scalar(m, VOCAB_VALUE_NONE, 0); break;                                /* NONE */
     case 0x88: push_scalar(m, VOCAB_VALUE_BOOL, 1); break;                                /* NEWTRUE */
     case 0x89: push_scalar(m, VOCAB_VALUE_BOOL, 0); break;                                /* NEWFALSE */
@@ -303,7 +308,13 @@ static void step(machine *m, uint8_t opcode) {
     case 0x8B: push_long(m, take_counted(m, 4)); break;                                   /* LONG4 */
     case 'F':  take_line(m); push_scalar(m, VOCAB_VALUE_NUMBER, 0); break;                /* FLOAT */
     case 'G':  take(m, 8); push_scalar(m, VOCAB_VALUE_NUMBER, 0); break;                  /* BINFLOAT */
+    default:   return false;
+    }
+    return true;
+}
 
+static bool make_text(machine *m, uint8_t opcode) {
+    switch (opcode) {
     case 'S':  push_quoted(m); break;                                                     /* STRING */
     case 'V':  push_escaped_unicode(m); break;                                            /* UNICODE */
     case 'U':                                                                             /* SHORT_BINSTRING */
@@ -317,7 +328,13 @@ static void step(machine *m, uint8_t opcode) {
     case 0x96: push_bytes(m, take_counted(m, 8)); break;                                  /* BYTEARRAY8 */
     case 0x97: gather(m, VOCAB_VALUE_PERSISTENT, 0); break;                               /* NEXT_BUFFER */
     case 0x98: has(m, 1); break;                                                          /* READONLY_BUFFER */
+    default:   return false;
+    }
+    return true;
+}
 
+static bool make_container(machine *m, uint8_t opcode) {
+    switch (opcode) {
     case ']':                                                                             /* EMPTY_LIST */
     case ')':  gather(m, VOCAB_VALUE_LIST, 0); break;                                     /* EMPTY_TUPLE */
     case 0x85:                                                                            /* TUPLE1 */
@@ -334,7 +351,13 @@ static void step(machine *m, uint8_t opcode) {
     case 0x8F: gather(m, VOCAB_VALUE_SET, 0); break;                                      /* EMPTY_SET */
     case 0x90: extend(m, VOCAB_VALUE_SET, pop_mark(m)); break;                            /* ADDITEMS */
     case 0x91: gather(m, VOCAB_VALUE_SET, pop_mark(m)); break;                            /* FROZENSET */
+    default:   return false;
+    }
+    return true;
+}
 
+static bool make_call(machine *m, uint8_t opcode) {
+    switch (opcode) {
     case 'c':  push(m, take_global(m), 0); break;                                         /* GLOBAL */
     case 0x93: pop_global(m); break;                                                      /* STACK_GLOBAL */
     case 0x82:                                                                            /* EXT1 */
@@ -349,9 +372,15 @@ static void step(machine *m, uint8_t opcode) {
     case 'P':  push_text(m, VOCAB_VALUE_STRING, take_line(m));                            /* PERSID */
                gather(m, VOCAB_VALUE_PERSISTENT, 1); break;
     case 'Q':  gather(m, VOCAB_VALUE_PERSISTENT, 1); break;                               /* BINPERSID */
-    default:   fail(m, malformed);
+    default:   return false;
     }
-    /* clang-format on */
+    return true;
+}
+/* clang-format on */
+
+static void step(machine *m, uint8_t opcode) {
+    if (move_values(m, opcode) || make_number(m, opcode) || make_text(m, opcode)) return;
+    if (!make_container(m, opcode) && !make_call(m, opcode)) fail(m, malformed);
 }
 
 static bool is_out_of_memory(const machine *m) {

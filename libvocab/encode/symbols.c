@@ -11,6 +11,8 @@ vocab_status vocab_symbols_add(vocab_symbols *symbols, vocab_str symbol, uint32_
     vocab_unicode_init();
     VOCAB_TRY(vocab_dictionary_add(&symbols->entries, symbol, symbols->ids.n, err));
     VOCAB_PUSH(&symbols->ids, id);
+    if (symbol.n && vocab_utf8_after(symbol.at, 0) == symbol.n && vocab_utf8_at(symbol.at, 0) < VOCAB_QUICK_CHARS)
+        symbols->by_char[vocab_utf8_at(symbol.at, 0)] = id + 1;
     bool is_named =
         vocab_tokens_get(&symbols->tokens, id, &earlier) || vocab_tokens_set(&symbols->tokens, id, symbol, 0);
     return is_named && !symbols->ids.failed ? VOCAB_OK : vocab_fail_memory(err);
@@ -42,10 +44,22 @@ static inline void add_symbol(draft *record, vocab_str symbol) {
     VOCAB_PUSH(record->values, id);
 }
 
+/* Whether a loader strips its vocab's lines is not known, so the space is pointed out and not dropped. */
+static void point_out_padding(const vocab_symbols *symbols, vocab_str symbol, vocab_example *example) {
+    char padded[64];
+    for (size_t n = symbol.n + 1; n <= symbol.n + 4 && n <= sizeof padded; n++) {
+        memcpy(memset(padded, ' ', n), symbol.at, symbol.n);
+        if (vocab_symbols_find(symbols, (vocab_str){padded, n}) != VOCAB_NO_ID)
+            vocab_example_describe(example, "the vocab has \"%.*s\" only with a space after it", VOCAB_SHOWN(symbol));
+    }
+}
+
 static void gate_unknown(const draft *record, size_t index, size_t field, size_t position, vocab_batch *batch) {
     vocab_str symbol = index < VOCAB_MAX_EXAMPLES ? record->unknown[index] : vocab_str_of("");
     vocab_example *example = vocab_gate_unknown(batch, field, position, symbol);
-    if (!example || !record->text.n || !symbol.n) return;
+    if (!example || !symbol.n) return;
+    point_out_padding(record->symbols, symbol, example);
+    if (!record->text.n) return;
     size_t start = symbol.at - record->text.at;
     vocab_quote_set(&example->quote, VOCAB_QUOTE_TEXT, record->text, start, start + symbol.n);
 }
@@ -60,8 +74,8 @@ static bool finish_record(const draft *record, size_t field, vocab_batch *batch)
     }
     n_ids -= vocab_gate_length(batch, field, n_ids, 0);
     values->n = record->start;
-    for (size_t i = 0, n_met = 0; i < n_ids; i++) { /* each is written back where it is read */
-        uint32_t id = values->at[values->n];
+    for (size_t i = 0, n_met = 0; (i += vocab_gate_plain_run(batch, field, n_ids - i)) < n_ids; i++) {
+        uint32_t id = values->at[values->n]; /* it is written back where it is read */
         if (id != VOCAB_NO_ID)
             vocab_gate_translated(batch, field, i, id, vocab_str_of(""));
         else
@@ -84,8 +98,12 @@ static bool encode_chars(const vocab_encoder *encoder, void *lane, const vocab_r
         vocab_cell_text(cell, vocab_encoder_column(encoder, 0), batch, &text);
     ids.text = text;
     for (size_t at = 0, end; at < text.n; at = end) {
-        end = vocab_utf8_after(text.at, at);
-        add_symbol(&ids, vocab_str_slice(text, at, end));
+        end = at;
+        uint32_t c = vocab_utf8_next(text.at, &end);
+        if (c < VOCAB_QUICK_CHARS && ids.symbols->by_char[c])
+            VOCAB_PUSH(ids.values, ids.symbols->by_char[c] - 1);
+        else
+            add_symbol(&ids, vocab_str_slice(text, at, end));
     }
     return finish_record(&ids, encoder->field, batch);
 }

@@ -5,6 +5,8 @@
 
 #include "base/unicode.h"
 
+enum { MAX_QUICK_KEYS = 1 << 21 };
+
 typedef struct vocab_remap_slot {
     int64_t key, id;
     bool is_taken;
@@ -23,8 +25,13 @@ bool vocab_remap_reserve(vocab_translation *translation, size_t n_keys) {
     return translation->slots;
 }
 
-void vocab_remap_set(vocab_translation *translation, int64_t key, int64_t id) {
+bool vocab_remap_set(vocab_translation *translation, int64_t key, int64_t id) {
+    vocab_u32s *by_key = &translation->by_key;
     *slot_for(translation, key) = (slot){key, id, true};
+    if (key < 0 || key >= MAX_QUICK_KEYS) return true;
+    while (by_key->n <= (size_t)key && !by_key->failed) VOCAB_PUSH(by_key, UINT32_MAX);
+    if (!by_key->failed) by_key->at[key] = id >= 0 && id < VOCAB_MAX_ROWS ? id : UINT32_MAX;
+    return !by_key->failed;
 }
 
 bool vocab_remap_find(const vocab_translation *translation, int64_t *id) {
@@ -46,6 +53,7 @@ bool vocab_remap_next(const vocab_translation *translation, size_t *cursor, int6
 
 void vocab_translation_free(vocab_translation *translation) {
     free(translation->slots);
+    free(translation->by_key.at);
 }
 
 static void gate_as_it_is(vocab_batch *batch, size_t field, size_t position, int64_t id, vocab_str spelling) {
@@ -105,13 +113,30 @@ void vocab_translate_id(vocab_batch *batch, size_t field, size_t position, int64
     }
 }
 
+size_t vocab_gate_plain_run(vocab_batch *batch, size_t field, size_t n_most) {
+    const vocab_field *about = &batch->fields[field];
+    const vocab_u32s *by_key = about->translation && about->translation->slots ? &about->translation->by_key : NULL;
+    vocab_u32s *values = &batch->columns[field].values;
+    uint32_t *ids = values->at + values->n;
+    size_t n = 0;
+    for (; n < n_most; n++) {
+        uint32_t id = !by_key ? ids[n] : ids[n] < by_key->n ? by_key->at[ids[n]] : UINT32_MAX;
+        if (id >= about->table.n_rows) break;
+        ids[n] = id;
+    }
+    values->n += n;
+    vocab_gate_record(batch, field, n);
+    return n;
+}
+
 void vocab_translate_record(vocab_batch *batch, size_t field, size_t n_values) {
     const vocab_field *about = &batch->fields[field];
     vocab_u32s *values = &batch->columns[field].values;
     batch->stats[field].longest = VOCAB_MAX(batch->stats[field].longest, n_values);
+    if (!n_values) return;
     values->n -= n_values;
-    for (size_t i = 0; i < n_values; i++) { /* each is written back where it is read */
-        int32_t id = (int32_t)values->at[values->n];
+    for (size_t i = 0; (i += vocab_gate_plain_run(batch, field, n_values - i)) < n_values; i++) {
+        int32_t id = (int32_t)values->at[values->n]; /* it is written back where it is read */
         if (id == VOCAB_IGNORE && about->role == VOCAB_ROLE_LABEL)
             vocab_gate_ignored(batch, field);
         else

@@ -37,6 +37,8 @@ FORMS = {
     "quoted.csv": rows(IDS.items(), quoting=csv.QUOTE_ALL),
     "semicolons.csv": rows(IDS.items(), delimiter=";"),
     "tabs.tsv": rows(IDS.items(), delimiter="\t"),
+    "id_first.csv": rows([("id", "symbol"), *enumerate(SYMBOLS)]),
+    "spreadsheet.csv": rows((symbol, float(i), "") for symbol, i in IDS.items()) + "  \n",
     "bare.txt": "".join(f"{symbol},{i}\n" for symbol, i in IDS.items()),
     "kaldi.txt": "".join(f"{symbol} {i}\n" for symbol, i in IDS.items()),
 }
@@ -53,6 +55,13 @@ def test_every_form(vocab):
 def test_blank_lines_keep_their_ids():
     write_plan(text={"encode": "words", "vocab": write("v.txt", "\na\n\n\nb\u2028c\nd\n\n"), "size": 6})
     assert planned(write_texts(["a d"]), "--strict") == [[1, 5]]
+
+
+def test_a_space_after_an_entry_is_kept_and_pointed_out():
+    plan = write_plan(text={"encode": "words", "vocab": write("v.txt", "a \nb\n"), "size": 2})
+    assert (
+        "a space after it" in refusal("check", write_texts(["b a"]), *plan)["unknown-symbol"]["examples"][0]["detail"]
+    )
 
 
 def test_a_line_break_in_quotes_is_a_symbol():
@@ -92,7 +101,7 @@ def test_class_names_that_end_in_numbers():
         ("v.pkl#word2id", pickle.dumps({"word2idx": {"a": 0}}), 'did you mean "word2idx"'),
         ("v.csv", "a,0\nb,x\n", "line 2"),
         ("v.csv", ",symbol,id\n0,a,0\n", "line 2 is not two cells"),
-        ("v.csv", "0,a\n1,b\n", "a symbol, then its id"),
+        ("v.csv", "symbol\na\nb\n", "no row has an id"),
         ("v.txt", b"a\n\xe9\n", "line 2 is not UTF-8"),
         ("v.txt", "a\nb\n".encode("utf-16"), "save the file as UTF-8"),
         ("v.txt", "a\rb\r", "CR alone"),

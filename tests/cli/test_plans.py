@@ -46,6 +46,16 @@ def test_chars_are_code_points_and_are_not_normalized():
     assert (finding["count"], example["record"], example["position"]) == (1, 1, 1) and "U+00E9" in example["detail"]
 
 
+def test_chars_agree_with_a_dict():
+    rng = random.Random(1)
+    symbols = rng.choices([chr(c) for c in [*range(0x420), 0x4E00, 0x1F600]], k=900)
+    ids = {symbol: i for i, symbol in enumerate(symbols)}
+    texts = ["".join(chr(rng.randrange(0x430)) for _ in range(rng.randrange(40))) for _ in range(300)]
+    vocab = write("v.json", json.dumps(symbols))
+    write_plan(text={"encode": "chars", "vocab": vocab, "unknown": 77, "overflow": "unknown", "size": 850})
+    assert planned(write_texts(texts)) == [[i if (i := ids.get(c, 850)) < 850 else 77 for c in text] for text in texts]
+
+
 def test_a_list_of_strings():
     write_plan(
         each={"column": "text", "encode": "words", "vocab": ["a b", "c"], "size": 2},

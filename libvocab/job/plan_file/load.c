@@ -73,7 +73,7 @@ static vocab_status add_remap(const loader *l, const vocab_entries *entries, voc
             vocab_example_describe(count_duplicate(l, &l->planned->remap_file, entry),
                                    "the remap takes %" PRId64 " to %" PRId64 ", and then to %" PRId64 ", which wins",
                                    key, earlier, entry->id);
-        vocab_remap_set(translation, key, entry->id);
+        if (!vocab_remap_set(translation, key, entry->id)) return vocab_fail_memory(err);
     }
     return VOCAB_OK;
 }
