@@ -30,13 +30,17 @@ static void check_holes(vocab_evidence *evidence, size_t field) {
         if (!about->tokens->by_id.at[id].flags) count_id(evidence, VOCAB_VOCAB_HOLES, field, file, id);
 }
 
+bool vocab_are_many_unknown(uint64_t count, const vocab_field_stats *stats) {
+    uint64_t percent = count < FEW_UNKNOWN ? FEW_UNKNOWN_PERCENT : UNKNOWN_PERCENT;
+    return 100 * count > percent * (stats->n_ids - stats->n_ignored);
+}
+
 static void check_unknown_rate(vocab_evidence *evidence, const vocab_fault *sighting) {
     const vocab_field *field = &evidence->fields[sighting->field];
     const vocab_field_stats *stats = &evidence->stats[sighting->field];
     if (field->marks.unknown.id >= field->table.n_rows) return;
     uint64_t count = evidence->counts[sighting->field][field->marks.unknown.id];
-    uint64_t percent = count < FEW_UNKNOWN ? FEW_UNKNOWN_PERCENT : UNKNOWN_PERCENT;
-    if (100 * count <= percent * (stats->n_ids - stats->n_ignored)) return;
+    if (!vocab_are_many_unknown(count, stats)) return;
     vocab_fault fault = *sighting;
     fault.count = count;
     fault.n_examples = VOCAB_MIN(fault.n_examples, count);

@@ -58,16 +58,13 @@ static void count(vocab_faults *faults, vocab_code code, const vocab_batch *batc
     vocab_example_set_id(example, id);
 }
 
-static void seek_unknown(vocab_batch *batch, size_t field, const uint32_t *ids, size_t n_ids, uint32_t id) {
-    const wchar_t *found = wmemchr((const wchar_t *)ids, (wchar_t)id, n_ids);
-    if (found) count(&batch->watch.sightings, VOCAB_UNKNOWN_RATE, batch, field, found - (const wchar_t *)ids, id);
+void vocab_report_double_start(vocab_batch *batch, size_t field) {
+    if (!batch->is_flat) count(&batch->faults, VOCAB_DOUBLE_BOS, batch, field, 1, batch->fields[field].marks.start.id);
 }
 
-void vocab_look_for_marks(vocab_batch *batch, size_t field, size_t n_ids) {
-    const vocab_marks *marks = &batch->fields[field].marks;
-    const uint32_t *ids = vocab_passed_ids(batch, field, n_ids);
-    if (n_ids >= 2 && ids[0] == ids[1] && marks->start.is_known && ids[0] == marks->start.id && !batch->is_flat)
-        count(&batch->faults, VOCAB_DOUBLE_BOS, batch, field, 1, ids[1]);
-    if (marks->unknown.is_known && vocab_watch_wants(&batch->watch, VOCAB_UNKNOWN_RATE, field))
-        seek_unknown(batch, field, ids, n_ids, marks->unknown.id);
+void vocab_seek_unknown(vocab_batch *batch, size_t field, const uint32_t *ids, size_t n_ids) {
+    uint32_t id = batch->fields[field].marks.unknown.id;
+    if (!vocab_watch_wants(&batch->watch, VOCAB_UNKNOWN_RATE, field)) return;
+    const wchar_t *found = wmemchr((const wchar_t *)ids, (wchar_t)id, n_ids);
+    if (found) count(&batch->watch.sightings, VOCAB_UNKNOWN_RATE, batch, field, found - (const wchar_t *)ids, id);
 }

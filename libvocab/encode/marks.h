@@ -6,12 +6,18 @@
 /* The tokenizer may be NULL, as for stored shards; special tokens are then known by their usual names. */
 vocab_marks vocab_marks_of(const vocab_tokens *tokens, const vocab_tokenizer *tokenizer);
 
-void vocab_look_for_marks(vocab_batch *batch, size_t field, size_t n_ids);
+/* The slow parts of what follows. */
+void vocab_report_double_start(vocab_batch *batch, size_t field);
+void vocab_seek_unknown(vocab_batch *batch, size_t field, const uint32_t *ids, size_t n_ids);
 
 /* Call it once for each field of a record, when its n_ids have passed the gate. */
 static inline void vocab_watch_record(vocab_batch *batch, size_t field, size_t n_ids) {
     const vocab_marks *marks = &batch->fields[field].marks;
     if (n_ids == 0 || batch->columns[field].values.failed) return;
-    if (marks->start.is_known || marks->unknown.is_known) vocab_look_for_marks(batch, field, n_ids);
+    const uint32_t *ids = vocab_passed_ids(batch, field, n_ids);
+    if (marks->start.is_known && n_ids > 1 && ids[1] == marks->start.id && ids[0] == ids[1])
+        vocab_report_double_start(batch, field);
+    if (marks->unknown.is_known && batch->stats[field].min <= marks->unknown.id)
+        vocab_seek_unknown(batch, field, ids, n_ids);
     if (vocab_may_quote(batch)) vocab_quote_ids(batch, field, n_ids);
 }

@@ -1,5 +1,6 @@
 /* Compiled folders as a source: a unit is a group of blocks. Damage is a fault, and the rest is still read. */
 #include "base/pipeline.h"
+#include "check/doubts.h"
 #include "encode/length.h"
 #include "encode/marks.h"
 #include "encode/triage.h"
@@ -115,6 +116,15 @@ const vocab_stored *vocab_shard_source_stored(const vocab_source *source) {
     return &((const shard_source *)source)->stored;
 }
 
+/* The stored histogram shows beforehand whether unknown tokens are worth seeking. */
+static void set_marks(vocab_stored *stored, size_t field) {
+    vocab_marks marks = vocab_marks_of(stored->fields[field].tokens, NULL);
+    const vocab_u64s *counts = &stored->counts[field];
+    marks.unknown.is_known &=
+        marks.unknown.id < counts->n && vocab_are_many_unknown(counts->at[marks.unknown.id], &stored->stats[field]);
+    stored->fields[field].marks = marks;
+}
+
 vocab_status vocab_shard_source_open(const vocab_run_context *context, vocab_source **out, vocab_error *err) {
     static const vocab_source_kind kind = {claim, fill, locate, conclude, free_source};
     const vocab_job *job = context->job;
@@ -133,8 +143,7 @@ vocab_status vocab_shard_source_open(const vocab_run_context *context, vocab_sou
     VOCAB_TRY(vocab_stored_load(&source->stored, job, &evidence->faults, err));
     for (size_t i = 0; i < source->stored.datasets.n; i++)
         source->base.n_bytes += vocab_manifest_bytes(&source->stored.datasets.at[i]->manifest);
-    for (vocab_field *field = source->stored.fields; field < source->stored.fields + source->stored.n_fields; field++)
-        field->marks = vocab_marks_of(field->tokens, NULL);
+    for (size_t i = 0; i < source->stored.n_fields; i++) set_marks(&source->stored, i);
     evidence->is_compiled = true;
     evidence->fields = source->stored.fields;
     evidence->n_fields = source->stored.n_fields;

@@ -21,10 +21,10 @@ N_CLASSES = 30
 def write_vocab(path: Path, texts: list[str]) -> Path:
     vocab = Tokenizer(models.BPE(unk_token="<unk>"))
     vocab.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-    specials, alphabet = ["<unk>", "<s>"], pre_tokenizers.ByteLevel.alphabet()
+    specials, alphabet = ["<s>", "<unk>"], pre_tokenizers.ByteLevel.alphabet()
     trainer = trainers.BpeTrainer(special_tokens=specials, initial_alphabet=alphabet, show_progress=False)
     vocab.train_from_iterator(texts[:1000], trainer)
-    vocab.post_processor = processors.TemplateProcessing(single="<s> $A", special_tokens=[("<s>", 1)])
+    vocab.post_processor = processors.TemplateProcessing(single="<s> $A", special_tokens=[("<s>", 0)])
     vocab.save(str(path))
     return path
 
