@@ -102,7 +102,7 @@ gpu-kit:
 	@echo 'The GPU kit needs nvcc.' >&2; exit 1
 else
 KIT_PROGRAMS := $(addprefix $(GPU_KIT)/bin/,vocabc test_count bandwidth bench_gpu)
-KIT_FILES := $(wildcard tests/kernels/kit/*) tests/kernels/bench/bincount.py testdata/tokenizer.json \
+KIT_FILES := $(filter-out %/__pycache__,$(wildcard tests/kernels/kit/*)) tests/kernels/bench/bincount.py testdata/tokenizer.json \
     testdata/reviews.jsonl
 GLIBC := '/lib(c|m|dl|rt|pthread)\.so'
 
@@ -128,11 +128,16 @@ $(KIT_PROGRAMS):
 	@mkdir -p $(@D)
 	$(CXX) $(KIT_LINKER_FLAGS) $(LDFLAGS) -pthread -o $@ $^ $(KIT_LIBS) $(COUNT_LIBS)
 
-gpu-kit: $(KIT_PROGRAMS) ## prepare a folder that tests and times the kernels on a real GPU
+$(GPU_KIT)/vocabc/libvocabc.so: $(CMD_OBJECTS) $(LIB_OBJECTS)
+	@mkdir -p $(@D)
+	$(LINK_SHARED) $(KIT_LINKER_FLAGS) -s -o $@ $^ $(LIBS)
+
+gpu-kit: $(KIT_PROGRAMS) $(GPU_KIT)/vocabc/libvocabc.so ## prepare a folder that tests and times the kernels on a real GPU
 	rm -rf $(GPU_KIT)/lib
 	mkdir $(GPU_KIT)/lib
 	cp $$(ldd $^ | sed -n 's/.* => \(\/.*\) (.*/\1/p' | grep -Ev $(GLIBC) | sort -u) $(GPU_KIT)/lib
 	cp $(KIT_FILES) $(GPU_KIT)
+	cp python/vocabc/*.py $(GPU_KIT)/vocabc
 	@echo "Copy $(GPU_KIT) ($$(du -sm $(GPU_KIT) | cut -f1) MB) to a machine with a GPU, and start its script 'run'."
 endif
 

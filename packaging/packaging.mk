@@ -33,7 +33,7 @@ package: $(PACKAGE)/libvocabc.so ## lay out the Python package in build/python, 
 
 wheel: ## build a wheel that carries its libraries, in build/wheels
 	@tools/setup test
-	$(SUBMAKE) $(filter $(VENV)/bin/pip,$(PYTHON:python=pip)) package
+	$(SUBMAKE) python-packages
 	rm -rf $(BUILD)/wheels
 	$(PYTHON) -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir $(BUILD)/wheels .
 	@ls $(BUILD)/wheels/*.whl

@@ -1,6 +1,12 @@
+import sys
+
 import pytest
 
 pytest.register_assert_rewrite("support")
+
+from support import PACKAGES  # noqa: E402
+
+sys.path.insert(0, str(PACKAGES))
 
 
 @pytest.fixture(autouse=True)

@@ -14,6 +14,7 @@ TESTDATA = ROOT / "testdata"
 VOCAB = TESTDATA / "tokenizer.json"
 REVIEWS = TESTDATA / "reviews.jsonl"
 VOCABC = Path(os.environ.get("VOCABC", ROOT / "build" / "vocabc")).absolute()
+PACKAGES = VOCABC.parent / "python"  # holds the vocabc of the same build
 
 ROWS = 4096  # holds every id of VOCAB
 MODEL = ("--vocab", VOCAB, "--embedding-size", ROWS)

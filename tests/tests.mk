@@ -4,7 +4,7 @@ SANITIZED := $(BUILD)/sanitized
 UNIT_TESTS := $(patsubst %.c,%,$(wildcard tests/unit/test_*.c))
 RUN_PYTHON = PYTHONPATH=tests $(PYTHON)
 
-.PHONY: bench-labelled
+.PHONY: test-install bench-windows bench-labelled
 .PHONY: test test-units test-python test-parity test-interop test-torch lint bench bench-formats bench-model
 .PHONY: bench-warnings test-browser bench-page browser-packages
 .PHONY: python-packages bench-packages interop-packages torch-packages
@@ -37,9 +37,15 @@ test-interop: all interop-packages ## exchange files with datasets, datatrove an
 	$(SUBMAKE) arrow-plugin
 	VOCABC=$(BUILD)/vocabc $(PYTHON) -m pytest -q tests/interop
 
-test-torch: all torch-packages ## compare --model's errors with the crashes of real models; installs PyTorch
+test-torch: all torch-packages ## train from shards, and compare errors with real models' crashes; installs PyTorch
 	$(SUBMAKE) arrow-plugin
 	VOCABC=$(BUILD)/vocabc $(PYTHON) -m pytest -q tests/pytorch
+
+test-install: ## try the wheel, a git URL, the tarball and `make install`, each in a clean folder
+	@tools/setup install
+	$(SUBMAKE) wheel dist
+	$(SUBMAKE) all $(STANDIN)/libcuda.so.1
+	VOCABC=$(BUILD)/vocabc $(PYTHON) -m pytest -q tests/install
 
 test-browser: all browser-packages ## open --html pages in headless Chromium; SCREENSHOTS=DIR keeps pictures
 	@tools/setup browser
@@ -56,6 +62,7 @@ bench: all bench-packages ## time the whole job beside the peers: VOCABS="FILE..
 	$(SUBMAKE) bench-page
 	$(SUBMAKE) bench-labelled
 	$(SUBMAKE) bench-warnings
+	$(SUBMAKE) bench-windows
 
 bench-formats: all python-packages ## time each input format, and verify, on the first of VOCABS and of CORPORA
 	$(SUBMAKE) arrow-plugin
@@ -66,6 +73,10 @@ bench-labelled: all bench-packages ## time a million short labelled records, cle
 	$(RUN_PYTHON) -m bench.labelled --program $(BUILD)/vocabc --scratch $(BUILD) \
 	    --vocab $(firstword $(filter %.json,$(VOCABS)) testdata/tokenizer.json) \
 	    --corpus $(firstword $(CORPORA) testdata/reviews.jsonl)
+
+bench-windows: all bench-packages ## time random windows from Python, beside datasets
+	PYTHONPATH=$(BUILD)/python $(PYTHON) tests/bench/windows.py --scratch $(BUILD) \
+	    --vocab $(firstword $(VOCABS) testdata/tokenizer.json) --corpus $(firstword $(CORPORA) testdata/reviews.jsonl)
 
 bench-page: all python-packages ## measure the --html page for a vocab of 200,000 tokens
 	$(RUN_PYTHON) -m bench.page --program $(BUILD)/vocabc --scratch $(BUILD)
@@ -84,7 +95,7 @@ bench-model: all python-packages ## time --model on a small weights file and on 
 
 tracked = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(foreach glob,$(1),'$(glob)')))
 TIDIED = $(filter-out kernels/check_driver.c,$(call tracked,*.c *.cc))
-TYPED = $(call tracked,tools/*.py tests/bench/*.py) $(addprefix tests/parity/,compare.py references.py texts.py)
+TYPED = $(call tracked,tools/*.py tests/bench/*.py python/*.py examples/*.py) $(addprefix tests/parity/,compare.py references.py texts.py)
 
 lint: ## run clang-format, clang-tidy, ruff and mypy
 	@tools/setup lint
@@ -92,7 +103,7 @@ lint: ## run clang-format, clang-tidy, ruff and mypy
 	@echo clang-format; clang-format --dry-run --Werror $(call tracked,*.c *.h *.cc *.cu)
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
-	MYPYPATH=tests $(PYTHON) -m mypy --cache-dir $(BUILD)/mypy --explicit-package-bases $(TYPED)
+	MYPYPATH=tests:python $(PYTHON) -m mypy --cache-dir $(BUILD)/mypy --explicit-package-bases $(TYPED)
 	@echo clang-tidy; $(MAKE) -sk $(JOBS) $(addprefix tidy/,$(TIDIED))
 
 # The static analyzer would take minutes more at its default depth.

@@ -28,6 +28,15 @@ class Field:
     dtype: type[np.int64] | type[np.float32]
 
 
+class _Class(int):
+    """An int that answers as an array does. The default collator of transformers makes any other `label` a float."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(np.int64(self), name)
+
+
 class _Rows:
     """What a list does with an index."""
 
@@ -96,10 +105,13 @@ class Dataset(_Rows):
     def _row(self, index: int) -> Row:
         slices = (c.Slice * len(self.fields))()
         c.cursor_locate(self._cursor(), index, slices)
-        return {
+        row: dict[str, Any] = {
             name: self._read(number, field, part.first, () if part.is_scalar else (part.n_values,))
             for number, ((name, field), part) in enumerate(zip(self.fields.items(), slices, strict=True))
         }
+        if "label" in row and not row["label"].ndim:
+            row["label"] = _Class(row["label"]) if row["label"].dtype == np.int64 else row["label"][()]
+        return row
 
     def windows(self, length: int, *, stride: int | None = None, fields: Iterable[str] | None = None) -> "Windows":
         """Whole windows of `length` ids over all records joined, each `stride` after the last (by default, `length`).

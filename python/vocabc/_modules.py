@@ -44,10 +44,11 @@ def _table_of(path: str, module: Any) -> Table | None:
     if isinstance(module, sys.modules["torch"].nn.Sequential):  # a head of several layers has the rows of its last
         last = next(filter(None, (_table_of(path, layer) for layer in reversed(module))), None)
         return Table(path, module, last.n_rows, 0, False) if last and not last.is_lookup else None
+    layer = getattr(module, "base_layer", module)  # under an adapter
     for rows, columns in (("num_embeddings", "embedding_dim"), ("out_features", "in_features")):
-        n_rows, width = getattr(module, rows, None), getattr(module, columns, None)
+        n_rows, width = getattr(layer, rows, None), getattr(layer, columns, None)
         if isinstance(n_rows, int) and isinstance(width, int):
-            weight: Any = getattr(module, "weight", None)
+            weight: Any = getattr(layer, "weight", None)
             if getattr(weight, "ndim", 0) == 2 and weight.is_floating_point() and weight.shape[1] == width:
                 n_rows = weight.shape[0]
             return Table(path, module, n_rows, width, rows == "num_embeddings")

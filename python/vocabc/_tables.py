@@ -56,7 +56,7 @@ class _ReadOnce:
 
     def __init__(self, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
         self._schema = schema
-        self._rest = _join_small(batches)
+        self._rest = (batch for batch in batches if batch.num_rows)
         self._is_spent = False
 
     @functools.cached_property
@@ -64,7 +64,7 @@ class _ReadOnce:
         return list(itertools.islice(self._rest, 1))
 
     def _later(self) -> Iterator[pa.RecordBatch]:
-        if self._is_spent:
+        if self._is_spent and self._first:
             raise UsageError("this run must read its input twice, and a stream can be read only once")
         self._is_spent = True
         yield from self._rest
@@ -103,14 +103,14 @@ def _read_dataset(dataset: Any) -> Reader:
     whole = pa.schema(field for field in dataset.data.schema if field.name in shown)
 
     def read(columns: list[str]) -> Reading:
-        narrow = dataset.with_format("arrow", columns=top_columns(whole.names, columns) or whole.names[:1])
+        narrow = dataset.select_columns(top_columns(whole.names, columns) or whole.names[:1])
         return _choose(whole, columns, _batches_of(narrow))
 
     return read
 
 
 def _batches_of(dataset: Any) -> Iterator[pa.RecordBatch]:
-    for table in dataset.iter(_DATASET_BATCH_ROWS):
+    for table in dataset.with_format("arrow").iter(_DATASET_BATCH_ROWS):
         yield from table.combine_chunks().to_batches()
 
 
@@ -118,7 +118,7 @@ def _table_of(source: Any, name: str) -> Table:
     if _is_from("datasets", source, "Dataset"):
         return Table(name, len(source), _read_dataset(source))
     if _is_from("datasets", source, "IterableDataset"):
-        return Table(name, None, _ReadOnce(pa.schema([]), _batches_of(source.with_format("arrow"))))
+        return Table(name, None, _ReadOnce(pa.schema([]), _batches_of(source)))
     if _is_from("pandas", source, "DataFrame"):
         return Table(name, len(source), _read_columns({str(key): column for key, column in source.items()}))
     if isinstance(source, Mapping):

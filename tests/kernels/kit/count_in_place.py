@@ -1,0 +1,88 @@
+"""Tests vocabc.histogram on ids in a GPU's memory, against the CPU. It runs on a real driver, or on the stand-in."""
+
+import ctypes
+import importlib.util
+from ctypes import byref, c_size_t, c_void_p
+
+import numpy as np
+import vocabc
+
+N_ROWS, NON_BLOCKING = 300, 1
+driver = ctypes.CDLL("libcuda.so.1")
+is_standin = hasattr(driver, "standin_n_live")
+
+
+def call(name, *arguments):
+    assert driver[name](*arguments) == 0, name
+
+
+def made_by(name, *arguments):
+    call(name, byref(handle := c_void_p()), *arguments)
+    return handle
+
+
+def some_ids(dtype, n_ids=5003):
+    ids = np.random.default_rng(n_ids).integers(0, N_ROWS, n_ids)
+    ids[::7], ids[[4000, 4500]] = -100, [N_ROWS, 2**32 + 1]
+    return ids.astype(dtype)
+
+
+def assert_same(found, ids):
+    expected = vocabc.histogram(ids, N_ROWS)
+    assert expected.out_of_range and (found.counts == expected.counts).all()
+    assert (found.out_of_range, found.first, found.ignored) == (expected.out_of_range, expected.first, expected.ignored)
+
+
+class Upload:
+    """Ids whose copy to the GPU is only queued, so that no other stream can count on finding them there."""
+
+    def __init__(self, ids, stream, is_pooled=False):
+        n_bytes, pinned = c_size_t(ids.nbytes), made_by("cuMemAllocHost_v2", c_size_t(ids.nbytes))
+        address = made_by("cuMemAllocAsync", n_bytes, stream) if is_pooled else made_by("cuMemAlloc_v2", n_bytes)
+        ctypes.memmove(pinned, ids.ctypes.data, ids.nbytes)
+        call("cuMemcpyHtoDAsync_v2", address, pinned, n_bytes, stream)
+        about = {"shape": ids.shape, "typestr": ids.dtype.str, "data": (address.value, False), "stream": stream.value}
+        self.__cuda_array_interface__ = {**about, "version": 3}
+
+
+def count_each_type(is_pooled=False):
+    for stream in (made_by("cuStreamCreate", NON_BLOCKING), c_void_p(1)):  # the latter is the default stream
+        for ids in map(some_ids, ("uint16", "uint32", "int32", "int64")):
+            assert_same(vocabc.histogram(Upload(ids, stream, is_pooled), N_ROWS), ids)
+
+
+def count_in_each_context():
+    call("cuCtxPushCurrent_v2", primary := made_by("cuDevicePrimaryCtxRetain", 0))
+    count_each_type()
+    count_each_type(is_pooled=True)
+    own = made_by("cuCtxCreate_v2", 0, 0)
+    count_each_type()
+    ids = some_ids("int64")
+    elsewhere = Upload(ids, made_by("cuStreamCreate", NON_BLOCKING))
+    assert made_by("cuCtxPopCurrent_v2").value == own.value
+    assert_same(vocabc.histogram(elsewhere, N_ROWS), ids)
+    assert made_by("cuCtxPopCurrent_v2").value == primary.value
+
+
+def count_tensors():
+    import torch
+
+    ids = some_ids("int64", 6000).reshape(60, 100)
+    with torch.cuda.stream(torch.cuda.Stream()):
+        tensor = torch.from_numpy(ids).pin_memory().cuda(non_blocking=True)
+        assert_same(vocabc.histogram(tensor, N_ROWS), ids)
+        assert_same(vocabc.histogram(tensor.T, N_ROWS), ids.T)
+        assert_same(vocabc.histogram(tensor.short()[1:], N_ROWS), ids.astype("int16")[1:])
+
+
+def main():
+    call("cuInit", 0)
+    count_in_each_context()
+    if not is_standin and importlib.util.find_spec("torch"):
+        count_tensors()
+    else:
+        print("NOT RUN: PyTorch's own tensors, which need it and a real GPU")
+
+
+if __name__ == "__main__":
+    main()
