@@ -62,7 +62,7 @@ def read_ipc(path: bytes, columns: list[str]) -> Reading:
         return (pa.ipc.open_file if has_footer else pa.ipc.open_stream)(file, options=options)
 
     whole = start([]).schema
-    reader = start(sorted({path[0] for name in columns if (path := find_path(whole, name))}))
+    reader = start(sorted({top for name in columns for top in find_path(whole, name)[:1]}))
     if not has_footer:
         return choose(whole, columns, _stream_batches(reader, file), file.tell)
     n_batches, n_read = reader.num_record_batches, 0

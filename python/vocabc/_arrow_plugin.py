@@ -36,6 +36,10 @@ Plugin = c.struct(version=c_uint32, open=pointer, encode=pointer)
 Runner = Callable[[Callable[[], Any]], Any]
 
 
+def _callback(*signature: Any) -> Callable[[Callable[..., Any]], Any]:
+    return CFUNCTYPE(*signature)
+
+
 def _answer(work: Callable[[], object], problem: int) -> int:
     """Turns an exception into an errno value and a line at `problem`. Arrow calls damage an OSError too."""
     try:
@@ -71,24 +75,24 @@ _streams: dict[int, _OpenStream] = {}
 _serials = itertools.count(1)
 
 
-@CFUNCTYPE(c_int, POINTER(Stream), pointer)
+@_callback(c_int, POINTER(Stream), pointer)
 def _get_schema(stream: Any, out: int) -> int:
     source = _streams[stream.contents.private_data]
     return _answer(lambda: source.reading.schema._export_to_c(out), source.problem)
 
 
-@CFUNCTYPE(c_int, POINTER(Stream), pointer)
+@_callback(c_int, POINTER(Stream), pointer)
 def _get_next(stream: Any, out: int) -> int:
     source = _streams[stream.contents.private_data]
     return _answer(lambda: source.export_next(out), source.problem)
 
 
-@CFUNCTYPE(pointer, POINTER(Stream))
+@_callback(pointer, POINTER(Stream))
 def _get_last_error(stream: Any) -> int:
     return _streams[stream.contents.private_data].problem
 
 
-@CFUNCTYPE(None, POINTER(Stream))
+@_callback(None, POINTER(Stream))
 def _release(stream: Any) -> None:
     del _streams[stream.contents.private_data]
     stream.contents.release = None
@@ -110,13 +114,13 @@ def table_opener(read: Callable[[list[str]], Reading], run: Runner) -> object:
     def open_table(_context: None, wanted: Any, out: Any, problem: int) -> int:
         return _answer(lambda: _open(read, run, wanted.contents, out), problem)
 
-    return CFUNCTYPE(c_int, pointer, POINTER(Wanted), POINTER(Stream), pointer)(open_table)
+    return _callback(c_int, pointer, POINTER(Wanted), POINTER(Stream), pointer)(open_table)
 
 
 # ---- The plug-in ----
 
 
-@CFUNCTYPE(c_int, POINTER(Wanted), POINTER(Stream), pointer)
+@_callback(c_int, POINTER(Wanted), POINTER(Stream), pointer)
 def _open_file(wanted: Any, out: Any, problem: int) -> int:
     def read(columns: list[str]) -> Reading:
         from ._arrow_files import read_ipc, read_parquet
@@ -126,7 +130,7 @@ def _open_file(wanted: Any, out: Any, problem: int) -> int:
     return _answer(lambda: _open(read, lambda work: work(), wanted.contents, out), problem)
 
 
-@CFUNCTYPE(c_int, Rows, c_bool, c.WriteFunction, pointer, pointer)
+@_callback(c_int, Rows, c_bool, c.WriteFunction, pointer, pointer)
 def _encode(rows: Any, schema_only: bool, write: Any, context: int, problem: int) -> int:
     def encode() -> None:
         from ._arrow_files import wrap_rows

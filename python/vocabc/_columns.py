@@ -51,12 +51,13 @@ def _field_at(schema: pa.Schema, name: str) -> pa.Field:
 
 
 def _column_at(batch: pa.RecordBatch, field: pa.Field) -> pa.Array:
-    top, *nested = find_path(batch.schema, field.name) or [None]
-    column = None if top is None else batch.column(top)
-    for index in nested:
-        column = column.flatten()[index]  # type: ignore[union-attr]
-    if column is None or column.type != field.type:
-        raise ValueError(f'the column "{field.name}" changes its type')
+    if not (path := find_path(batch.schema, field.name)):
+        raise ValueError(f'a batch lacks the column "{field.name}"')
+    column = batch.column(path[0])
+    for index in path[1:]:
+        column = column.flatten()[index]
+    if column.type != field.type:
+        raise ValueError(f'the column "{field.name}" changes its type from {field.type} to {column.type}')
     return column
 
 

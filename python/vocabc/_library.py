@@ -5,10 +5,11 @@ import os
 from collections.abc import Callable
 from ctypes import CFUNCTYPE, POINTER, Structure, c_bool, c_char, c_char_p, c_int, c_int64, c_size_t, c_uint, c_uint32
 from ctypes import c_uint64 as c_u64
-from ctypes import c_void_p as pointer
 from typing import Any
 
 from ._errors import exception_for
+
+pointer = ctypes.c_void_p
 
 lib = ctypes.CDLL(os.path.join(os.path.dirname(__file__), "libvocabc.so"))
 
