@@ -119,6 +119,13 @@ static void advise_too_long(vocab_finding *finding, const vocab_evidence *eviden
         vocab_buf_add_text(&finding->help, "if the trainer neither packs nor cuts its records, pass --truncate");
 }
 
+static void advise_length_mismatch(vocab_finding *finding, const vocab_evidence *evidence) {
+    (void)evidence;
+    if (finding->field == VOCAB_NO_FIELD)
+        vocab_buf_add_text(&finding->help,
+                           "mend the step that made the files; one stray line break shifts every later line");
+}
+
 static void advise_truncated(vocab_finding *finding, const vocab_evidence *evidence) {
     vocab_strings_take(&finding->notes,
                        vocab_format("%s sets the limit", vocab_field_of(finding, evidence)->limit.from));
@@ -197,6 +204,7 @@ static vocab_wording *const closer_words[VOCAB_N_CODES] = {
     [VOCAB_UNKNOWN_RATE] = advise_unknown_rate,
     [VOCAB_UNUSED_CLASS] = advise_unused_class,
     [VOCAB_DROPPED] = advise_dropped,
+    [VOCAB_LENGTH_MISMATCH] = advise_length_mismatch,
     [VOCAB_TRUNCATED] = advise_truncated,
     [VOCAB_FITS_ONLY_COMPILED] = advise_fits_only_compiled,
 };

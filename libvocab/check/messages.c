@@ -74,6 +74,15 @@ static void state_truncated(vocab_finding *finding, const vocab_evidence *eviden
     if (evidence->n_fields > 1) vocab_buf_printf(&finding->message, " in %s", vocab_field_of(finding, evidence)->name);
 }
 
+/* Only parallel files give it with no field. */
+static void state_length_mismatch(vocab_finding *finding, const vocab_evidence *evidence) {
+    (void)evidence;
+    if (finding->field == VOCAB_NO_FIELD)
+        add_subject(finding, "parallel file", "is out of step with the rest", "are out of step with the rest");
+    else
+        add_counted(finding, vocab_entry_at(finding->code)->message);
+}
+
 static void state_replaced(vocab_finding *finding, const vocab_evidence *evidence) {
     add_subject(finding, "id", "was", "were");
     vocab_buf_printf(&finding->message, " replaced by the unknown id in %s", vocab_field_of(finding, evidence)->name);
@@ -127,6 +136,7 @@ static vocab_wording *const closer_words[VOCAB_N_CODES] = {
     [VOCAB_UNCHECKED_COLUMN] = state_unchecked,
     [VOCAB_DROPPED] = state_dropped,
     [VOCAB_TRUNCATED] = state_truncated,
+    [VOCAB_LENGTH_MISMATCH] = state_length_mismatch,
     [VOCAB_REPLACED] = state_replaced,
     [VOCAB_BAD_RECORD] = state_bad_record,
 };

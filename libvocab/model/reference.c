@@ -62,13 +62,21 @@ static vocab_status size_in_document(const char *text, const vocab_reference *re
     return rc;
 }
 
+static bool is_like_a_tensor(const vocab_weights *weights, const char *path) {
+    char with_weight[256];
+    snprintf(with_weight, sizeof with_weight, "%s.weight", path);
+    for (size_t i = 0; i < weights->tensors.n; i++)
+        if (vocab_name_ends_in(weights->tensors.at[i].name, vocab_str_of(with_weight))) return true;
+    return weights->tensors.n && (strstr(path, "weight") || strstr(path, "bias"));
+}
+
 /* A checkpoint holds plain numbers too. If the path is neither, the message is that of the likelier meaning. */
 static vocab_status size_in_weights(const char *text, const vocab_reference *reference, bool is_pickle, vocab_size *out,
                                     vocab_error *err) {
     vocab_weights weights = {0};
     vocab_status rc = vocab_weights_read(reference->file.text, &weights, err);
     if (!rc) rc = vocab_weights_rows(&weights, reference->path, out, err);
-    bool means_tensor = weights.tensors.n && (strstr(reference->path, "weight") || strstr(reference->path, "bias"));
+    bool means_tensor = is_like_a_tensor(&weights, reference->path);
     vocab_weights_free(&weights);
     if (!rc || !is_pickle) return rc;
     vocab_error of_key;

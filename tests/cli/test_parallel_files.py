@@ -71,6 +71,7 @@ def test_a_place_names_the_fields_own_file():
 )
 def test_files_of_unequal_length_are_never_excused(source, target, cause):
     finding = refusal("compile", *write_pair(source, target), "--drop-bad", "-o", "out")["length-mismatch"]
+    assert "parallel file" in finding["message"]
     assert cause in finding["examples"][0]["detail"] and not Path("out").exists()
 
 

@@ -99,6 +99,8 @@ def test_class_names_that_end_in_numbers():
         ("v.pkl", pickle.dumps({"a", "b"}), "a set, not a list or a map"),
         ("v.pkl", pickle.dumps({"word2idx": {"a": 0}}), "FILE#word2idx"),
         ("v.pkl#word2id", pickle.dumps({"word2idx": {"a": 0}}), 'did you mean "word2idx"'),
+        ("v.pkl", pickle.dumps(np.array(["a"])), ".tolist()"),
+        ("v.json", '{"model": {"vocab": {"a": 0}}}', "encode: subword"),
         ("v.csv", "a,0\nb,x\n", "line 2"),
         ("v.csv", ",symbol,id\n0,a,0\n", "line 2 is not two cells"),
         ("v.csv", "symbol\na\nb\n", "no row has an id"),
@@ -110,7 +112,7 @@ def test_class_names_that_end_in_numbers():
         ("v.json", '{"a": 16777216}', "the id 16777216"),
         ("v.json", '["a", "\\ud800"]', "entry 2"),
     ],
-    ids=range(15),
+    ids=range(17),
 )
 def test_a_doubtful_vocab_is_refused(vocab, content, cause):
     name = write(vocab.partition("#")[0], content)

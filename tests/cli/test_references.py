@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 from support import VOCAB, failure, run, write, write_texts
+from weights_files import table, write_zip_checkpoint
 
 PROTOCOLS = range(6)
 
@@ -91,6 +92,9 @@ def test_a_tensor_by_the_end_of_its_name():
     save_file({"module.head.weight": np.zeros((5000, 1), np.float16)}, "a.safetensors")
     assert size("a.safetensors#head.weight") == 5000
     assert "module.head.weight" in why_not("a.safetensors#head")
+    write_zip_checkpoint("a.pt", {"net": {"module.head.weight": table(5001)}, "rows": 5002})
+    assert (size("a.pt#head.weight"), size("a.pt#rows")) == (5001, 5002)
+    assert "module.head.weight" in why_not("a.pt#head") and "it has net, rows" in why_not("a.pt#vocab_size")
 
 
 def test_a_shared_value_is_not_multiplied():

@@ -82,6 +82,8 @@ static bool maps_ids_to_symbols(const vocab_value *map) {
 static vocab_status add_map(vocab_entries *entries, const vocab_value *map, vocab_error *err) {
     if (vocab_str_is(vocab_value_maker(map), "collections.Counter"))
         return vocab_fail(err, VOCAB_ERR_FORMAT, "it is a Counter, which holds counts and not ids");
+    if (vocab_value_get(vocab_value_get(map, "model"), "vocab"))
+        return vocab_fail(err, VOCAB_ERR_FORMAT, "it is a tokenizer's file, which takes \"encode: subword\"");
     bool is_inverse = entries->use != VOCAB_OF_REMAP && maps_ids_to_symbols(map);
     for (size_t i = 0; i < map->n_items; i += 2)
         VOCAB_TRY(add_pair(entries, map->items[i + is_inverse], map->items[i + !is_inverse], err));
@@ -91,6 +93,10 @@ static vocab_status add_map(vocab_entries *entries, const vocab_value *map, voca
 static vocab_status add_value(vocab_entries *entries, const vocab_value *value, vocab_error *err) {
     if (value->kind == VOCAB_VALUE_LIST) return add_list(entries, value, err);
     if (value->kind == VOCAB_VALUE_MAP) return add_map(entries, value, err);
+    vocab_str maker = vocab_value_maker(value);
+    if (vocab_str_starts(maker, vocab_str_of("numpy.")) || vocab_str_starts(maker, vocab_str_of("torch._utils.")))
+        return vocab_fail(err, VOCAB_ERR_UNSUPPORTED,
+                          "the content of an array or a tensor is not read; save its .tolist()");
     return vocab_fail(err, VOCAB_ERR_FORMAT, "it is %s, not a list or a map%s", vocab_value_describe(value),
                       vocab_value_members(value) ? "; name one of its attributes, as in FILE#word2idx" : "");
 }
