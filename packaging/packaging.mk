@@ -31,9 +31,12 @@ $(PACKAGE)/libvocabc.so: $(CMD_OBJECTS) $(LIB_OBJECTS)
 package: $(PACKAGE)/libvocabc.so ## lay out the Python package in build/python, for PYTHONPATH
 	@ln -sfr $(wildcard python/vocabc/*.py python/vocabc/py.typed) $(PACKAGE)
 
+ifeq ($(PYTHON),$(VENV)/bin/python)
+wheel: $(VENV)/bin/pip
+endif
+
 wheel: ## build a wheel that carries its libraries, in build/wheels
-	@tools/setup test
-	$(SUBMAKE) python-packages
+	@tools/setup build
 	rm -rf $(BUILD)/wheels
 	$(PYTHON) -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir $(BUILD)/wheels .
 	@ls $(BUILD)/wheels/*.whl
@@ -64,6 +67,7 @@ uninstall: ## remove what install put there
 
 dist: ## pack the files that git tracks into build/vocabc-VERSION.tar.gz
 	@mkdir -p $(BUILD)
+	rm -f $(BUILD)/vocabc-*.tar.gz
 	git ls-files -z >$(BUILD)/dist-files
 	tar --null --files-from $(BUILD)/dist-files --transform 's|^|vocabc-$(VERSION)/|S' --owner 0 --group 0 \
 	    --numeric-owner --mtime @$$(git log -1 --format=%ct) -czf $(TARBALL)

@@ -26,9 +26,10 @@ ON_EVERY_LINUX = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|z)\.so")  # s
 
 
 def make_library() -> None:
-    subprocess.run(["tools/setup", "build", "--only-check"], check=True)
     environment = {name: value for name, value in os.environ.items() if name != "MAKEFLAGS"}
-    subprocess.run(["make", f"-j{len(os.sched_getaffinity(0))}", "package"], env=environment, check=True)
+    for command in (["tools/setup", "build", "--only-check"], ["make", f"-j{len(os.sched_getaffinity(0))}", "package"]):
+        if status := subprocess.run(command, env=environment).returncode:
+            sys.exit(status)  # a traceback would bury what it said
 
 
 def debian_licence(library: Path) -> Path | None:

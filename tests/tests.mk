@@ -43,8 +43,9 @@ test-torch: all torch-packages ## train from shards, and compare errors with rea
 
 test-install: ## try the wheel, a git URL, the tarball and `make install`, each in a clean folder
 	@tools/setup install
-	$(SUBMAKE) wheel dist
+	$(SUBMAKE) python-packages
 	$(SUBMAKE) all $(STANDIN)/libcuda.so.1
+	$(SUBMAKE) wheel dist
 	VOCABC=$(BUILD)/vocabc $(PYTHON) -m pytest -q tests/install
 
 test-browser: all browser-packages ## open --html pages in headless Chromium; SCREENSHOTS=DIR keeps pictures

@@ -4,11 +4,17 @@
 #include "corpus/inputs.h"
 #include "job/plan_file/plan_file.h"
 
+/* Advice loads the model by this name. */
+static const char *model_path(const vocab_job *job) {
+    if (!job->described.name) return job->settings[VOCAB_OPT_MODEL].text;
+    return *job->described.origin ? job->described.origin : NULL;
+}
+
 vocab_request vocab_request_of(const vocab_job *job, const vocab_sizes *sizes) {
     const vocab_setting *settings = job->settings;
     return (vocab_request){
         .input = job->inputs.n ? vocab_input_name(&(vocab_input){.path = job->inputs.at[0]}) : NULL,
-        .model = settings[VOCAB_OPT_MODEL].text,
+        .model = model_path(job),
         .vocab = settings[VOCAB_OPT_VOCAB].text,
         .plan = settings[VOCAB_OPT_PLAN].text,
         .head_size = sizes->head.n,

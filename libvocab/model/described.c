@@ -59,6 +59,9 @@ static void put_to_use(vocab_model *model, vocab_tensor_use use, const vocab_siz
 
 /* With no config, nothing says that a head is tied, or what kind of model this is. */
 static void do_without_config(const vocab_described *described, vocab_model *model) {
+    vocab_strings_take(
+        &model->not_checked,
+        vocab_format("%s has no config, so its tables were told by their names and shapes alone", described->name));
     if (!strcmp(model->lm_head.from, model->embedding.from)) model->lm_head = (vocab_size){0};
     if (model->is_classifier) return;
     model->class_head = model->lm_head;
