@@ -11,6 +11,8 @@
 #include <immintrin.h>
 #endif
 
+enum { BULK_IDS = 512 };
+
 void vocab_batch_reset(vocab_batch *batch, const vocab_field *fields, size_t n_fields) {
     batch->fields = fields;
     batch->n_fields = n_fields;
@@ -101,6 +103,59 @@ static void count_ignored(vocab_field_stats *stats) {
     stats->n_ids++;
 }
 
+/* The field's id-range fault, if it has all its examples. */
+static vocab_fault *described_fault(vocab_batch *batch, size_t field) {
+    for (size_t i = 0; i < batch->faults.n; i++) {
+        vocab_fault *fault = &batch->faults.at[i];
+        if (fault->code == VOCAB_ID_RANGE && fault->field == (int)field && fault->n_examples == VOCAB_MAX_EXAMPLES)
+            return fault;
+    }
+    return NULL;
+}
+
+/* What test_id does, for offenders that are only counted, and with no branch for them to mispredict. */
+static void test_in_bulk(vocab_batch *batch, size_t field, const uint32_t *ids, size_t n_ids, vocab_fault *fault) {
+    const vocab_field *about = &batch->fields[field];
+    int32_t offenders[BULK_IDS], min = INT32_MAX, max = INT32_MIN;
+    size_t n_offenders = 0, n_ignored = 0;
+    bool may_ignore = about->role == VOCAB_ROLE_LABEL;
+    for (size_t i = 0; i < n_ids; i++) {
+        int32_t id = ids[i];
+        bool is_ignored = may_ignore && id == VOCAB_IGNORE;
+        n_ignored += is_ignored;
+        if (is_ignored) continue;
+        min = VOCAB_MIN(min, id);
+        max = VOCAB_MAX(max, id);
+        offenders[n_offenders] = id;
+        n_offenders += ids[i] >= about->table.n_rows;
+    }
+    vocab_field_stats more = VOCAB_NO_STATS;
+    if (min <= max) more = (vocab_field_stats){.min = min, .max = max, .n_offenders = n_offenders};
+    more.n_ids = n_ids;
+    more.n_ignored = n_ignored;
+    /* The first offender is still to be found if those before it were in records that were dropped. */
+    while (n_offenders && !batch->stats[field].n_offenders && (int32_t)ids[more.first_offender] != *offenders)
+        more.first_offender++;
+    vocab_stats_extend(&batch->stats[field], &more);
+    vocab_offenders_add_all(&batch->watch.offenders[field], about, offenders, n_offenders);
+    fault->count += n_offenders;
+}
+
+static void test_ids(vocab_batch *batch, size_t field, const uint32_t *ids, size_t n_ids) {
+    const vocab_field *about = &batch->fields[field];
+    vocab_fault *fault = described_fault(batch, field);
+    size_t i = 0;
+    for (; i < n_ids && !fault; i++) {
+        if (about->role == VOCAB_ROLE_LABEL && (int32_t)ids[i] == VOCAB_IGNORE) {
+            count_ignored(&batch->stats[field]);
+            continue;
+        }
+        test_id(batch, field, i, (int32_t)ids[i], vocab_str_of(""));
+        if (ids[i] >= about->table.n_rows) fault = described_fault(batch, field);
+    }
+    for (; i < n_ids; i += BULK_IDS) test_in_bulk(batch, field, ids + i, VOCAB_MIN(n_ids - i, BULK_IDS), fault);
+}
+
 void vocab_gate_record(vocab_batch *batch, size_t field, size_t n_values) {
     const vocab_field *about = &batch->fields[field];
     vocab_field_stats *stats = &batch->stats[field];
@@ -115,12 +170,7 @@ void vocab_gate_record(vocab_batch *batch, size_t field, size_t n_values) {
         vocab_stats_extend(stats, &(vocab_field_stats){.n_ids = n_values, .min = bounds.min, .max = bounds.max});
         return;
     }
-    for (size_t i = 0; i < n_values; i++) {
-        if (about->role == VOCAB_ROLE_LABEL && (int32_t)ids[i] == VOCAB_IGNORE)
-            count_ignored(stats);
-        else
-            test_id(batch, field, i, (int32_t)ids[i], vocab_str_of(""));
-    }
+    test_ids(batch, field, ids, n_values);
 }
 
 void vocab_gate_label(vocab_batch *batch, size_t field, size_t position, int64_t id, vocab_str spelling) {

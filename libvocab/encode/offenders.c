@@ -1,11 +1,12 @@
-/* Once the map has overflowed an offender costs two tests, so a corpus of nothing else is no slower for it. */
+/* Once the map has overflowed it costs nothing more, which bounds its memory and the time that a wholly bad corpus
+ * takes. */
 #include "encode/offenders.h"
 
 /* Advice lists every class, but needs only to know that there are many tokens. */
 enum { MOST_CLASSES = 1 << 16, MOST_TOKENS = 1 << 10, FIRST_SLOTS = 16 };
 
 static vocab_offender *slot_for(const vocab_offenders *offenders, int64_t id) {
-    size_t mask = offenders->n_slots - 1, at = (uint64_t)id * 0x9E3779B97F4A7C15 >> 40 & mask;
+    size_t mask = offenders->n_slots - 1, at = (uint64_t)id * 0x9E3779B97F4A7C15 >> __builtin_clzll(mask);
     while (offenders->slots[at].count && offenders->slots[at].id != id) at = (at + 1) & mask;
     return &offenders->slots[at];
 }
@@ -41,6 +42,18 @@ static bool is_added(const vocab_tokens *tokens, int64_t id) {
 void vocab_offenders_add(vocab_offenders *offenders, const vocab_field *field, int64_t id) {
     if (!offenders->has_ordinary) offenders->has_ordinary = !is_added(field->tokens, id);
     count(offenders, field, (vocab_offender){id, 1});
+}
+
+void vocab_offenders_add_all(vocab_offenders *offenders, const vocab_field *field, const int32_t *ids, size_t n_ids) {
+    for (size_t i = 0; i < n_ids && !offenders->has_ordinary; i++)
+        offenders->has_ordinary = !is_added(field->tokens, ids[i]);
+    for (size_t i = 0; i < n_ids && !offenders->is_overflowed; i++) {
+        vocab_offender *slot = offenders->n_slots ? slot_for(offenders, ids[i]) : NULL;
+        if (slot && slot->count)
+            slot->count++;
+        else
+            count(offenders, field, (vocab_offender){ids[i], 1});
+    }
 }
 
 void vocab_offenders_merge(vocab_offenders *offenders, const vocab_field *field, const vocab_offenders *more) {

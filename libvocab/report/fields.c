@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/json.h"
+#include "report/excerpt.h"
 
 typedef enum { NAME, IDS, IGNORED, MIN, MAX, LONGEST, SIZE, SIZE_FROM, N_COLUMNS } column;
 
@@ -43,7 +44,9 @@ static void add_row(vocab_buf *out, vocab_buf *cell, const int *widths, const vo
                     const vocab_field_stats *stats) {
     for (column which = 0; which < N_COLUMNS; which++) {
         format_cell(cell, which, field, stats);
-        int width = which == NAME ? -widths[which] : which == SIZE_FROM ? 0 : widths[which];
+        int padded =
+            widths[which] + (int)(cell->n - vocab_display_width(vocab_buf_str(cell))); /* printf counts bytes */
+        int width = which == NAME ? -padded : which == SIZE_FROM ? 0 : padded;
         vocab_buf_printf(out, "%*.*s%s", width, (int)cell->n, vocab_buf_str(cell).at, which == SIZE_FROM ? "\n" : "  ");
     }
 }
@@ -56,7 +59,7 @@ void vocab_fields_add_table(vocab_buf *out, const vocab_field *fields, const voc
         widths[which] = strlen(headings[which]);
         for (size_t i = 0; i < n_fields; i++) {
             format_cell(&cell, which, &fields[i], &stats[i]);
-            widths[which] = VOCAB_MAX(widths[which], (int)cell.n);
+            widths[which] = VOCAB_MAX(widths[which], (int)vocab_display_width(vocab_buf_str(&cell)));
         }
     }
     add_row(out, &cell, widths, NULL, NULL);

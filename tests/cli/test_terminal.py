@@ -94,6 +94,12 @@ def test_a_pass_shows_each_field_and_what_was_not_checked():
     assert "no labels or targets were checked" in run("check", REVIEWS, *MODEL).stderr
 
 
+def test_the_table_is_aligned_by_display_width():
+    plan = write("plan.yaml", "fields: {音素: {column: label, encode: ids, role: label, size: 3}}")
+    heading, row, *_ = run("check", write_labels([1]), "--plan", plan).stderr.splitlines()
+    assert heading.startswith("field  ids") and row.startswith("音素     1")
+
+
 @pytest.mark.parametrize("env, has_colour", [({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)])
 def test_colour_follows_the_terminal(env, has_colour):
     with on_terminal("check", write_labels([3]), *MODEL, *LABELS, **env) as (_, screen):

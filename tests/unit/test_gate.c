@@ -55,7 +55,28 @@ static void a_whole_record_is_judged_as_its_ids_are(void **state) {
     assert_true(batch.stats[0].n_offenders >= 100 && batch.stats[0].n_offenders <= 300);
     assert_int_equal(batch.faults.n, 2);
     assert_int_equal(batch.faults.at[0].count, batch.stats[0].n_offenders);
+    assert_int_equal(batch.faults.at[1].count, batch.stats[0].n_offenders);
     assert_memory_equal(batch.faults.at[0].examples, batch.faults.at[1].examples, sizeof batch.faults.at[0].examples);
+    vocab_offender_list whole = vocab_offenders_list(&batch.watch.offenders[0]);
+    vocab_offender_list single = vocab_offenders_list(&batch.watch.offenders[1]);
+    assert_int_equal(whole.n, 5);
+    assert_int_equal(single.n, 5);
+    assert_memory_equal(whole.at, single.at, whole.n * sizeof *whole.at);
+    free(whole.at);
+    free(single.at);
+    vocab_batch_free(&batch);
+}
+
+static void ignored_labels_among_many_offenders_are_counted_apart(void **state) {
+    static const int32_t cycle[] = {N_ROWS + 9, VOCAB_IGNORE, 7, -3, N_ROWS};
+    vocab_batch batch = {0};
+    (void)state;
+    vocab_batch_reset(&batch, fields, 2);
+    for (size_t i = 0; i < 1500; i++) VOCAB_PUSH(&batch.columns[1].values, cycle[i % 5]);
+    vocab_gate_record(&batch, 1, 1500);
+    vocab_field_stats want = {
+        .n_ids = 1500, .n_ignored = 300, .longest = 1500, .min = -3, .max = N_ROWS + 9, .n_offenders = 900};
+    assert_memory_equal(&batch.stats[1], &want, sizeof want);
     vocab_batch_free(&batch);
 }
 
@@ -105,6 +126,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fast_bounds_equal_scalar_ones_wherever_the_extremes_lie),
         cmocka_unit_test(a_whole_record_is_judged_as_its_ids_are),
+        cmocka_unit_test(ignored_labels_among_many_offenders_are_counted_apart),
         cmocka_unit_test(only_a_label_may_be_ignored),
         cmocka_unit_test(a_histogram_that_disagrees_with_the_gate_stops_the_run),
     };
