@@ -5,6 +5,7 @@ UNIT_TESTS := $(patsubst %.c,%,$(wildcard tests/unit/test_*.c))
 RUN_PYTHON = PYTHONPATH=tests $(PYTHON)
 
 .PHONY: test-install bench-windows bench-labelled
+.PHONY: bench-peers bench-stages bench-growth
 .PHONY: test test-units test-python test-parity test-interop test-torch lint bench bench-formats bench-model
 .PHONY: bench-warnings test-browser bench-page browser-packages
 .PHONY: python-packages bench-packages interop-packages torch-packages
@@ -56,14 +57,33 @@ test-parity: all python-packages ## compare ids with each vocab's own library: V
 	$(RUN_PYTHON) -m parity.compare --program $(BUILD)/vocabc --kept $(BUILD)/parity \
 	    --vocabs $(or $(VOCABS),testdata/tokenizer.json) --corpora $(or $(CORPORA),testdata/reviews.jsonl)
 
-bench: all bench-packages ## time the whole job beside the peers: VOCABS="FILE..." CORPORA="JSONL..."
-	$(RUN_PYTHON) -m bench.whole_job --program $(BUILD)/vocabc --scratch $(BUILD) $(BENCH_FLAGS) \
-	    --vocabs $(or $(VOCABS),testdata/tokenizer.json) --corpora $(or $(CORPORA),testdata/reviews.jsonl)
+BENCH_INPUTS = --program $(BUILD)/vocabc --scratch $(BUILD) \
+    --vocabs $(or $(VOCABS),testdata/tokenizer.json) --corpora $(or $(CORPORA),testdata/reviews.jsonl)
+
+bench: bench-peers ## run all the benchmarks: VOCABS="FILE..." CORPORA="JSONL..."
+	$(SUBMAKE) bench-stages
+	$(SUBMAKE) bench-growth
 	$(SUBMAKE) bench-formats
 	$(SUBMAKE) bench-page
 	$(SUBMAKE) bench-labelled
 	$(SUBMAKE) bench-warnings
 	$(SUBMAKE) bench-windows
+
+bench-peers: all bench-packages $(BUILD)/tokenizers-1 ## time the whole job beside other tokenizers and pipelines
+	$(RUN_PYTHON) -m bench.whole_job $(BENCH_INPUTS) --tokenizers-1 $(BUILD)/tokenizers-1 $(BENCH_FLAGS)
+
+# Apart, since it has the name of the reference.
+$(BUILD)/tokenizers-1: | bench-packages
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check --no-deps --target $@ 'tokenizers==1.*'
+
+bench-stages: all python-packages ## show the CPU time of each stage; needs perf
+	$(RUN_PYTHON) -m bench.stages $(BENCH_INPUTS)
+
+bench-growth: all python-packages $(BUILD)/vocabc-clocked ## measure more input, more threads, verify and sizes
+	$(RUN_PYTHON) -m bench.growth $(BENCH_INPUTS) --clocked-program $(BUILD)/vocabc-clocked $(GROWTH_FLAGS)
+
+$(BUILD)/vocabc-clocked: $(call objects,tests/bench/clocked.c) $(CMD_OBJECTS) $(BUILD)/libvocab.a
+	$(LINK) -Wl,--wrap=vocab_pipeline_run -o $@ $^ $(LIBS)
 
 bench-formats: all python-packages ## time each input format, and verify, on the first of VOCABS and of CORPORA
 	$(SUBMAKE) arrow-plugin

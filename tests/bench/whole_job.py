@@ -2,71 +2,75 @@
 
 import argparse
 import itertools
+import json
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from bench.jobs import N_CORES, Job, parser_for, print_head, print_row, write_start
+
+PIPELINES = ["datatrove", "datasets.map"]
 PEERS_BY_SUFFIX = {
-    ".json": ["tokenizers", "gigatoken", "tokie"],
+    ".json": ["tokenizers", "tokenizers-1", "gigatoken", "tokie", *PIPELINES],
     ".model": ["tokenizers", "sentencepiece", "gigatoken"],
     ".tiktoken": ["tokenizers", "tiktoken", "gigatoken"],
 }
+COMPARED_BYTES = 1_000_000
 
 
-def time_job(program: str, vocab: Path, corpus: Path, scratch: Path) -> tuple[float, float]:
-    """Seconds, and peak MiB."""
-    with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        command = [program, "compile", str(corpus), "--vocab", str(vocab), "--embedding-size", str(2**18)]
-        start = time.perf_counter()
-        with subprocess.Popen([*command, "-o", f"{folder}/out"], stderr=subprocess.PIPE, text=True) as process:
-            messages = process.stderr.read() if process.stderr else ""
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds = time.perf_counter() - start
-    if status:
-        raise SystemExit(messages)
-    return seconds, usage.ru_maxrss / 1024
-
-
-def peer_speed(peer: str, vocab: Path, corpus: Path, most_bytes: float) -> float | None:
-    command = [sys.executable, "-m", "bench.peers", peer, str(vocab), str(corpus), str(most_bytes)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+def run_peer(arguments: argparse.Namespace, peer: str, vocab: Path, corpus: Path, ids: Path) -> dict[str, float] | None:
+    module, last = ("bench.pipelines", ids.parent) if peer in PIPELINES else ("bench.peers", ids)
+    command = [sys.executable, "-m", module, peer, vocab, corpus, str(arguments.peer_megabytes * 1e6), last]
+    paths = [str(arguments.tokenizers_1)] * (peer == "tokenizers-1") + [str(Path(__file__).parent.parent)]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths), "HF_HUB_OFFLINE": "1"}
+    done = subprocess.run(command, capture_output=True, text=True, check=False, env=environment)
     if done.returncode:
         print(f"{peer} did not run on {vocab.name}: {done.stderr.strip().splitlines()[-1:]}", file=sys.stderr)
-    return None if done.returncode else float(done.stdout)
+    return None if done.returncode else dict(json.loads(done.stdout.splitlines()[-1]))
 
 
-def compare(arguments: argparse.Namespace, vocab: Path, corpus: Path) -> str:
-    """Our runs go before, between and after the peers', so that a change in the machine's load hits both."""
-    jobs, peers = [], {}
-    for peer in [*PEERS_BY_SUFFIX.get(vocab.suffix, []), None]:
-        jobs += [time_job(arguments.program, vocab, corpus, arguments.scratch) for _ in range(arguments.runs)]
-        if peer:
-            peers[peer] = peer_speed(peer, vocab, corpus, arguments.peer_megabytes * 1e6)
-    ours = corpus.stat().st_size / statistics.median(seconds for seconds, _ in jobs)
-    ratios = "; ".join(f"{ours / speed:.3g} × {peer} ({speed / 1e6:.3g})" for peer, speed in peers.items() if speed)
-    return f"| {vocab.name} | {corpus.name} | {ours / 1e6:.0f} | {max(mib for _, mib in jobs):.0f} | {ratios} |"
+def write_our_ids(job: Job, corpus: Path, folder: Path) -> Path:
+    job.time(write_start(corpus, COMPARED_BYTES, folder / "start.jsonl"), "--no-special-tokens")
+    with (folder / "ids.jsonl").open("wb") as file:
+        subprocess.run([job.program, "dump", job.out], stdout=file, check=True)
+    return folder / "ids.jsonl"
+
+
+def compare(arguments: argparse.Namespace, vocab: Path, corpus: Path, folder: Path) -> None:
+    """Each peer runs between runs of ours and is compared with those, so that a change in the machine's load hits both."""
+    job, line = Job(arguments.program, vocab, folder), write_start(corpus, 1, folder / "line.jsonl")
+    ids, megabytes = write_our_ids(job, corpus, folder), corpus.stat().st_size / 1e6
+    after = [(job.time(corpus), job.time(line)) for _ in range(arguments.runs)]
+    for peer in PEERS_BY_SUFFIX.get(vocab.suffix, []):
+        if arguments.peers and peer not in arguments.peers:
+            continue
+        if not (theirs := run_peer(arguments, peer, vocab, corpus, ids)):
+            continue
+        before, after = after, [(job.time(corpus), job.time(line)) for _ in range(arguments.runs)]
+        whole, loading = (statistics.median(run[i].seconds for run in before + after) for i in (0, 1))
+        ours = [f"{megabytes / whole:.0f}", f"{loading:.2f}", f"{max(run.peak_mib for run, _ in after):.0f}"]
+        speeds = [f"{megabytes / theirs['seconds']:.3g}", f"{theirs['loading']:.2f}"]
+        ratios = [(theirs["loading"] + theirs["seconds"]) / whole, theirs["seconds"] / (whole - loading)]
+        differing = f"{theirs['n_differing']} of {theirs['n_compared']}" if "n_compared" in theirs else ""
+        print_row(vocab.name, corpus.name, *ours, peer, *speeds, *(f"{ratio:.3g}" for ratio in ratios), differing)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", default="build/vocabc")
-    parser.add_argument("--scratch", type=Path, default=Path("build"), help="a folder on the disk to write to")
-    parser.add_argument("--vocabs", type=Path, nargs="+", required=True)
-    parser.add_argument("--corpora", type=Path, nargs="+", required=True, help='JSONL files with a column "text"')
-    parser.add_argument("--runs", type=int, default=2, help="of vocabc, around each peer")
+    parser = parser_for(__doc__)
+    parser.add_argument("--runs", type=int, default=2, help="of vocabc, on each side of a peer")
+    parser.add_argument("--peers", nargs="+", help="only these")
     parser.add_argument("--peer-megabytes", type=float, default=1e9, help="time slow peers on only this much")
+    parser.add_argument("--tokenizers-1", type=Path, default=Path("build/tokenizers-1"), help="where that is installed")
     arguments = parser.parse_args()
-    print(
-        f"{len(os.sched_getaffinity(0))} cores\n\n| vocab | corpus | MB/s | peak MiB | against (their MB/s) |\n"
-        + "|---" * 5
-        + "|"
-    )
+    print(f"{N_CORES} cores")
+    ours, theirs = ["MB/s", "loading, s", "peak MiB"], ["peer", "its MB/s", "its loading, s"]
+    print_head("vocab", "corpus", *ours, *theirs, "× with loading", "× without", "records that differ")
     for vocab, corpus in itertools.product(arguments.vocabs, arguments.corpora):
-        print(compare(arguments, vocab, corpus), flush=True)
+        with tempfile.TemporaryDirectory(dir=arguments.scratch) as folder:
+            compare(arguments, vocab, corpus, Path(folder))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@
 #include "tests/kernels/bench/support.h"
 
 /* The ids are copies of one tile, each at an address of its own, so that they are quick to draw and miss the cache. */
-enum { TILE_IDS = 1 << 20, MAX_TILES = 1024, N_HOST_TILES = 8, MAX_ROWS = 151936 };
+enum { TILE_IDS = 1 << 20, MAX_TILES = 1024, N_HOST_TILES = 8, MAX_ROWS = 262144 };
 
 static int64_t tile[TILE_IDS];
 static uint32_t tile_counts[MAX_ROWS];
@@ -138,7 +138,7 @@ static void run_case(bench *self, shape kind, uint32_t n_rows) {
 }
 
 static void run_cases(bench *self) {
-    static const uint32_t tables[] = {30, 50257, MAX_ROWS};
+    static const uint32_t tables[] = {30, 50257, 151936, MAX_ROWS};
     printf("G ids/s, the median of %d runs over %zu Mi ids; CUB %d.%d.%d\n", N_TIMED_RUNS, self->n_tiles,
            cub_version / 100000, cub_version / 100 % 1000, cub_version % 100);
     printf("%-14s %5s %7s %8s %8s %8s %10s %10s %9s\n", "ids", "type", "rows", "ours", "CUB", "ratio", "one slice",

@@ -1,0 +1,62 @@
+/* Linked around vocab_pipeline_run, this prints how long the threads spent in each stage, and so the serial share. */
+#include <stdio.h>
+#include <time.h>
+
+#include "base/pipeline.h"
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
+vocab_status __real_vocab_pipeline_run(const vocab_pipeline *pipeline, vocab_error *err);
+vocab_status __wrap_vocab_pipeline_run(const vocab_pipeline *pipeline, vocab_error *err);
+
+enum { CLAIM, WORK, COMMIT, FINISH, CHECKPOINT, N_STAGES };
+
+static vocab_pipeline real;
+static _Atomic uint64_t spent_ns[N_STAGES];
+
+static uint64_t now_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+#define CLOCKED(stage, call)                                                                                           \
+    uint64_t start_ns = now_ns();                                                                                      \
+    vocab_status rc = real.call;                                                                                       \
+    spent_ns[stage] += now_ns() - start_ns;                                                                            \
+    return rc
+
+static vocab_status claim(void *context, size_t slot, bool *found, vocab_error *err) {
+    CLOCKED(CLAIM, claim(context, slot, found, err));
+}
+
+static vocab_status work(void *context, size_t lane, size_t slot, vocab_error *err) {
+    CLOCKED(WORK, work(context, lane, slot, err));
+}
+
+static vocab_status commit(void *context, size_t slot, bool *wants_checkpoint, vocab_error *err) {
+    CLOCKED(COMMIT, commit(context, slot, wants_checkpoint, err));
+}
+
+static vocab_status finish(void *context, size_t lane, size_t slot, vocab_error *err) {
+    CLOCKED(FINISH, finish(context, lane, slot, err));
+}
+
+static vocab_status checkpoint(void *context, vocab_error *err) {
+    CLOCKED(CHECKPOINT, checkpoint(context, err));
+}
+
+vocab_status __wrap_vocab_pipeline_run(const vocab_pipeline *pipeline, vocab_error *err) {
+    vocab_pipeline clocked = real = *pipeline;
+    clocked.claim = claim, clocked.work = work, clocked.commit = commit;
+    clocked.finish = finish, clocked.checkpoint = checkpoint;
+    vocab_status rc = __real_vocab_pipeline_run(&clocked, err);
+    double ms[N_STAGES];
+    for (size_t i = 0; i < N_STAGES; i++) ms[i] = (double)spent_ns[i] / 1e6;
+    double serial = ms[CLAIM] + ms[COMMIT] + ms[CHECKPOINT], share = serial / (serial + ms[WORK] + ms[FINISH]);
+    printf("ms in parallel: work %.0f, finish %.0f; one at a time: claim %.1f, commit %.1f, closing shards %.1f\n",
+           ms[WORK], ms[FINISH], ms[CLAIM], ms[COMMIT], ms[CHECKPOINT]);
+    printf("serial share %.2f%%; by Amdahl's law, 16 cores give %.1f times one, and 64 give %.1f\n", 100 * share,
+           1 / (share + (1 - share) / 16), 1 / (share + (1 - share) / 64));
+    return rc;
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
