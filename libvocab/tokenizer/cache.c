@@ -108,8 +108,10 @@ __attribute__((noinline)) static void prepare(const vocab_known_words *table, co
     for (size_t i = 0, mask = table->n_buckets - 1; i < words.n; i++) {
         vocab_word_key key = vocab_word_key_of((vocab_str){text + words.starts[i], words.ends[i] - words.starts[i]});
         out[i] = (lookup){key.low, buckets + (vocab_word_hash(key) & mask), key.high};
-        __builtin_prefetch(out[i].bucket);
     }
+    /* Many miss the TLB too, and in a loop this short those waits overlap. */
+#pragma GCC unroll 4
+    for (size_t i = 0; i < words.n; i++) __builtin_prefetch(out[i].bucket);
 }
 
 /* Stops at a word that its bucket alone does not answer. */

@@ -26,7 +26,7 @@ def run_peer(arguments: argparse.Namespace, peer: str, vocab: Path, corpus: Path
     command = [sys.executable, "-m", module, peer, vocab, corpus, str(arguments.peer_megabytes * 1e6), last]
     paths = [str(arguments.tokenizers_1)] * (peer == "tokenizers-1") + [str(Path(__file__).parent.parent)]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths), "HF_HUB_OFFLINE": "1"}
-    done = subprocess.run(command, capture_output=True, text=True, check=False, env=environment)
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False, env=environment)
     if done.returncode:
         print(f"{peer} did not run on {vocab.name}: {done.stderr.strip().splitlines()[-1:]}", file=sys.stderr)
     return None if done.returncode else dict(json.loads(done.stdout.splitlines()[-1]))
@@ -40,7 +40,7 @@ def write_our_ids(job: Job, corpus: Path, folder: Path) -> Path:
 
 
 def compare(arguments: argparse.Namespace, vocab: Path, corpus: Path, folder: Path) -> None:
-    """Each peer runs between runs of ours and is compared with those, so that a change in the machine's load hits both."""
+    """A peer is compared with our runs on either side of it, so that a change in the machine's load hits both."""
     job, line = Job(arguments.program, vocab, folder), write_start(corpus, 1, folder / "line.jsonl")
     ids, megabytes = write_our_ids(job, corpus, folder), corpus.stat().st_size / 1e6
     after = [(job.time(corpus), job.time(line)) for _ in range(arguments.runs)]

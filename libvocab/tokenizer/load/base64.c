@@ -1,11 +1,10 @@
 /* Base64, as tiktoken files and precompiled charsmaps hold it. */
 #include "tokenizer/load/json.h"
 
-static int digit_value(char c) {
-    if (c >= 'A' && c <= 'Z') return c - 'A';
-    if (c >= 'a' && c <= 'z') return c - 'a' + 26;
-    if (c >= '0' && c <= '9') return c - '0' + 52;
-    return c == '+' ? 62 : c == '/' ? 63 : -1;
+/* With no branch, since none could be predicted. */
+static int digit_value(uint8_t c) {
+    return (c - 'A' + 0U < 26) * (c - 'A' + 1) + (c - 'a' + 0U < 26) * (c - 'a' + 27) +
+           (c - '0' + 0U < 10) * (c - '0' + 53) + (c == '+') * 63 + (c == '/') * 64 - 1;
 }
 
 bool vocab_base64_decode(vocab_str text, vocab_buf *out) {

@@ -50,29 +50,41 @@ static vocab_str take_field(vocab_str *rest) {
     return field;
 }
 
-static vocab_status read_line(vocab_dictionary *dictionary, vocab_str line, size_t number, vocab_buf *token,
+/* A token is added some lines after it is read, when its place in the dictionary has come from memory. */
+enum { LINES_AHEAD = 16 };
+
+typedef struct {
+    vocab_buf token;
+    uint64_t id;
+    bool has_token;
+} ranked_line;
+
+static vocab_status read_line(const vocab_dictionary *dictionary, vocab_str line, size_t number, ranked_line *out,
                               vocab_error *err) {
     vocab_str encoded = take_field(&line), digits = take_field(&line);
     vocab_json rank = {.text = digits.at, .n = digits.n, .type = VOCAB_JSON_NUMBER};
-    uint64_t id;
-    token->n = 0;
-    if (!encoded.n) return VOCAB_OK;
-    if (!digits.n || take_field(&line).n || !vocab_base64_decode(encoded, token) ||
-        !vocab_json_u64(&rank, UINT64_MAX, &id))
+    out->token.n = 0;
+    if (!(out->has_token = encoded.n)) return VOCAB_OK;
+    if (!digits.n || take_field(&line).n || !vocab_base64_decode(encoded, &out->token) ||
+        !vocab_json_u64(&rank, UINT64_MAX, &out->id))
         return vocab_fail(err, VOCAB_ERR_FORMAT, "line %zu is not a token in base64 and its rank%s", number,
                           digits.n ? "" : ", as if cut short");
-    return token->failed ? vocab_fail_memory(err) : vocab_dictionary_add(dictionary, vocab_buf_str(token), id, err);
+    if (out->token.failed) return vocab_fail_memory(err);
+    if (out->token.n) vocab_dictionary_ask(dictionary, vocab_buf_str(&out->token));
+    return VOCAB_OK;
 }
 
 static vocab_status read_lines(vocab_dictionary *dictionary, vocab_str rest, vocab_error *err) {
     VOCAB_TRY(vocab_refuse_cr_endings(rest, err));
-    size_t n_lines = 1;
-    vocab_buf token = {0};
-    for (size_t i = 0; i < rest.n; i++) n_lines += rest.at[i] == '\n';
-    vocab_status rc = vocab_dictionary_reserve(dictionary, n_lines, err);
-    for (size_t number = 1; !rc && rest.n; number++)
-        rc = read_line(dictionary, vocab_str_take_line(&rest), number, &token, err);
-    free(token.at);
+    ranked_line lines[LINES_AHEAD] = {0};
+    vocab_status rc = vocab_dictionary_reserve(dictionary, vocab_str_count(rest, '\n') + 1, err);
+    for (size_t n_read = 0, n = 0; !rc && rest.n; n_read += n) {
+        for (n = 0; !rc && rest.n && n < LINES_AHEAD; n++)
+            rc = read_line(dictionary, vocab_str_take_line(&rest), n_read + n + 1, &lines[n], err);
+        for (const ranked_line *line = lines; !rc && line < lines + n; line++)
+            if (line->has_token) rc = vocab_dictionary_add(dictionary, vocab_buf_str(&line->token), line->id, err);
+    }
+    for (size_t i = 0; i < LINES_AHEAD; i++) free(lines[i].token.at);
     return rc;
 }
 

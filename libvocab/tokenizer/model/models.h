@@ -28,10 +28,10 @@ typedef struct {
     const vocab_trie *whole; /* user-defined symbols, which join nothing */
     uint32_t unknown_id;
     bool falls_back_to_bytes;
-    uint32_t byte_ids[256];
+    uint32_t byte_ids[256], ascii_ids[128];
 } vocab_piece_bpe;
 
-/* The caller fills in all but the dictionary and the byte ids. NULL on failure. */
+/* The caller fills in all but the dictionary and the tables of ids. NULL on failure. */
 vocab_piece_bpe *vocab_add_piece_bpe(vocab_steps *steps, const vocab_dictionary *dictionary);
 
 vocab_status vocab_add_wordpiece(vocab_steps *steps, const vocab_dictionary *dictionary, vocab_str unknown,

@@ -37,7 +37,9 @@ static bool enqueue(const vocab_piece_bpe *bpe, vocab_str text, vocab_merge_queu
     if (text.n > VOCAB_QUEUE_BYTES) return false;
     for (size_t start = 0, end; start < text.n; start = end) {
         end = vocab_utf8_after(text.at, start);
-        uint32_t id = vocab_dictionary_find_padded(bpe->merges.dictionary, vocab_str_slice(text, start, end));
+        uint32_t id = end - start == 1
+                          ? bpe->ascii_ids[(uint8_t)text.at[start]]
+                          : vocab_dictionary_find_padded(bpe->merges.dictionary, vocab_str_slice(text, start, end));
         if (id == VOCAB_NO_ID || bpe->ranks.at[id] == VOCAB_NO_ID || n_ids == VOCAB_QUEUE_SYMBOLS) return false;
         queue->words[queue->n_words].ids[++n_ids] = id;
         queue->spellings[queue->n_words].starts[n_ids] = start;
@@ -74,5 +76,7 @@ vocab_piece_bpe *vocab_add_piece_bpe(vocab_steps *steps, const vocab_dictionary 
     if (!bpe) return NULL;
     bpe->merges.dictionary = dictionary;
     vocab_dictionary_bytes(dictionary, bpe->byte_ids);
+    for (size_t c = 0; c < VOCAB_COUNT(bpe->ascii_ids); c++)
+        bpe->ascii_ids[c] = vocab_dictionary_find(dictionary, (vocab_str){&(char){(char)c}, 1});
     return bpe;
 }

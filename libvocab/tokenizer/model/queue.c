@@ -3,7 +3,7 @@
 
 #include "base/cpu.h"
 
-enum { PLACE_BITS = 6, MOST_QUESTIONS = 4 * VOCAB_QUEUE_WORDS };
+enum { PLACE_BITS = 7, BLOCK = 16, MOST_QUESTIONS = 4 * VOCAB_QUEUE_WORDS };
 
 #define NO_KEY UINT32_MAX
 
@@ -19,14 +19,6 @@ typedef struct {
     question *questions;
     size_t n_questions;
 } rounds;
-
-VOCAB_INLINE uint32_t after(const vocab_queued_word *word, uint32_t at) {
-    return at + 1 + __builtin_ctzll(word->alive >> (at + 1));
-}
-
-VOCAB_INLINE uint32_t before(const vocab_queued_word *word, uint32_t at) {
-    return 63 - __builtin_clzll(word->alive & (((uint64_t)1 << at) - 1));
-}
 
 /* ---- Lookups ---- */
 
@@ -56,18 +48,25 @@ VOCAB_INLINE void answer_by_pairs(const rounds *r) {
 
 VOCAB_INLINE void answer_by_spelling(const rounds *r) {
     vocab_lookup lookups[MOST_QUESTIONS];
+    uint32_t ranks[MOST_QUESTIONS];
     for (size_t i = 0; i < r->n_questions; i++) {
         question q = r->questions[i];
         const vocab_queued_spelling *spelling = &r->queue->spellings[q.word];
-        size_t start = spelling->starts[q.at], end = spelling->starts[after(&r->queue->words[q.word], q.next)];
+        size_t start = spelling->starts[q.at], end = spelling->starts[r->queue->words[q.word].next[q.next]];
         lookups[i] = vocab_dictionary_ask(r->merges.dictionary, (vocab_str){spelling->text + start, end - start});
     }
     for (size_t i = 0; i < r->n_questions; i++) {
         question q = r->questions[i];
-        uint32_t id = vocab_dictionary_answer(r->merges.dictionary, &lookups[i]), none = -(uint32_t)(id == VOCAB_NO_ID);
-        uint32_t rank = r->merges.ranks ? r->merges.ranks[id & ~none] : id;
+        uint32_t id = ranks[i] = vocab_dictionary_answer(r->merges.dictionary, &lookups[i]);
         r->queue->spellings[q.word].joined_ids[q.at] = id;
-        r->queue->words[q.word].keys[q.at] = rank << PLACE_BITS | q.at | none | -(uint32_t)(rank == VOCAB_NO_ID);
+    }
+    for (size_t i = 0; r->merges.ranks && i < r->n_questions; i++) {
+        uint32_t none = -(uint32_t)(ranks[i] == VOCAB_NO_ID);
+        ranks[i] = r->merges.ranks[ranks[i] & ~none] | (VOCAB_NO_ID & none);
+    }
+    for (size_t i = 0; i < r->n_questions; i++) {
+        question q = r->questions[i];
+        r->queue->words[q.word].keys[q.at] = ranks[i] << PLACE_BITS | q.at | -(uint32_t)(ranks[i] == VOCAB_NO_ID);
     }
 }
 
@@ -102,9 +101,12 @@ static void take_whole_words(vocab_merge_queue *queue) {
 VOCAB_INLINE void start(rounds *r, size_t index) {
     vocab_queued_word *word = &r->queue->words[index];
     const vocab_pairs *pairs = &r->merges.pairs;
-    memset(word->keys, 0xFF, sizeof word->keys);
-    word->alive = ((uint64_t)4 << word->n_ids) - 1;
-    if (r->n_questions + VOCAB_QUEUE_SYMBOLS >= MOST_QUESTIONS) answer(r);
+    for (size_t first = 0; first <= word->n_ids; first += BLOCK) {
+        for (size_t i = 0; i < BLOCK; i++) word->keys[first + i] = NO_KEY;
+        for (uint8_t i = 0; i < BLOCK; i++) word->previous[first + i] = (uint8_t)first + i - 1;
+        for (uint8_t i = 0; i < BLOCK; i++) word->next[first + i] = (uint8_t)first + i + 1;
+    }
+    if (r->n_questions + word->n_ids >= MOST_QUESTIONS) answer(r);
     for (uint32_t at = 1; at < word->n_ids; at++) {
         uint32_t left = word->ids[at], right = word->ids[at + 1];
         if (r->by_pairs && (left | right) < VOCAB_FIRST_IDS)
@@ -118,25 +120,25 @@ VOCAB_INLINE void start(rounds *r, size_t index) {
 VOCAB_INLINE bool merge_once(rounds *r, size_t index) {
     vocab_queued_word *word = &r->queue->words[index];
     uint32_t lowest = NO_KEY;
-    for (size_t i = 0; i < VOCAB_COUNT(word->keys); i++) lowest = VOCAB_MIN(lowest, word->keys[i]);
+    for (size_t i = 0, n_keys = (word->n_ids / BLOCK + 1) * (size_t)BLOCK; i < n_keys; i++)
+        lowest = VOCAB_MIN(lowest, word->keys[i]);
     if (lowest == NO_KEY) return false;
-    uint32_t at = lowest % (1 << PLACE_BITS), gone = after(word, at), previous = before(word, at);
+    uint32_t at = lowest % (1 << PLACE_BITS), gone = word->next[at], previous = word->previous[at];
     const vocab_merge *merge = r->by_pairs ? &r->merges.pairs.merges[lowest >> PLACE_BITS] : NULL;
     word->keys[at] = NO_KEY;
     if (r->by_pairs && merge->pair != vocab_pair(word->ids[at], word->ids[gone])) return true; /* a wrong guess */
     word->ids[at] = r->by_pairs ? merge->id : r->queue->spellings[index].joined_ids[at];
     word->keys[previous] = word->keys[gone] = NO_KEY;
-    word->alive ^= (uint64_t)1 << gone;
-    uint32_t next = after(word, at);
+    uint32_t next = word->next[at] = word->next[gone];
+    word->previous[next] = at;
     ask_if(r, previous > 0, index, previous, at);
     ask_if(r, next <= word->n_ids, index, at, next);
     return true;
 }
 
 VOCAB_INLINE void finish(vocab_queued_word *word) {
-    uint64_t alive = word->alive & (((uint64_t)2 << word->n_ids) - 2);
     size_t n_ids = 0;
-    for (; alive; alive &= alive - 1) word->ids[n_ids++] = word->ids[__builtin_ctzll(alive)];
+    for (size_t at = 1; at <= word->n_ids; at = word->next[at]) word->ids[n_ids++] = word->ids[at];
     word->n_ids = n_ids;
 }
 

@@ -4,13 +4,14 @@
 
 #include "tokenizer/model/merge.h"
 
-enum { VOCAB_QUEUE_WORDS = 64, VOCAB_QUEUE_SYMBOLS = 31, VOCAB_QUEUE_BYTES = 96 };
+enum { VOCAB_QUEUE_WORDS = 64, VOCAB_QUEUE_SYMBOLS = 126, VOCAB_QUEUE_BYTES = 255 };
 
+/* Symbols have the indexes from 1 to n_ids. Those on either side stand for the ends. */
 typedef struct {
-    uint32_t keys[VOCAB_QUEUE_SYMBOLS + 1]; /* of each symbol and the next: their likely rank, then the place */
-    uint32_t ids[VOCAB_QUEUE_SYMBOLS + 1];  /* from index 1 on; when merged, from 0 on */
     uint32_t n_ids;
-    uint64_t alive; /* a bit for each index that still holds a symbol, and for the two ends */
+    uint32_t keys[VOCAB_QUEUE_SYMBOLS + 2]; /* of each symbol and the next: their likely rank, then the place */
+    uint32_t ids[VOCAB_QUEUE_SYMBOLS + 2];  /* when merged, from 0 on */
+    uint8_t previous[VOCAB_QUEUE_SYMBOLS + 2], next[VOCAB_QUEUE_SYMBOLS + 2];
 } vocab_queued_word;
 
 /* Beside a word that is merged by spelling, or may be taken whole. */

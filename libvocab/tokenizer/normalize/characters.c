@@ -1,5 +1,6 @@
 /* Normalizers that map one character at a time. A sieve skips the ASCII characters that a map leaves alone. */
 #include "base/unicode.h"
+#include "tokenizer/lane.h"
 #include "tokenizer/normalize/edit.h"
 #include "tokenizer/normalize/normalizers.h"
 
@@ -23,7 +24,7 @@ static inline uint32_t mapped(vocab_character_map map, uint32_t c) {
 
 typedef struct {
     vocab_character_map map;
-    vocab_sieve sieve;
+    vocab_sieve sieve, rare; /* for all that the map changes, and for what map_common leaves to do */
 } character_map;
 
 static void add_mapped(vocab_buf *out, vocab_str original, uint32_t c, uint32_t result) {
@@ -37,26 +38,54 @@ static void add_mapped(vocab_buf *out, vocab_str original, uint32_t c, uint32_t 
     }
 }
 
+typedef int8_t bytes16 __attribute__((vector_size(16), aligned(1), may_alias));
+
+static bool has_common_changes(vocab_character_map map) {
+    return map == VOCAB_MAP_LOWERCASE || map == VOCAB_MAP_BERT_CLEAN;
+}
+
+/* Capitals and newlines are so common that it pays to map every byte. Both texts are padded, and may be the same. */
+static void map_common(vocab_character_map map, vocab_str text, char *out) {
+    for (size_t at = 0; at < text.n; at += sizeof(bytes16)) {
+        bytes16 b = *(const bytes16 *)(text.at + at);
+        if (map == VOCAB_MAP_LOWERCASE)
+            b |= (b >= 'A') & (b <= 'Z') & ('a' - 'A');
+        else
+            b ^= (b ^ ' ') & ((b == '\n') | (b == '\t'));
+        *(bytes16 *)(out + at) = b;
+    }
+}
+
 static vocab_str rewrite(const void *state, vocab_lane *lane, vocab_piece piece, vocab_buf *out) {
-    (void)lane;
     const character_map *m = state;
+    bool maps_common = has_common_changes(m->map) && !lane->is_plain;
+    const vocab_sieve *sieve = maps_common ? &m->rare : &m->sieve;
     vocab_edit edit = {.text = piece.text, .out = out};
-    for (size_t start, end = 0; (start = end = vocab_sieve_next(&m->sieve, piece.text, end)) < piece.text.n;) {
+    for (size_t start, end = 0; (start = end = vocab_sieve_next(sieve, piece.text, end)) < piece.text.n;) {
         uint32_t c = vocab_utf8_next(piece.text.at, &end), result = mapped(m->map, c);
         if (result == c) continue;
         vocab_edit_cut(&edit, start, end);
         add_mapped(out, vocab_str_slice(piece.text, start, end), c, result);
     }
-    return vocab_edit_finish(&edit);
+    vocab_str text = vocab_edit_finish(&edit);
+    if (!maps_common || out->failed || (!edit.has_changed && !VOCAB_RESERVE(out, text.n))) return text;
+    map_common(m->map, text, out->at);
+    out->n = text.n;
+    return vocab_buf_str(out);
 }
 
 void vocab_add_character_map(vocab_steps *steps, vocab_character_map map) {
     static const vocab_step_kind kind = {.rewrite = rewrite};
     character_map *m = vocab_steps_add(steps, &kind, sizeof *m, (vocab_step_traits){0});
     if (!m) return;
-    *m = (character_map){map, vocab_sieve_of("", map == VOCAB_MAP_BERT_CHINESE ? 0xE3 : 0xC2)};
-    for (uint32_t c = 0; c < 128; c++)
+    m->map = map;
+    m->sieve = m->rare = vocab_sieve_of("", map == VOCAB_MAP_BERT_CHINESE ? 0xE3 : 0xC2);
+    for (uint32_t c = 0; c < 128; c++) {
+        char byte[sizeof(bytes16)] = {(char)c};
+        if (has_common_changes(map)) map_common(map, (vocab_str){byte, 1}, byte);
         if (mapped(map, c) != c) vocab_bytes_add(&m->sieve.first, c);
+        if (mapped(map, c) != (uint8_t)*byte) vocab_bytes_add(&m->rare.first, c);
+    }
 }
 
 void vocab_add_bert_normalizer(vocab_steps *steps, vocab_bert_options options) {
