@@ -10,8 +10,8 @@
 enum {
     MAX_BLOCK_BYTES = 4 * VOCAB_BLOCK_VALUES,
     MAX_FRAME_BYTES = MAX_BLOCK_BYTES + 1024,
-    SMALL_ZSTD_LEVEL = 5, /* on blocks this short, higher levels multiply the time for a percent or two */
-    STRIDE = 32,          /* at -O2, GCC vectorizes only a loop whose length is a known multiple of the vector's */
+    SMALL_ZSTD_LEVEL = 13, /* the lowest at which blocks this short match level 3 on a whole file of ids */
+    STRIDE = 32,           /* at -O2, GCC vectorizes only a loop whose length is a known multiple of the vector's */
 };
 
 struct vocab_packer {
