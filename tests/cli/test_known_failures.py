@@ -67,7 +67,9 @@ def test_tokens_masked_with_minus_one():
 
 def test_two_csv_files_that_were_joined():
     part = "label,text\n0,a\n1,b\n2,null\n"
-    run("compile", write("a.csv", f"\ufeff{part}\ufeff{part}\ufeff1,b\n"), *model(), "-o", "out")
+    found = refusal("check", write("a.csv", f"\ufeff{part}\ufeff{part}\ufeff1,b\n"), *model())["unknown-symbol"]
+    assert [example["line"] for example in found["examples"]] == [5]
+    run("compile", "a.csv", "--model", "model", "--drop-bad", "-o", "out")
     assert dump("out", "labels") == [0, 1, 2, 0, 1, 2, 1]
 
 

@@ -37,7 +37,6 @@ SAVED = {
     "trailing-delimiters": table(lineterminator=",,\n"),
     "floats": table(labels=[float(n) for n in CLASSES]),
     "padded-numbers": table(labels=[" 0", "+1", "02 ", "1.00", "0e0"]),
-    "joined-files": table(texts=TEXTS[:2], labels=CLASSES[:2]) + "\ufeff" + table(texts=TEXTS[2:], labels=CLASSES[2:]),
 }
 
 
@@ -46,6 +45,11 @@ def test_the_way_a_table_was_saved_changes_nothing(form):
     assert compiled(write("a.csv", SAVED[form]), *LABELS) == reference_ids(TEXTS)
     assert dump("out", "labels") == CLASSES
     assert compiled("-", "--format", "csv", input=SAVED[form].encode()) == reference_ids(TEXTS)
+
+
+def test_a_repeated_header_is_no_text():
+    joined = table(texts=TEXTS[:2], labels=CLASSES[:2]) + "\ufeff" + table(texts=TEXTS[2:], labels=CLASSES[2:])
+    assert compiled(write("a.csv", joined)) == reference_ids(TEXTS)
 
 
 @pytest.mark.parametrize("delimiter", ",\t")

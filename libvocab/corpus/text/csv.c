@@ -138,11 +138,18 @@ static bool give_cells(vocab_record_reader *reader, vocab_str row, row_shape *sh
     return true;
 }
 
-/* With one column, spaces or "" are a text. With more, they are an empty row; and files that were joined repeat their
- * header. */
-static bool is_no_record(vocab_str row, const row_shape *shape) {
+static bool reads_numbers(const vocab_record_reader *reader) {
+    for (size_t i = 0; i < reader->columns->n; i++)
+        if (reader->columns->holds_numbers[i] && reader->states[i].place != VOCAB_NO_COLUMN) return true;
+    return false;
+}
+
+/* With one column, spaces or "" are a text. With more, they are an empty row. Files that were joined repeat their
+ * header: among texts that is harmless, but a trainer would take it for a label, so there it stays to be reported. */
+static bool is_no_record(const vocab_record_reader *reader, vocab_str row, const row_shape *shape) {
     if (shape->n_names == 1) return !row.n || (shape->n_cells > 1 && !shape->n_used);
-    return !shape->n_used || (shape->n_as_header == shape->n_names && shape->n_used == shape->n_names);
+    return !shape->n_used ||
+           (shape->n_as_header == shape->n_names && shape->n_used == shape->n_names && !reads_numbers(reader));
 }
 
 static void read_row(vocab_record_reader *reader, vocab_record *out) {
@@ -158,7 +165,7 @@ static void read_row(vocab_record_reader *reader, vocab_record *out) {
         vocab_records_refuse(reader, out, "%s; %s", shape.problem,
                              dialect.delimiter == '\t' ? "if quotes are plain text here, pass --format tsv-unquoted"
                                                        : "a quote within quotes is written twice");
-    else if (is_no_record(row, &shape))
+    else if (is_no_record(reader, row, &shape))
         out->state = VOCAB_RECORD_BLANK;
     else if (shape.n_cells < shape.n_names || shape.n_used > shape.n_names)
         vocab_records_refuse(reader, out, "it has %zu cell%s, but the header has %zu; text with %s needs quotes",
