@@ -1,4 +1,4 @@
-/* A signal only asks the run to stop, so that it can remove what it has staged. */
+/* A signal only asks the run to stop, so that it can leave its staging in order. */
 #include "cmd/job.h"
 
 #include <signal.h>
@@ -27,8 +27,10 @@ static void catch_signals(void) {
 }
 
 /* Dying of the signal, and not just exiting, is what makes a shell's loop stop too. */
-static int die_of_signal(void) {
-    fputs("stopped by a signal; nothing was written\n", stderr);
+static int die_of_signal(const vocab_error *err) {
+    const char *what_is_left = strchr(err->text, ';');
+    if (err->code != VOCAB_ERR_STOPPED) print_error(err);
+    fprintf(stderr, "stopped by a signal%s\n", err->code == VOCAB_ERR_STOPPED && what_is_left ? what_is_left : "");
     raise(caught_signal);
     return EXIT_CANNOT_RUN;
 }
@@ -76,6 +78,6 @@ int run_job(const arguments *args, job_runner *run) {
     bool fits = !rc && vocab_report_ok(report);
     vocab_report_free(report);
     vocab_job_free(job);
-    if (rc) return caught_signal ? die_of_signal() : print_error(&err);
+    if (rc) return caught_signal ? die_of_signal(&err) : print_error(&err);
     return fits ? EXIT_FITS : EXIT_REFUSED;
 }

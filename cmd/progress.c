@@ -64,6 +64,10 @@ static size_t usable_columns(void) {
 
 void meter_show(meter *m, const vocab_progress *progress) {
     double elapsed = now() - m->started;
+    if (progress->notice) {
+        meter_clear(m);
+        fprintf(stderr, "%s\n", progress->notice);
+    }
     if (progress->first_error && !m->has_told_error && elapsed >= ERROR_AFTER) {
         meter_clear(m);
         fprintf(stderr, "this run will be refused: %s; reading on to count the rest\n", progress->first_error);

@@ -68,9 +68,17 @@ static void advise_bad_label(vocab_finding *finding, const vocab_evidence *evide
                                        "the labels are classes");
 }
 
+static bool is_about_a_part(const vocab_finding *finding) {
+    for (size_t i = 0; i < finding->n_examples; i++)
+        if (!strncmp(finding->examples[i].at.detail, "part ", strlen("part "))) return true;
+    return false;
+}
+
 static void advise_damaged(vocab_finding *finding, const vocab_evidence *evidence) {
     if (evidence->is_compiled)
         vocab_buf_add_text(&finding->help, "copy the folder again from a sound copy, or compile it again with --force");
+    if (evidence->is_merged && is_about_a_part(finding))
+        vocab_buf_add_text(&finding->help, "run each such part again with --resume, and then merge again");
 }
 
 static void advise_special_id(vocab_finding *finding, const vocab_evidence *evidence) {
@@ -98,7 +106,8 @@ static void advise_exceeds(vocab_finding *finding, const vocab_evidence *evidenc
         return;
     }
     vocab_note_size(finding, field);
-    if (!evidence->has_no_corpus && !evidence->is_partial && !evidence->n_dropped_by[VOCAB_ID_RANGE])
+    if (!evidence->has_no_corpus && !evidence->is_partial && !evidence->part.count &&
+        !evidence->n_dropped_by[VOCAB_ID_RANGE])
         vocab_strings_take(&finding->notes, strdup("this data holds none of them, but other text may"));
     if (!evidence->request.plan)
         vocab_buf_add_text(&finding->help, "use the model's own vocab, or ");

@@ -1,8 +1,10 @@
-/* All that a run has seen of its input, from which the findings are made. */
+/* All that a run has seen of its input, from which the findings are made. job/saved_evidence.c must save what is added
+ * here. */
 #pragma once
 
 #include "base/integers.h"
 #include "base/limits.h"
+#include "base/part.h"
 #include "check/request.h"
 #include "encode/watch.h"
 
@@ -16,7 +18,9 @@ typedef struct {
     uint64_t *const *counts; /* the histogram of each field, once the input has been read; NULL for floats */
     vocab_request request;
     vocab_policy policy;
+    vocab_part part;                      /* of the input; what needs all of it is left to a merge */
     vocab_strings not_checked;            /* what the input itself leaves open */
+    bool is_merged;                       /* from the reports of parts */
     bool is_compiled;                     /* the input is vocabc's own shards */
     vocab_dtype other_dtype;              /* as which a headerless file with offenders would fit, if any */
     bool has_no_corpus;                   /* only the vocab is set against the model */

@@ -32,6 +32,7 @@ typedef struct {
 struct vocab_report {
     vocab_command command;
     bool read_compiled, has_no_corpus;
+    vocab_part part;
     const char *device; /* static text */
     uint64_t n_records, n_dropped;
     size_t n_fields;

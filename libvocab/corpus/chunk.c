@@ -45,15 +45,64 @@ static vocab_status cut(vocab_cutter *cutter, vocab_input *input, vocab_chunk *c
     return !rc && (chunk->names.failed || chunk->lengths.failed) ? vocab_fail_memory(err) : rc;
 }
 
-vocab_status vocab_cutter_next(vocab_cutter *cutter, vocab_chunk *chunk, bool *found, vocab_error *err) {
-    *found = cutter->n_inputs_done < cutter->inputs->n;
-    if (!*found) return VOCAB_OK;
-    vocab_input *input = &cutter->inputs->at[cutter->n_inputs_done];
-    VOCAB_TRY(cut(cutter, input, chunk, err));
-    if (!chunk->is_last) return VOCAB_OK;
+/* As vocab_part_compare, for that many bytes into the input that starts at `start`. */
+static int compare_with_share(const vocab_cutter *cutter, const vocab_input *input, uint64_t start, uint64_t n_bytes) {
+    if (!cutter->part.count) return 0;
+    n_bytes = input->container->can_share(input) ? VOCAB_MIN(n_bytes, input->n_bytes) : input->n_bytes / 2;
+    return vocab_part_compare(cutter->part, start + n_bytes - (n_bytes > 0), cutter->n_all_bytes);
+}
+
+static bool reaches_share(const vocab_cutter *cutter, const vocab_input *input, uint64_t start) {
+    return compare_with_share(cutter, input, start, 0) <= 0 &&
+           compare_with_share(cutter, input, start, UINT64_MAX) >= 0;
+}
+
+uint64_t vocab_cutter_seek(vocab_cutter *cutter, vocab_part part, size_t n_inputs_done, uint64_t n_chunks_done) {
+    uint64_t total = vocab_inputs_size(cutter->inputs), n_bytes = 0, start = 0;
+    cutter->part = part;
+    cutter->n_all_bytes = total;
+    cutter->first_input = n_inputs_done;
+    cutter->n_chunks_to_skip = n_chunks_done;
+    if (!part.count) return total;
+    uint64_t first = vocab_part_start(part, total), end = vocab_part_end(part, total);
+    for (size_t i = 0; i < cutter->inputs->n; start += cutter->inputs->at[i++].n_bytes) {
+        const vocab_input *input = &cutter->inputs->at[i];
+        if (!reaches_share(cutter, input, start)) continue;
+        n_bytes += input->container->can_share(input) ? VOCAB_MIN(end, start + input->n_bytes) - VOCAB_MAX(first, start)
+                                                      : input->n_bytes;
+    }
+    return n_bytes;
+}
+
+static void pass_input(vocab_cutter *cutter, vocab_input *input) {
     leave_input(cutter);
     vocab_input_close(input);
     cutter->n_inputs_done++;
+    cutter->n_bytes_before += input->n_bytes;
+    cutter->n_bytes_cut = 0;
+}
+
+/* Cuts a chunk unless the input is no concern of this run's, and says whether it is to be given. */
+static vocab_status advance(vocab_cutter *cutter, vocab_chunk *chunk, bool *is_given, vocab_error *err) {
+    vocab_input *input = &cutter->inputs->at[cutter->n_inputs_done];
+    int order = 1;
+    if (cutter->n_inputs_done >= cutter->first_input && reaches_share(cutter, input, cutter->n_bytes_before)) {
+        VOCAB_TRY(cut(cutter, input, chunk, err));
+        order = compare_with_share(cutter, input, cutter->n_bytes_before, cutter->n_bytes_cut += chunk->n_bytes);
+    }
+    *is_given = !order && !cutter->n_chunks_to_skip;
+    if (!order && !*is_given) cutter->n_chunks_to_skip--;
+    if (!order && !*is_given && chunk->is_last)
+        return vocab_fail(err, VOCAB_ERR_IO, "%s ends sooner than in the run that is being resumed", input->path);
+    if (order > 0 || chunk->is_last) pass_input(cutter, input);
+    return VOCAB_OK;
+}
+
+vocab_status vocab_cutter_next(vocab_cutter *cutter, vocab_chunk *chunk, bool *found, vocab_error *err) {
+    for (*found = false; !*found && cutter->n_inputs_done < cutter->inputs->n;) {
+        VOCAB_TRY(advance(cutter, chunk, found, err));
+        if (!*found && !cutter->keep_waiting(cutter->context)) return vocab_fail(err, VOCAB_ERR_STOPPED, "stopped");
+    }
     return VOCAB_OK;
 }
 

@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "base/part.h"
 #include "corpus/inputs.h"
 
 enum { VOCAB_CHUNK_BYTES = 1 << 20 };
@@ -72,7 +73,25 @@ struct vocab_cutter {
     size_t n_inputs_done;
     bool is_inside; /* an input */
     void *state;    /* of that input's container */
+
+    vocab_part part;
+    uint64_t n_all_bytes, n_bytes_before, n_bytes_cut; /* of all inputs; of those done; of the current one */
+    size_t first_input;
+    uint64_t n_chunks_to_skip; /* of the part's, in that input */
 };
+
+/* For a cutter at its start: keeps to a part's share of the inputs, less some inputs and then some chunks that are
+ * done. Gives the share's size.
+ *
+ * The inputs are laid end to end, and their bytes divided evenly. A chunk goes to the part that has its last byte. A
+ * file that cannot be shared goes whole to the part that has its middle. */
+uint64_t vocab_cutter_seek(vocab_cutter *cutter, vocab_part part, size_t n_inputs_done, uint64_t n_chunks_done);
+
+/* Of the current input. */
+static inline uint64_t vocab_cutter_bytes_before_share(const vocab_cutter *cutter) {
+    uint64_t first = vocab_part_start(cutter->part, cutter->n_all_bytes);
+    return first - VOCAB_MIN(first, cutter->n_bytes_before);
+}
 
 /* Picks the next chunk, one thread at a time. */
 vocab_status vocab_cutter_next(vocab_cutter *cutter, vocab_chunk *chunk, bool *found, vocab_error *err);

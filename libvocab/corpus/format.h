@@ -22,6 +22,10 @@ typedef struct {
     vocab_status (*load)(vocab_chunk *chunk, vocab_error *err);
     vocab_status (*start)(vocab_record_reader *reader, vocab_error *err);
     bool (*next)(vocab_record_reader *reader, vocab_record *out);
+
+    /* Whether chunks can be cut far faster than they are encoded, and have sizes that the file alone decides. Parts can
+     * then share the file. */
+    bool (*can_share)(const vocab_input *input);
 } vocab_container;
 
 extern const vocab_container vocab_container_text, vocab_container_arrow, vocab_container_tokens;

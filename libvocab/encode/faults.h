@@ -61,6 +61,13 @@ typedef struct {
     int64_t record, line, position;
 } vocab_place;
 
+/* A part that begins inside a file counts its records and lines from here, until a merge knows what came before. */
+#define VOCAB_UNPLACED ((int64_t)1 << 62)
+
+static inline bool vocab_is_unplaced(int64_t index) {
+    return index >= VOCAB_UNPLACED;
+}
+
 static inline vocab_place vocab_whole_file(const char *file) {
     return (vocab_place){file, VOCAB_NOWHERE, VOCAB_NOWHERE, VOCAB_NOWHERE};
 }

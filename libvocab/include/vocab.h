@@ -46,7 +46,7 @@ typedef struct {
 typedef struct vocab_job vocab_job;       /* inputs and options */
 typedef struct vocab_report vocab_report; /* what a run found */
 
-typedef enum { VOCAB_COMPILE = 1, VOCAB_CHECK = 2, VOCAB_VERIFY = 4, VOCAB_EXPORT = 8 } vocab_command;
+typedef enum { VOCAB_COMPILE = 1, VOCAB_CHECK = 2, VOCAB_VERIFY = 4, VOCAB_EXPORT = 8, VOCAB_MERGE = 16 } vocab_command;
 
 /* Grows at the end only. */
 typedef struct {
@@ -65,6 +65,7 @@ typedef struct {
     uint64_t n_bytes_done, n_bytes_total; /* of input; the total is 0 when unknown */
     uint64_t n_records;
     const char *first_error; /* one line on the first fault in the data, or NULL */
+    const char *notice;      /* one line on how the run begins, such as what it resumes, given once; or NULL */
 } vocab_progress;
 
 /* Called some ten times a second and once at the input's end, on the thread that started the run. Returning false
@@ -115,6 +116,10 @@ vocab_status vocab_compile(const vocab_job *job, vocab_report **out, vocab_error
 vocab_status vocab_check(const vocab_job *job, vocab_report **out, vocab_error *err);
 vocab_status vocab_verify(const vocab_job *job, vocab_report **out, vocab_error *err);
 vocab_status vocab_export(const vocab_job *job, vocab_report **out, vocab_error *err);
+
+/* Publishes what compiles with the option "part" have staged in the job's one input, a folder. The report is that of
+ * the whole compile. */
+vocab_status vocab_merge_parts(const vocab_job *job, vocab_report **out, vocab_error *err);
 
 /* ---- Reports ---- */
 

@@ -26,6 +26,11 @@ typedef struct {
     vocab_write_fn *on_name; /* is given the name of each column that there is */
     void *context;
     uint64_t n_bytes_read; /* of a file: the reader's estimate */
+
+    /* A reader may leave out the first batches, after each of which its estimate would be no more than this. It then
+     * sets the estimate to what it would have been, and the flag. */
+    uint64_t n_bytes_unwanted;
+    bool has_left_out;
 } vocab_arrow_file;
 
 /* Gives a stream of those of the columns that exist, under the names asked for. Its buffers must be as large as its

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "job/saved_evidence.h"
 #include "job/source.h"
 
 /* Zeroed, it writes no file. */
@@ -17,6 +18,12 @@ vocab_status vocab_bad_list_open(vocab_bad_list *list, const vocab_job *job, voc
 /* Sets the lines to those of a batch's bad records, and writes them. */
 vocab_status vocab_bad_list_add(vocab_bad_list *list, const vocab_batch *batch, const vocab_span *span,
                                 vocab_error *err);
+
+/* Writes lines that were made earlier. */
+vocab_status vocab_bad_list_write(vocab_bad_list *list, vocab_str lines, vocab_error *err);
+
+/* Sets the lines to those of a part, with their places in the whole, and writes them. */
+vocab_status vocab_bad_list_add_placed(vocab_bad_list *list, vocab_str lines, vocab_start start, vocab_error *err);
 
 /* Closes the file, and says whether all of it was written. */
 vocab_status vocab_bad_list_finish(vocab_bad_list *list, vocab_error *err);

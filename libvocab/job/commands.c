@@ -1,9 +1,9 @@
 /* The commands differ only in their source and their sink. */
 #include "base/cpu.h"
 #include "job/fit.h"
+#include "job/part.h"
 #include "job/repairs.h"
 #include "job/request.h"
-#include "job/run.h"
 #include "shard/folder.h"
 
 typedef struct {
@@ -27,59 +27,44 @@ static vocab_status open_run(vocab_run *run, const recipe *how, vocab_error *err
     if (how->open_sink && !job->settings[VOCAB_OPT_OUTPUT].is_given)
         return vocab_fail(err, VOCAB_ERR_USAGE, "no output was given; %s", how->no_output);
     evidence->policy = vocab_job_handling(job).policy;
+    evidence->part = vocab_job_part(job);
     VOCAB_TRY(vocab_sizes_load(&run->sizes, job, err));
     evidence->request = vocab_request_of(job, &run->sizes);
     VOCAB_TRY(how->open_source(&context, &run->source, err));
+    if (evidence->part.count && how->command == VOCAB_COMPILE) VOCAB_TRY(vocab_part_check(run, err));
     VOCAB_TRY(vocab_check_repairs(job, evidence, err));
     vocab_fit_model(&context);
     VOCAB_TRY(vocab_device_open(job->settings[VOCAB_OPT_DEVICE].number, run->source->n_bytes, &run->device, err));
     VOCAB_TRY(vocab_census_open(&run->census, run->device, evidence->fields, evidence->n_fields, run->n_lanes, err));
-    VOCAB_TRY(vocab_bad_list_open(&run->bad_list, job, err));
     /* Only damage leaves no field, and that is refused. */
-    return how->open_sink && evidence->n_fields ? how->open_sink(&context, run->source, &run->sink, err) : VOCAB_OK;
+    if (how->open_sink && evidence->n_fields) VOCAB_TRY(how->open_sink(&context, run->source, &run->sink, err));
+    return vocab_bad_list_open(&run->bad_list, job, err); /* last, so as not to empty that of a run that is going */
 }
 
-static void close_run(vocab_run *run) {
-    if (run->sink) run->sink->kind->free(run->sink);
-    vocab_census_free(&run->census);
-    vocab_device_free(run->device);
-    if (run->source) run->source->kind->free(run->source);
-    free(run->evidence.faults.at);
-    vocab_watch_clear(&run->evidence.watch, VOCAB_MAX_FIELDS);
-    vocab_strings_free(&run->evidence.not_checked);
-    vocab_strings_free(&run->evidence.python);
-    vocab_bad_list_free(&run->bad_list);
-    vocab_sizes_free(&run->sizes);
-}
-
-static vocab_status publish(vocab_run *run, vocab_report *report, vocab_error *err) {
+static vocab_status deliver(vocab_run *run, vocab_report *report, vocab_error *err) {
+    vocab_staging *staging = run->sink->staging;
+    bool fits = vocab_report_ok(report);
+    if (staging && run->evidence.part.count) return vocab_part_hand_in(run, report, err);
+    if (staging && !fits) vocab_staging_keep(staging, false);
+    if (!fits) return VOCAB_OK;
     if (!(report->output = strdup(run->job->settings[VOCAB_OPT_OUTPUT].text))) return vocab_fail_memory(err);
     return run->sink->kind->publish(run->sink, &run->census, report, err);
 }
 
 static vocab_status run_command(const vocab_job *job, const recipe *how, vocab_report **out, vocab_error *err) {
-    vocab_run run = {.job = job, .n_lanes = count_lanes(job)};
+    vocab_run *run = vocab_run_new(job);
     vocab_report *report = NULL;
-    vocab_status rc;
     *out = NULL;
-    if ((rc = open_run(&run, how, err))) goto done;
-    if ((rc = vocab_run_scan(&run, err))) goto done;
-    if (!(report = vocab_report_from(&run.evidence))) {
-        rc = vocab_fail_memory(err);
-        goto done;
-    }
-    if (!(report->profiles = vocab_profiles_of(&run.census, report->stats))) {
-        rc = vocab_fail_memory(err);
-        goto done;
-    }
-    report->command = how->command;
-    report->device = vocab_device_name(run.device);
-    if (run.sink && vocab_report_ok(report) && (rc = publish(&run, report, err))) goto done;
-    *out = report;
-    report = NULL;
-done:
-    vocab_report_free(report);
-    close_run(&run);
+    if (!run) return vocab_fail_memory(err);
+    run->n_lanes = count_lanes(job);
+    vocab_status rc = open_run(run, how, err);
+    if (!rc) rc = vocab_run_scan(run, err);
+    if (!rc) rc = vocab_run_report(run, how->command, &report, err);
+    if (!rc && run->sink) rc = deliver(run, report, err);
+    if (rc) vocab_checkpoints_explain(run, err);
+    if (rc) vocab_report_free(report);
+    if (!rc) *out = report;
+    vocab_run_free(run);
     return rc;
 }
 

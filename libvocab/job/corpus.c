@@ -1,8 +1,11 @@
 /* From a job's options to its files and its plan, and each file against that plan. */
 #include "job/corpus.h"
 
+#include "base/digest.h"
 #include "check/dtypes.h"
+#include "corpus/arrow/plugin.h"
 #include "corpus/formats.h"
+#include "corpus/tokens/companions.h"
 #include "job/plan_file/plan_file.h"
 #include "job/plan_flags.h"
 
@@ -58,6 +61,44 @@ vocab_status vocab_corpus_open(vocab_corpus *corpus, const vocab_run_context *co
 void vocab_corpus_free(vocab_corpus *corpus) {
     vocab_inputs_free(&corpus->inputs);
     vocab_plan_free(&corpus->plan);
+}
+
+/* ---- For --resume and merge ---- */
+
+static void digest_plan(uint64_t *digest, const vocab_plan *plan) {
+    for (size_t i = 0; i < plan->columns.n; i++) vocab_digest_text(digest, plan->columns.names[i]);
+    for (const vocab_encoder *encoder = plan->encoders; encoder < plan->encoders + plan->n_encoders; encoder++) {
+        const vocab_encoder *inner = encoder->joining ? &encoder->joining->inner : encoder;
+        const vocab_tokenizer *tokenizer = inner->tokenizer;
+        const uint64_t numbers[] = {encoder->field,
+                                    encoder->n_columns,
+                                    encoder->pairing,
+                                    encoder->shape,
+                                    encoder->needs_labels,
+                                    encoder->kind == &vocab_encode_answered,
+                                    tokenizer ? vocab_tokenizer_origin(tokenizer)->digest : 0};
+        vocab_digest_bytes(digest, numbers, sizeof numbers);
+        for (size_t i = 0; encoder->classes && i < encoder->classes->by_key.n; i++) {
+            vocab_digest_text(digest, encoder->classes->by_key.at[i].key);
+            vocab_digest_number(digest, encoder->classes->by_key.at[i].id);
+        }
+    }
+}
+
+uint64_t vocab_corpus_describe(const vocab_corpus *corpus, vocab_strings *paths) {
+    const vocab_plan *plan = &corpus->plan;
+    uint64_t digest = plan->file ? vocab_plan_file_digest(plan) : 0;
+    vocab_path index;
+    for (const vocab_input *input = corpus->inputs.at; input < corpus->inputs.at + corpus->inputs.n; input++) {
+        vocab_strings_take(paths, strdup(input->path));
+        if (input->container == &vocab_container_arrow) vocab_digest_number(&digest, vocab_arrow_is_replaced());
+        if (input->container == &vocab_container_tokens && vocab_find_index(input->path, &index))
+            vocab_strings_take(paths, strdup(index.text));
+    }
+    for (size_t i = 0; plan->file && i < plan->n_fields; i++)
+        if (*plan->file->fields[i].file.text) vocab_strings_take(paths, strdup(plan->file->fields[i].file.text));
+    digest_plan(&digest, plan);
+    return digest;
 }
 
 /* ---- Each file against the plan ---- */

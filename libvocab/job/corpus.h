@@ -18,3 +18,6 @@ void vocab_corpus_free(vocab_corpus *corpus);
 /* Fails if the first chunk of a file shows that it lacks a column of the plan. Adds the faults of its types. */
 vocab_status vocab_corpus_check_columns(const vocab_corpus *corpus, vocab_record_reader *reader,
                                         const vocab_chunk *chunk, vocab_faults *faults, vocab_error *err);
+
+/* Adds the path of each file that is read, and gives a digest of what the plan's fields do not show. */
+uint64_t vocab_corpus_describe(const vocab_corpus *corpus, vocab_strings *paths);

@@ -29,8 +29,7 @@ typedef struct {
     vocab_cutter cutter;
     slot_state *slots;
     lane_state *lanes;
-    uint64_t n_records, n_lines; /* located so far in the current file */
-    const char *suspect;         /* the first headerless file with offenders */
+    const char *suspect; /* the first headerless file with offenders */
 } corpus_source;
 
 static bool is_running(void *context) {
@@ -114,17 +113,35 @@ static void note_caveats(const vocab_chunk *chunk, vocab_evidence *evidence) {
         note_caveat(chunk, "it marks no records, so lengths were not checked", &evidence->not_checked);
 }
 
+static void move_bookmark(corpus_source *source, const slot_state *unit) {
+    vocab_bookmark *mark = &source->base.bookmark;
+    size_t input = unit->chunk.input - source->corpus.inputs.at;
+    mark->n_units = unit->chunk.is_last ? 0 : mark->n_units + 1;
+    mark->n_inputs = input + unit->chunk.is_last;
+    mark->n_records += unit->n_records;
+    mark->n_lines += unit->n_lines;
+}
+
 static vocab_status locate(vocab_source *base, size_t slot, vocab_span *span, vocab_error *err) {
     corpus_source *source = (corpus_source *)base;
     const slot_state *unit = &source->slots[slot];
     const vocab_chunk *chunk = &unit->chunk;
-    if (chunk->is_first && !chunk->input->continues_split) source->n_records = source->n_lines = 0;
+    vocab_bookmark *mark = &base->bookmark;
+    if (chunk->is_first && !chunk->input->continues_split) mark->n_records = mark->n_lines = 0;
     if (chunk->is_first) note_caveats(chunk, source->context.evidence);
     if (chunk->is_headerless && unit->has_offenders && !source->suspect) source->suspect = chunk->input->path;
-    *span = (vocab_span){unit->n_records, chunk->n_bytes, source->n_records, source->n_lines};
-    source->n_records += unit->n_records;
-    source->n_lines += unit->n_lines;
-    return chunk->is_too_long ? vocab_fail_too_long(chunk, source->n_lines, err) : VOCAB_OK;
+    *span = (vocab_span){unit->n_records, chunk->n_bytes, mark->n_records, mark->n_lines};
+    move_bookmark(source, unit);
+    return chunk->is_too_long ? vocab_fail_too_long(chunk, mark->n_lines, err) : VOCAB_OK;
+}
+
+static void seek(vocab_source *base, vocab_part part) {
+    corpus_source *source = (corpus_source *)base;
+    base->n_bytes = vocab_cutter_seek(&source->cutter, part, base->bookmark.n_inputs, base->bookmark.n_units);
+}
+
+static uint64_t describe(const vocab_source *base, vocab_strings *paths) {
+    return vocab_corpus_describe(&((const corpus_source *)base)->corpus, paths);
 }
 
 static vocab_status conclude(vocab_source *base, const vocab_census *census, vocab_evidence *evidence,
@@ -133,10 +150,7 @@ static vocab_status conclude(vocab_source *base, const vocab_census *census, voc
     (void)census;
     if (evidence->has_no_corpus) return VOCAB_OK;
     const char *first_path = evidence->request.input;
-    if (evidence->n_records == vocab_count_dropped(evidence) &&
-        !vocab_faults_first_error(&evidence->faults, evidence->policy))
-        vocab_faults_add(&evidence->faults, VOCAB_EMPTY, VOCAB_NO_FIELD, vocab_whole_file(first_path), "%s",
-                         evidence->n_records ? "every record was dropped" : "");
+    if (!evidence->part.count) vocab_judge_empty(evidence);
     if (source->context.command != VOCAB_COMPILE)
         vocab_warn_if_repaired(source->context.job, &source->corpus.plan, evidence, first_path);
     if (!source->suspect) return VOCAB_OK;
@@ -161,7 +175,7 @@ static void free_source(vocab_source *base) {
 }
 
 vocab_status vocab_corpus_source_open(const vocab_run_context *context, vocab_source **out, vocab_error *err) {
-    static const vocab_source_kind kind = {claim, fill, locate, conclude, free_source};
+    static const vocab_source_kind kind = {claim, fill, locate, conclude, free_source, seek, describe};
     const vocab_setting *settings = context->job->settings;
     bool has_vocab = settings[VOCAB_OPT_VOCAB].is_given || settings[VOCAB_OPT_MODEL].is_given;
     if (!context->job->inputs.n && !settings[VOCAB_OPT_PLAN].is_given &&
@@ -181,6 +195,7 @@ vocab_status vocab_corpus_source_open(const vocab_run_context *context, vocab_so
     VOCAB_TRY(vocab_corpus_open(corpus, context, err));
     vocab_request_add_plan(&context->evidence->request, &corpus->plan);
     source->base.n_bytes = vocab_inputs_size(&corpus->inputs);
+    for (size_t i = 0; i < corpus->inputs.n; i++) source->base.has_pipe |= corpus->inputs.at[i].is_pipe;
     bool is_parallel = corpus->plan.file && corpus->plan.file->n_files && !context->evidence->has_no_corpus;
     return is_parallel ? vocab_parallel_source_wrap(out, corpus, context, err) : VOCAB_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "base/pipeline.h"
 #include "job/sink.h"
-#include "job/stored.h"
+#include "job/stored_share.h"
 #include "shard/export/export.h"
 
 typedef struct {
@@ -113,18 +113,20 @@ static void free_sink(vocab_sink *base) {
     free(sink);
 }
 
-static vocab_status make_plan(export_sink *sink, const vocab_job *job, const vocab_stored *stored, vocab_error *err) {
+static vocab_status make_plan(export_sink *sink, const vocab_job *job, const vocab_source *source, vocab_error *err) {
+    const vocab_stored *stored = vocab_shard_source_stored(source);
+    const vocab_stored_share *share = vocab_shard_source_share(source);
     const char *field = job->settings[VOCAB_OPT_FIELD].text;
     vocab_export_plan *plan = &sink->plan;
     if (field) VOCAB_TRY(vocab_dataset_field(stored->datasets.at[0], field, &sink->first_field, err));
     plan->fields = stored->fields + sink->first_field;
-    plan->stats = stored->stats + sink->first_field;
+    plan->stats = share->stats + sink->first_field;
     plan->n_fields = field ? 1 : stored->n_fields;
     plan->dtype = vocab_job_dtype(job);
-    plan->fingerprint = field ? sink->first_field + 1 : 0;
+    plan->n_records = share->end_record - share->first_record;
+    plan->fingerprint = (field ? sink->first_field + 1 : 0) + ((uint64_t)job->settings[VOCAB_OPT_PART].number << 8);
     for (size_t i = 0; i < stored->datasets.n; i++) {
         const vocab_manifest *manifest = &stored->datasets.at[i]->manifest;
-        plan->n_records += manifest->n_records;
         for (size_t k = 0; k < manifest->shards.n; k++)
             plan->fingerprint = XXH3_64bits_withSeed(&manifest->shards.at[k].file.hash, 8, plan->fingerprint);
     }
@@ -133,7 +135,7 @@ static vocab_status make_plan(export_sink *sink, const vocab_job *job, const voc
 
 vocab_status vocab_export_sink_open(const vocab_run_context *context, const vocab_source *source, vocab_sink **out,
                                     vocab_error *err) {
-    static const vocab_sink_kind kind = {prepare, place, write_piece, NULL, publish, free_sink, NULL};
+    static const vocab_sink_kind kind = {prepare, place, write_piece, publish, free_sink};
     const vocab_setting *settings = context->job->settings;
     export_sink *sink = calloc(1, sizeof *sink);
     if (!sink) return vocab_fail_memory(err);
@@ -143,10 +145,11 @@ vocab_status vocab_export_sink_open(const vocab_run_context *context, const voca
         return vocab_fail_memory(err);
     sink->n_slots = vocab_pipeline_slots(context->n_lanes);
     VOCAB_TRY(vocab_export_format_named(settings[VOCAB_OPT_FORMAT].text, &sink->format, err));
-    VOCAB_TRY(make_plan(sink, context->job, vocab_shard_source_stored(source), err));
+    VOCAB_TRY(make_plan(sink, context->job, source, err));
     sink->faults = &context->evidence->faults;
     sink->seeks_separator = sink->format->is_flat && !strcmp(sink->plan.fields->name, "input_ids");
     sink->separator = -1;
+    sink->plan.outbox.resumes = settings[VOCAB_OPT_RESUME].is_given && !settings[VOCAB_OPT_FORCE].is_given;
     return vocab_export_open(sink->format, &sink->plan, settings[VOCAB_OPT_OUTPUT].text,
-                             settings[VOCAB_OPT_FORCE].is_given, err);
+                             settings[VOCAB_OPT_FORCE].is_given || sink->plan.outbox.resumes, err);
 }

@@ -1,6 +1,9 @@
 /* The one table of options, from which the command line builds its parser and its help. */
 #include "job/options.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 #include "count/count.h"
 #include "job/values.h"
 #include "model/model.h"
@@ -62,7 +65,7 @@ static const struct {
     [VOCAB_OPT_MAX_DROPPED] = {.parse = vocab_parse_share, .about =
         {"max-dropped", "N|P%", "refuse if more records than this are dropped", READERS, false}},
     [VOCAB_OPT_BAD_RECORDS] = {.about =
-        {"bad-records", "FILE", "list each record that has an error, as JSONL", ANY, false}},
+        {"bad-records", "FILE", "list each record that has an error, as JSONL", ANY | VOCAB_MERGE, false}},
     [VOCAB_OPT_ALLOW] = {.parse = vocab_parse_allowed, .about =
         {"allow", "CODE", "make a finding only a warning; may be repeated", ANY, false}},
     [VOCAB_OPT_STRICT] = {.about =
@@ -96,11 +99,15 @@ static const struct {
     [VOCAB_OPT_SHARD_SIZE] = {.parse = vocab_parse_bytes, .by_default = 1 << 30, .about =
         {"shard-size", "BYTES", "ids in a shard, before compression (default: 1G)", VOCAB_COMPILE, false}},
     [VOCAB_OPT_FORCE] = {.about =
-        {"force", NULL, "replace an earlier output, if the new one fits", WRITERS, false}},
+        {"force", NULL, "replace an earlier output, if the new one fits", WRITERS | VOCAB_MERGE, false}},
     [VOCAB_OPT_DEVICE] = {.parse = vocab_parse_choice, .about =
         {"device", "auto|cuda|cpu", "where to count ids (default: auto)", ANY, false}},
     [VOCAB_OPT_THREADS] = {.parse = vocab_parse_threads, .about =
         {"threads", "N", "how many to use (default: the CPUs granted)", ANY, false}},
+    [VOCAB_OPT_RESUME] = {.about =
+        {"resume", NULL, "continue a stopped run, start, or find all done", WRITERS | VOCAB_MERGE, false}},
+    [VOCAB_OPT_PART] = {.parse = vocab_parse_part, .about =
+        {"part", "I/N", "do share I of N, counted from 0", WRITERS, false}},
 };
 /* clang-format on */
 
@@ -177,8 +184,11 @@ void vocab_job_on_progress(vocab_job *job, vocab_progress_fn *callback, void *co
 }
 
 vocab_status vocab_job_check_options(const vocab_job *job, vocab_command command, vocab_error *err) {
-    static const char *const names[] = {
-        [VOCAB_COMPILE] = "compile", [VOCAB_CHECK] = "check", [VOCAB_VERIFY] = "verify", [VOCAB_EXPORT] = "export"};
+    static const char *const names[] = {[VOCAB_COMPILE] = "compile",
+                                        [VOCAB_CHECK] = "check",
+                                        [VOCAB_VERIFY] = "verify",
+                                        [VOCAB_EXPORT] = "export",
+                                        [VOCAB_MERGE] = "merge"};
     for (size_t i = 0; i < VOCAB_N_OPTIONS; i++)
         if (job->settings[i].is_given && !(options[i].about.commands & command))
             return vocab_fail(err, VOCAB_ERR_USAGE, "--%s does not apply to %s", options[i].about.name, names[command]);
@@ -202,4 +212,22 @@ vocab_dtype vocab_job_dtype(const vocab_job *job) {
 
 bool vocab_job_goes_on(const vocab_job *job) {
     return !job->on_progress || job->on_progress(job->progress_context, &(vocab_progress){0});
+}
+
+vocab_status vocab_job_tell(const vocab_job *job, vocab_error *err, const char *format, ...) {
+    char text[sizeof err->text];
+    vocab_error escaped;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    vocab_error_set(&escaped, VOCAB_OK, "%s", text);
+    bool goes_on =
+        !job->on_progress || job->on_progress(job->progress_context, &(vocab_progress){.notice = escaped.text});
+    return goes_on ? VOCAB_OK : vocab_fail(err, VOCAB_ERR_STOPPED, "stopped");
+}
+
+vocab_part vocab_job_part(const vocab_job *job) {
+    uint64_t both = job->settings[VOCAB_OPT_PART].number;
+    return (vocab_part){(uint32_t)both, both >> 32};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/integers.h"
+#include "base/part.h"
 #include "corpus/format.h"
 #include "encode/field.h"
 #include "model/described.h"
@@ -46,6 +47,8 @@ typedef enum {
     VOCAB_OPT_FORCE,
     VOCAB_OPT_DEVICE,
     VOCAB_OPT_THREADS,
+    VOCAB_OPT_RESUME,
+    VOCAB_OPT_PART,
     VOCAB_N_OPTIONS,
 } vocab_option_id;
 
@@ -76,3 +79,8 @@ vocab_dtype vocab_job_dtype(const vocab_job *job);
 
 /* Asks the progress callback, for a run that is still opening its input. */
 bool vocab_job_goes_on(const vocab_job *job);
+
+/* Gives it a notice. Fails if it asks to stop. */
+vocab_status vocab_job_tell(const vocab_job *job, vocab_error *err, const char *format, ...) VOCAB_PRINTF(3);
+
+vocab_part vocab_job_part(const vocab_job *job);

@@ -32,12 +32,19 @@ vocab_status vocab_check_repairs(const vocab_job *job, const vocab_evidence *evi
 
 void vocab_judge_dropped(const vocab_job *job, vocab_evidence *evidence) {
     const vocab_setting *most = &job->settings[VOCAB_OPT_MAX_DROPPED];
-    if (!most->is_given) return;
+    if (!most->is_given || (evidence->part.count && strchr(most->text, '%'))) return;
     __uint128_t n_dropped = vocab_count_dropped(evidence), limit = most->number;
     bool is_past =
         strchr(most->text, '%') ? n_dropped * VOCAB_SHARE_SCALE > limit * evidence->n_records : n_dropped > limit;
     for (size_t i = 0; i < evidence->faults.n; i++)
         if (evidence->faults.at[i].code == VOCAB_DROPPED) evidence->faults.at[i].is_error = is_past;
+}
+
+void vocab_judge_empty(vocab_evidence *evidence) {
+    if (evidence->n_records == vocab_count_dropped(evidence) &&
+        !vocab_faults_first_error(&evidence->faults, evidence->policy))
+        vocab_faults_add(&evidence->faults, VOCAB_EMPTY, VOCAB_NO_FIELD, vocab_whole_file(evidence->request.input),
+                         "%s", evidence->n_records ? "every record was dropped" : "");
 }
 
 bool vocab_has_dropped_too_many(const vocab_job *job, const vocab_evidence *evidence) {

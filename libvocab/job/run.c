@@ -20,6 +20,7 @@ typedef struct {
     atomic_bool is_refused;
     char *_Atomic first_error;
     _Atomic uint64_t n_bytes_done, n_records_done;
+    uint64_t n_bytes_left; /* when the scan began; 0 if unknown */
 } scan;
 
 static bool has_stopped_early(const scan *s) {
@@ -57,16 +58,25 @@ static void notice_refusal(scan *s) {
     s->is_refused = true;
 }
 
-/* In a run that is not refused, the bad records are those that were dropped. */
+static bool writes_shards(const vocab_run *run) {
+    return run->sink && run->sink->writer;
+}
+
+static bool writes_part(const vocab_run *run) {
+    return writes_shards(run) && run->evidence.part.count;
+}
+
+/* In a run that is not refused, the bad records are those that were dropped. A part keeps them all, for the merge. */
 static vocab_status list_bad_records(scan *s, const vocab_batch *batch, const vocab_span *span, vocab_error *err) {
     vocab_run *run = s->run;
-    bool goes_to_sink = run->sink && s->handling.drops && !s->is_refused;
+    bool goes_to_sink = writes_part(run) || (writes_shards(run) && s->handling.drops && !s->is_refused);
     run->evidence.repairs |= batch->repairs;
     for (vocab_code code = 0; code < VOCAB_N_CODES; code++)
         run->evidence.n_dropped_by[code] += batch->n_dropped_by[code];
     if (!goes_to_sink && !s->handling.lists) return VOCAB_OK;
     VOCAB_TRY(vocab_bad_list_add(&run->bad_list, batch, span, err));
-    return goes_to_sink ? run->sink->kind->list_dropped(run->sink, vocab_buf_str(&run->bad_list.lines), err) : VOCAB_OK;
+    return goes_to_sink ? vocab_writer_list_dropped(run->sink->writer, vocab_buf_str(&run->bad_list.lines), err)
+                        : VOCAB_OK;
 }
 
 static vocab_status commit(void *context, size_t slot, bool *wants_checkpoint, vocab_error *err) {
@@ -89,6 +99,7 @@ static vocab_status commit(void *context, size_t slot, bool *wants_checkpoint, v
     }
     s->n_records_done = evidence->n_records += span.n_records;
     s->n_bytes_done += span.n_bytes;
+    run->source->bookmark.n_bytes += span.n_bytes;
     notice_refusal(s);
     VOCAB_TRY(list_bad_records(s, &unit->batch, &span, err));
     unit->is_kept &= !s->is_refused;
@@ -106,34 +117,46 @@ static vocab_status finish(void *context, size_t lane, size_t slot, vocab_error 
 static vocab_status checkpoint(void *context, vocab_error *err) {
     vocab_run *run = ((scan *)context)->run;
     VOCAB_TRY(vocab_census_drain(&run->census, run->evidence.stats, err));
-    return run->sink->kind->checkpoint(run->sink, err);
+    return vocab_checkpoint(run, err);
 }
 
 static bool tick(void *context) {
     scan *s = context;
     const vocab_job *job = s->run->job;
-    vocab_progress progress = {s->n_bytes_done, s->run->source->n_bytes, s->n_records_done, s->first_error};
+    uint64_t n_done = s->n_bytes_done, n_total = s->n_bytes_left ? VOCAB_MAX(s->n_bytes_left, n_done) : 0;
+    vocab_progress progress = {n_done, n_total, s->n_records_done, s->first_error, NULL};
     return !job->on_progress || job->on_progress(job->progress_context, &progress);
+}
+
+static vocab_status begin(scan *s, vocab_error *err) {
+    vocab_run *run = s->run;
+    vocab_source *source = run->source;
+    for (size_t i = 0; i < run->evidence.n_fields; i++) run->evidence.stats[i] = VOCAB_NO_STATS;
+    if (run->evidence.part.count) source->bookmark.n_records = source->bookmark.n_lines = VOCAB_UNPLACED;
+    if (writes_shards(run)) VOCAB_TRY(vocab_checkpoints_start(run, err));
+    if (source->kind->seek) source->kind->seek(source, run->evidence.part);
+    s->n_bytes_left = source->n_bytes - VOCAB_MIN(source->bookmark.n_bytes, source->n_bytes);
+    s->n_records_done = run->evidence.n_records;
+    s->handling.lists |= writes_part(run);
+    notice_refusal(s);
+    return VOCAB_OK;
 }
 
 static vocab_status scan_all(scan *s, vocab_error *err) {
     vocab_run *run = s->run;
     vocab_pipeline stages = {s, run->n_lanes, &run->stopping, claim, work, commit, finish, checkpoint, tick};
-    for (size_t i = 0; i < run->evidence.n_fields; i++) run->evidence.stats[i] = VOCAB_NO_STATS;
-    notice_refusal(s);
+    VOCAB_TRY(begin(s, err));
     VOCAB_TRY(vocab_pipeline_run(&stages, err));
     /* Ctrl-C also ends the program that feeds a pipe, and that must not pass for the end of the corpus. */
     if (!tick(s)) return vocab_fail(err, VOCAB_ERR_STOPPED, "stopped");
     VOCAB_TRY(vocab_census_drain(&run->census, run->evidence.stats, err));
     VOCAB_TRY(vocab_bad_list_finish(&run->bad_list, err));
+    if (writes_part(run) && !s->is_refused) VOCAB_TRY(vocab_checkpoint(run, err));
     if ((run->evidence.is_partial = has_stopped_early(s)))
         vocab_strings_take(&run->evidence.not_checked,
                            strdup("--fail-fast stopped at the first error, so what follows it was not read"));
     vocab_judge_dropped(run->job, &run->evidence);
-    VOCAB_TRY(run->source->kind->conclude(run->source, &run->census, &run->evidence, err));
-    run->evidence.counts = run->census.counts;
-    vocab_raise_doubts(&run->evidence);
-    return run->evidence.faults.failed || run->evidence.python.failed ? vocab_fail_memory(err) : VOCAB_OK;
+    return run->source->kind->conclude(run->source, &run->census, &run->evidence, err);
 }
 
 vocab_status vocab_run_scan(vocab_run *run, vocab_error *err) {
@@ -144,4 +167,42 @@ vocab_status vocab_run_scan(vocab_run *run, vocab_error *err) {
     free(s.slots);
     free(s.first_error);
     return rc;
+}
+
+/* ---- Before and after ---- */
+
+vocab_status vocab_run_report(vocab_run *run, vocab_command command, vocab_report **out, vocab_error *err) {
+    vocab_evidence *evidence = &run->evidence;
+    evidence->counts = run->census.counts;
+    if (!evidence->part.count) vocab_raise_doubts(evidence);
+    if (evidence->faults.failed || evidence->python.failed || !(*out = vocab_report_from(evidence)))
+        return vocab_fail_memory(err);
+    (*out)->command = command;
+    (*out)->device = vocab_device_name(run->device);
+    return ((*out)->profiles = vocab_profiles_of(&run->census, (*out)->stats)) ? VOCAB_OK : vocab_fail_memory(err);
+}
+
+vocab_run *vocab_run_new(const vocab_job *job) {
+    vocab_run *run = calloc(1, sizeof *run);
+    if (!run) return NULL;
+    run->job = job;
+    run->checkpoints.journal = VOCAB_NO_JOURNAL;
+    return run;
+}
+
+void vocab_run_free(vocab_run *run) {
+    if (!run) return;
+    vocab_checkpoints_free(&run->checkpoints); /* first: NFS keeps a removed file in its folder while it is open */
+    if (run->sink) run->sink->kind->free(run->sink);
+    vocab_census_free(&run->census);
+    vocab_device_free(run->device);
+    if (run->source) run->source->kind->free(run->source);
+    free(run->evidence.faults.at);
+    vocab_watch_clear(&run->evidence.watch, VOCAB_MAX_FIELDS);
+    vocab_strings_free(&run->evidence.not_checked);
+    vocab_strings_free(&run->evidence.python);
+    vocab_bad_list_free(&run->bad_list);
+    vocab_sizes_free(&run->sizes);
+    vocab_restored_free(&run->restored);
+    free(run);
 }

@@ -4,27 +4,54 @@
 #include "encode/length.h"
 #include "encode/marks.h"
 #include "encode/triage.h"
+#include "job/stored_share.h"
 #include "job/stored_sizes.h"
-#include "shard/reader.h"
 
 typedef struct {
     const vocab_dataset *dataset;
     const char *shard; /* its path */
     vocab_group group;
     vocab_span span;
-    vocab_error damage; /* to the shard's envelope, if it has a code */
+    uint64_t n_skipped, n_wanted; /* of its records: those before the share; the most after them */
+    vocab_error damage;           /* to the shard's envelope, if it has a code */
 } slot_state;
 
 typedef struct {
     vocab_source base;
     vocab_stored stored;
     vocab_tokenizer *of_model;
+    vocab_stored_share share;
     size_t n_datasets_done;
-    vocab_reader reader; /* of the next dataset */
+    uint64_t n_records_done; /* in those */
+    vocab_reader reader;     /* of the next dataset */
     size_t n_lanes;
     slot_state *slots;
     vocab_unpacker **unpackers;
 } shard_source;
+
+/* A record's number in the current folder, or 0 if it lies in an earlier one. */
+static uint64_t in_folder(const shard_source *source, uint64_t record) {
+    return record - VOCAB_MIN(record, source->n_records_done);
+}
+
+/* Takes the reader's next group that reaches into the share, or its next damage. */
+static vocab_status take_group(shard_source *source, slot_state *unit, bool *found, vocab_error *err) {
+    vocab_reader *reader = &source->reader;
+    uint64_t first = in_folder(source, source->share.first_record), end = in_folder(source, source->share.end_record);
+    uint64_t record = 0;
+    do {
+        uint64_t next = reader->next_block < reader->index.n ? reader->next_record : reader->shard_end_record;
+        if (!(*found = next < end)) return VOCAB_OK;
+        unit->damage.code = vocab_reader_next(reader, &unit->group, &record, err);
+        if (unit->damage.code && unit->damage.code != VOCAB_ERR_DAMAGED) return unit->damage.code;
+        if (unit->damage.code) unit->damage = *err;
+        if (!(*found = unit->damage.code || unit->group.blocks.n)) return VOCAB_OK;
+    } while (!unit->damage.code && reader->next_record <= first);
+    unit->n_skipped = first - VOCAB_MIN(first, record);
+    unit->span = (vocab_span){.n_bytes = unit->group.frames.n, .n_records_before = record + unit->n_skipped};
+    unit->n_wanted = end - unit->span.n_records_before;
+    return VOCAB_OK;
+}
 
 static vocab_status claim(vocab_source *base, size_t slot, bool *found, vocab_error *err) {
     shard_source *source = (shard_source *)base;
@@ -34,17 +61,20 @@ static vocab_status claim(vocab_source *base, size_t slot, bool *found, vocab_er
         if (source->reader.dataset != unit->dataset) {
             vocab_reader_free(&source->reader);
             source->reader = vocab_reader_start(unit->dataset);
+            vocab_reader_skip_to(&source->reader, in_folder(source, source->share.first_record));
         }
-        unit->span = (vocab_span){0};
-        unit->damage.code = vocab_reader_next(&source->reader, &unit->group, &unit->span.n_records_before, err);
-        if (unit->damage.code && unit->damage.code != VOCAB_ERR_DAMAGED) return unit->damage.code;
-        if (unit->damage.code) unit->damage = *err;
-        if (!(*found = unit->damage.code || unit->group.blocks.n)) continue;
-        unit->span.n_bytes = unit->group.frames.n;
-        unit->shard = vocab_stored_keep_path(&source->stored, source->reader.path.text);
-        return unit->shard ? VOCAB_OK : vocab_fail_memory(err);
+        VOCAB_TRY(take_group(source, unit, found, err));
+        if (*found) break;
+        source->n_records_done += unit->dataset->manifest.n_records;
     }
-    return VOCAB_OK;
+    if (*found) unit->shard = vocab_stored_keep_path(&source->stored, source->reader.path.text);
+    return !*found || unit->shard ? VOCAB_OK : vocab_fail_memory(err);
+}
+
+static void keep_share(const slot_state *unit, vocab_batch *batch) {
+    size_t n_records = batch->columns[0].lengths.n, end = VOCAB_MIN(unit->n_skipped + unit->n_wanted, n_records);
+    for (size_t i = 0; end - unit->n_skipped < n_records && i < batch->n_fields; i++)
+        vocab_column_keep(&batch->columns[i], unit->n_skipped, end);
 }
 
 static void pass_gate(const char *dir, vocab_batch *batch) {
@@ -76,6 +106,7 @@ static vocab_status fill(vocab_source *base, size_t lane, size_t slot, vocab_bat
         vocab_faults_add(&batch->faults, VOCAB_DAMAGED, VOCAB_NO_FIELD, vocab_whole_file(unit->shard), "%s", err->text);
         return VOCAB_OK;
     }
+    if (!rc) keep_share(unit, batch);
     if (!rc) pass_gate(unit->dataset->dir, batch);
     unit->span.n_records = batch->columns[0].lengths.n;
     return rc;
@@ -93,7 +124,11 @@ static vocab_status conclude(vocab_source *base, const vocab_census *census, voc
     (void)err;
     /* The recount cannot agree, and need not say so. */
     if (evidence->is_partial || vocab_faults_find(&evidence->faults, VOCAB_DAMAGED)) return VOCAB_OK;
-    vocab_stored_compare(stored, census, evidence);
+    if (evidence->part.count)
+        vocab_strings_take(&evidence->not_checked,
+                           strdup("a part reads only its share, so the stored histograms were not recounted"));
+    else
+        vocab_stored_compare(stored, census, evidence);
     if (!evidence->n_records && stored->datasets.n)
         vocab_faults_count(&evidence->faults, VOCAB_EMPTY, VOCAB_NO_FIELD,
                            vocab_whole_file(stored->datasets.at[0]->dir));
@@ -125,8 +160,12 @@ static void set_marks(vocab_stored *stored, size_t field) {
     stored->fields[field].marks = marks;
 }
 
+const vocab_stored_share *vocab_shard_source_share(const vocab_source *source) {
+    return &((const shard_source *)source)->share;
+}
+
 vocab_status vocab_shard_source_open(const vocab_run_context *context, vocab_source **out, vocab_error *err) {
-    static const vocab_source_kind kind = {claim, fill, locate, conclude, free_source};
+    static const vocab_source_kind kind = {claim, fill, locate, conclude, free_source, NULL, NULL};
     const vocab_job *job = context->job;
     vocab_evidence *evidence = context->evidence;
     size_t n_lanes = context->n_lanes;
@@ -144,6 +183,8 @@ vocab_status vocab_shard_source_open(const vocab_run_context *context, vocab_sou
     for (size_t i = 0; i < source->stored.datasets.n; i++)
         source->base.n_bytes += vocab_manifest_bytes(&source->stored.datasets.at[i]->manifest);
     for (size_t i = 0; i < source->stored.n_fields; i++) set_marks(&source->stored, i);
+    source->base.n_bytes /= VOCAB_MAX(evidence->part.count, 1);
+    VOCAB_TRY(vocab_stored_share_of(&source->stored, evidence->part, &source->share, err));
     evidence->is_compiled = true;
     evidence->fields = source->stored.fields;
     evidence->n_fields = source->stored.n_fields;

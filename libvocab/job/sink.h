@@ -3,6 +3,7 @@
 
 #include "check/findings.h"
 #include "job/source.h"
+#include "shard/writer.h"
 
 typedef struct vocab_sink vocab_sink;
 
@@ -14,19 +15,17 @@ typedef struct {
                           vocab_error *err);
     /* In parallel. */
     vocab_status (*write)(vocab_sink *sink, size_t slot, vocab_error *err);
-    /* When all that was placed has been written. NULL if none is ever wanted. */
-    vocab_status (*checkpoint)(vocab_sink *sink, vocab_error *err);
     /* Makes the output visible, and describes it in the report. */
     vocab_status (*publish)(vocab_sink *sink, const vocab_census *census, vocab_report *report, vocab_error *err);
-    /* Removes what was not published. */
+    /* Removes what was neither published nor kept. */
     void (*free)(vocab_sink *sink);
-    /* One at a time, in order: a line for each record of a unit that was dropped. NULL if none can be. */
-    vocab_status (*list_dropped)(vocab_sink *sink, vocab_str lines, vocab_error *err);
 } vocab_sink_kind;
 
 /* The first member of each kind's own struct. */
 struct vocab_sink {
     const vocab_sink_kind *kind;
+    vocab_staging *staging; /* these two are NULL unless it is a compiled folder; only that wants checkpoints */
+    vocab_writer *writer;
 };
 
 /* Sets *out even on failure, if there is something to free. */
@@ -35,6 +34,10 @@ typedef vocab_status vocab_sink_opener(const vocab_run_context *context, const v
 
 /* A compiled folder. */
 vocab_sink_opener vocab_shard_sink_open;
+
+/* Publishes what a writer has, for that sink or for a merge. */
+vocab_status vocab_publish_shards(vocab_writer *writer, const vocab_census *census, vocab_report *report,
+                                  vocab_error *err);
 
 /* A trainer's format, from a source of compiled folders. */
 vocab_sink_opener vocab_export_sink_open;

@@ -17,6 +17,14 @@ typedef struct {
     uint64_t n_records_before, n_lines_before; /* to add to the places in its batch */
 } vocab_span;
 
+/* How far a run has come in its share. Zeroed, it is at the start. */
+typedef struct {
+    uint64_t n_inputs, n_units;  /* files that are done, and units of the next */
+    uint64_t n_records, n_lines; /* of the latest file */
+    uint64_t n_bytes;
+    uint64_t first_seam, last_seam; /* where it began and ended, if parts could disagree on that; else 0 */
+} vocab_bookmark;
+
 typedef struct {
     /* One at a time, in order. */
     vocab_status (*claim)(vocab_source *source, size_t slot, bool *found, vocab_error *err);
@@ -28,12 +36,20 @@ typedef struct {
     vocab_status (*conclude)(vocab_source *source, const vocab_census *census, vocab_evidence *evidence,
                              vocab_error *err);
     void (*free)(vocab_source *source);
+
+    /* Before the first claim: keeps to a part's share, sets n_bytes to its size, and goes to the bookmark. Both
+     * of these are NULL for a source that no compile reads. */
+    void (*seek)(vocab_source *source, vocab_part part);
+    /* Adds the path of each file that is read, and gives a digest of what makes ids of them. */
+    uint64_t (*describe)(const vocab_source *source, vocab_strings *paths);
 } vocab_source_kind;
 
 /* The first member of each kind's own struct. */
 struct vocab_source {
     const vocab_source_kind *kind;
     uint64_t n_bytes; /* of input; 0 if unknown */
+    bool has_pipe;
+    vocab_bookmark bookmark; /* past the last unit that was located */
 };
 
 /* What a source or a sink is opened with. */
@@ -56,5 +72,6 @@ vocab_source_opener vocab_corpus_source_open;
 /* Compiled folders, with their ids as they are. */
 vocab_source_opener vocab_shard_source_open;
 
-/* What the folders of such a source say of themselves. */
+/* What the folders of such a source say of themselves, and which of their records it gives. */
 const struct vocab_stored *vocab_shard_source_stored(const vocab_source *source);
+const struct vocab_stored_share *vocab_shard_source_share(const vocab_source *source);

@@ -17,6 +17,10 @@ void vocab_column_survey_free(vocab_column_survey *survey) {
 
 vocab_status vocab_fail_too_long(const vocab_chunk *chunk, uint64_t n_lines_before, vocab_error *err) {
     const vocab_corpus_format *format = chunk->input->format;
+    if (vocab_is_unplaced(n_lines_before))
+        return vocab_fail(err, VOCAB_ERR_LIMIT,
+                          "%s: a line after byte %" PRIu64 " reaches the limit of 1 GiB for a record",
+                          vocab_input_name(chunk->input), chunk->text.offset);
     bool is_line = format == &vocab_format_lines || format == &vocab_format_jsonl;
     return vocab_fail(err, VOCAB_ERR_LIMIT, "%s:%" PRIu64 ": the %s reaches the limit of 1 GiB for a record",
                       vocab_input_name(chunk->input), n_lines_before + 1, is_line ? "line" : "text that starts here");

@@ -7,6 +7,7 @@
 
 #include "base/integers.h"
 #include "base/limits.h"
+#include "base/part.h"
 #include "check/catalogue.h"
 
 enum { MAX_DIGITS = 18 }; /* which no int64_t overflows on */
@@ -115,6 +116,19 @@ vocab_status vocab_parse_bytes(const vocab_option *option, const char *text, int
                           text);
     *out <<= shift;
     return VOCAB_OK;
+}
+
+vocab_status vocab_parse_part(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
+    int64_t index, count = 0;
+    const char *rest = read_number(text, &index);
+    rest = rest && *rest == '/' ? read_number(rest + 1, &count) : NULL;
+    if (!rest || *rest || index < 0 || count < 1 || count > VOCAB_MAX_PARTS)
+        return vocab_fail(err, VOCAB_ERR_USAGE, "--%s takes I/N, such as 0/8, with N from 1 to %d; not \"%.60s\"",
+                          option->name, VOCAB_MAX_PARTS, text);
+    *out = count << 32 | index;
+    if (index < count) return VOCAB_OK;
+    return vocab_fail(err, VOCAB_ERR_USAGE, "--%s counts from 0, so the last of %" PRId64 " is %" PRId64 "/%" PRId64,
+                      option->name, count, count - 1, count);
 }
 
 vocab_status vocab_parse_dtype(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {

@@ -21,6 +21,9 @@ vocab_value_parser vocab_parse_allowed;
 /* A number, with K, M or G for powers of 1024. */
 vocab_value_parser vocab_parse_bytes;
 
+/* I/N, with N in the upper 32 bits. */
+vocab_value_parser vocab_parse_part;
+
 /* Gives its width. */
 vocab_value_parser vocab_parse_dtype;
 

@@ -72,7 +72,7 @@ static void add_both(vocab_buf *out, const vocab_buf *before, const vocab_buf *a
 static void add_rules(vocab_buf *out, const vocab_diff *diff) {
     size_t index = 0;
     vocab_buf_add_text(out, ",\n  \"rules\": [");
-    for (vocab_part part = 0; part < VOCAB_N_WORDED_PARTS; part++) {
+    for (vocab_diff_part part = 0; part < VOCAB_N_WORDED_PARTS; part++) {
         if (!vocab_diff_has_changed(diff, part)) continue;
         vocab_buf_printf(out, "%s\n    {\"part\": \"%s\"", index++ ? "," : "", vocab_part_name(part));
         add_both(out, &diff->sides[0].words[part], &diff->sides[1].words[part]);

@@ -104,7 +104,7 @@ static void add_differences(vocab_buf *out, const vocab_diff *diff) {
     add_moves(&merges, &diff->reordered, "reordered");
     add_one_sided(&merges, 0, &diff->merges.removed);
     add_one_sided(&merges, 1, &diff->merges.added);
-    for (vocab_part part = 0; part < VOCAB_N_WORDED_PARTS; part++) {
+    for (vocab_diff_part part = 0; part < VOCAB_N_WORDED_PARTS; part++) {
         if (!vocab_diff_has_changed(diff, part)) continue;
         vocab_buf_printf(out, "%s changed\n", vocab_part_name(part));
         add_both(out, &a->words[part], &b->words[part]);

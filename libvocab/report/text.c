@@ -144,11 +144,21 @@ static void add_finding(page *out, const vocab_finding *finding) {
     VOCAB_PUSH(&out->text, '\n');
 }
 
+static bool is_staged_part(const vocab_report *report) {
+    return report->part.count && report->command == VOCAB_COMPILE;
+}
+
+static void add_part(vocab_buf *text, const vocab_report *report) {
+    vocab_buf_printf(text, "\nThis was part %" PRIu32 "/%" PRIu32 ". When all have run, `vocabc merge` %s.",
+                     report->part.index, report->part.count,
+                     vocab_report_ok(report) ? "publishes them" : "gives every place, and the hints");
+}
+
 static void add_output(vocab_buf *text, const vocab_report *report) {
-    vocab_buf_add_text(text, "; wrote ");
+    vocab_buf_add_text(text, is_staged_part(report) ? "; staged " : "; wrote ");
     if (report->command == VOCAB_COMPILE) {
         vocab_buf_add_count(text, report->n_shards, "shard");
-        vocab_buf_add_text(text, " to ");
+        vocab_buf_add_text(text, is_staged_part(report) ? " in " : " to ");
     }
     for (size_t i = 0; report->exported_dtype && i < report->exported.n; i++) {
         vocab_buf_add_text(text, !i ? "" : i + 1 < report->exported.n ? ", " : " and ");
@@ -207,6 +217,7 @@ char *vocab_report_text(const vocab_report *report, bool colour) {
     page out = {.colour = colour};
     for (size_t i = 0; i < report->findings.n; i++) add_finding(&out, &report->findings.at[i]);
     (vocab_report_ok(report) ? add_pass : add_refusal)(&out, report);
+    if (is_staged_part(report)) add_part(&out.text, report);
     VOCAB_PUSH(&out.text, '\n');
     return vocab_buf_finish(&out.text);
 }

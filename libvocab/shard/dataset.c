@@ -12,9 +12,11 @@ static vocab_status check_published(const char *dir, vocab_error *err) {
     vocab_status rc = vocab_folder_survey(dir, &survey, err);
     if (!rc && !survey.has_manifest)
         rc = vocab_fail(err, VOCAB_ERR_USAGE, "%s %s", dir,
-                        survey.has_staging ? "is unfinished: its run was killed, or is still going"
-                        : survey.stored.n  ? "is unfinished: it has no " VOCAB_MANIFEST_NAME
-                                           : "is not a folder that `vocabc compile` wrote");
+                        survey.has_parts ? "is unfinished: it holds parts, which `vocabc merge` has not published"
+                        : survey.has_staging
+                            ? "is unfinished: its run is still going, or was stopped; --resume continues it"
+                        : survey.stored.n ? "is unfinished: it has no " VOCAB_MANIFEST_NAME
+                                          : "is not a folder that `vocabc compile` wrote");
     vocab_strings_free(&survey.stored);
     return rc;
 }

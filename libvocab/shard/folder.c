@@ -24,6 +24,8 @@ static void sort_entry(const char *name, vocab_survey *survey) {
         survey->has_manifest = true;
     else if (!strcmp(name, VOCAB_STAGING_NAME))
         survey->has_staging = true;
+    else if (!strcmp(name, VOCAB_PARTS_NAME))
+        survey->has_parts = true;
     else if (vocab_stored_file_parse(vocab_str_of(name), &file))
         vocab_strings_take(&survey->stored, strdup(name));
     else if (!*survey->foreign)
@@ -46,7 +48,7 @@ bool vocab_folder_is_ours(const char *path) {
     vocab_survey survey = {0};
     vocab_error ignored; /* whoever reads it will meet the error again */
     bool is_ours = vocab_path_is_folder(path) && !vocab_folder_survey(path, &survey, &ignored) &&
-                   (survey.has_manifest || survey.has_staging || survey.stored.n);
+                   (survey.has_manifest || survey.has_staging || survey.has_parts || survey.stored.n);
     vocab_strings_free(&survey.stored);
     return is_ours;
 }

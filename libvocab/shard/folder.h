@@ -6,7 +6,7 @@
 #include "shard/names.h"
 
 typedef struct {
-    bool has_manifest, has_staging;
+    bool has_manifest, has_staging, has_parts;
     vocab_strings stored;       /* the names of shards and attachments, in byte order */
     char foreign[NAME_MAX + 1]; /* the first name that is none of these, or empty */
 } vocab_survey;

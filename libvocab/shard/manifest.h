@@ -53,6 +53,9 @@ static inline const char *vocab_type_name(vocab_value_type type) {
     return type == VOCAB_VALUES_FLOATS ? "float32" : "ids";
 }
 
+/* Each file that it names, the shards first. NULL past the last. */
+const vocab_stored_file *vocab_manifest_file(const vocab_manifest *manifest, size_t index);
+
 /* The size of all the files that it names. */
 uint64_t vocab_manifest_bytes(const vocab_manifest *manifest);
 

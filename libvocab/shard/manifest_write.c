@@ -5,11 +5,19 @@
 #include "base/json.h"
 #include "shard/manifest.h"
 
+const vocab_stored_file *vocab_manifest_file(const vocab_manifest *manifest, size_t index) {
+    if (index < manifest->shards.n) return &manifest->shards.at[index].file;
+    index -= manifest->shards.n;
+    for (size_t i = 0; i < manifest->layout.n_fields; i++)
+        if (*manifest->histograms[i].name && !index--) return &manifest->histograms[i];
+    if (index < manifest->n_vocabs) return &manifest->vocabs[index].file;
+    return index == manifest->n_vocabs && manifest->n_dropped ? &manifest->dropped : NULL;
+}
+
 uint64_t vocab_manifest_bytes(const vocab_manifest *manifest) {
-    uint64_t n_bytes = manifest->dropped.n_bytes;
-    for (size_t i = 0; i < manifest->layout.n_fields; i++) n_bytes += manifest->histograms[i].n_bytes;
-    for (size_t i = 0; i < manifest->n_vocabs; i++) n_bytes += manifest->vocabs[i].file.n_bytes;
-    for (size_t i = 0; i < manifest->shards.n; i++) n_bytes += manifest->shards.at[i].file.n_bytes;
+    uint64_t n_bytes = 0;
+    const vocab_stored_file *file;
+    for (size_t i = 0; (file = vocab_manifest_file(manifest, i)); i++) n_bytes += file->n_bytes;
     return n_bytes;
 }
 

@@ -6,6 +6,13 @@
 
 #define VOCAB_MANIFEST_NAME "manifest.json"
 #define VOCAB_STAGING_NAME ".staging"
+#define VOCAB_PARTS_NAME ".parts"
+
+/* In a staging folder. */
+#define VOCAB_LOCK_NAME "lock"
+#define VOCAB_FORCED_NAME "forced"
+#define VOCAB_JOURNAL_NAME "journal"
+#define VOCAB_REPORT_NAME "report"
 
 enum { VOCAB_HASH_DIGITS = 16, VOCAB_FINGERPRINT_DIGITS = 32 };
 

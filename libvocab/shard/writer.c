@@ -5,9 +5,8 @@
 
 #include "base/file.h"
 #include "shard/attachment.h"
-#include "shard/dropped.h"
 #include "shard/envelope.h"
-#include "shard/staging.h"
+#include "shard/published.h"
 
 enum { WRITE_BACK_BYTES = 2 << 20 };
 
@@ -17,8 +16,10 @@ struct vocab_writer {
     uint64_t n_shard_bytes;
     vocab_buf scratch;
     vocab_dropped_list dropped;
+    vocab_published *published; /* if the output must match it */
 
     vocab_path path; /* from here on, the open shard */
+    bool is_open;
     int fd;
     vocab_blocks index;
     vocab_extent extent;
@@ -35,8 +36,10 @@ vocab_status vocab_writer_open(const vocab_writer_options *options, vocab_writer
         writer->manifest.fields[i] = options->fields[i];
         writer->manifest.layout.fields[i] = vocab_storage_for(&options->fields[i]);
     }
-    vocab_status rc = vocab_staging_open(options->dir, options->force, &writer->staging, err);
-    if (!rc) rc = vocab_path_join(&writer->path, vocab_staging_path(writer->staging), "shard.partial", err);
+    writer->staging = options->staging;
+    vocab_status rc = vocab_path_join(&writer->path, vocab_staging_path(writer->staging), "shard.partial", err);
+    if (!rc && vocab_staging_must_match(writer->staging))
+        rc = vocab_published_open(writer->staging, &writer->published, err);
     if (rc) vocab_writer_free(writer);
     if (!rc) *out = writer;
     return rc;
@@ -46,7 +49,7 @@ void vocab_writer_free(vocab_writer *writer) {
     if (!writer) return;
     vocab_file_drop(&writer->fd);
     vocab_dropped_free(&writer->dropped);
-    vocab_staging_free(writer->staging);
+    vocab_published_free(writer->published);
     vocab_manifest_free(&writer->manifest);
     free(writer->scratch.at);
     free(writer->index.at);
@@ -65,13 +68,15 @@ static uint64_t end_of_blocks(const vocab_writer *writer) {
 
 static vocab_status write_scratch(vocab_writer *writer, uint64_t offset, vocab_error *err) {
     if (writer->scratch.failed) return vocab_fail_memory(err);
+    if (writer->published) return VOCAB_OK;
     return vocab_file_write_at(writer->fd, writer->path.text, offset, vocab_buf_str(&writer->scratch), err);
 }
 
 static vocab_status open_shard(vocab_writer *writer, vocab_error *err) {
     writer->index.n = writer->scratch.n = 0;
     writer->extent = (vocab_extent){0};
-    VOCAB_TRY(vocab_file_create(writer->path.text, &writer->fd, err));
+    writer->is_open = true;
+    if (!writer->published) VOCAB_TRY(vocab_file_create(writer->path.text, &writer->fd, err));
     vocab_header_add(&writer->scratch, &writer->manifest.layout);
     return write_scratch(writer, 0, err);
 }
@@ -79,7 +84,7 @@ static vocab_status open_shard(vocab_writer *writer, vocab_error *err) {
 vocab_status vocab_writer_place(vocab_writer *writer, const vocab_group *group, uint64_t *offset, bool *is_full,
                                 vocab_error *err) {
     const vocab_layout *layout = &writer->manifest.layout;
-    if (writer->fd < 0) VOCAB_TRY(open_shard(writer, err));
+    if (!writer->is_open) VOCAB_TRY(open_shard(writer, err));
     *offset = end_of_blocks(writer);
     for (size_t i = 0; i < group->blocks.n; i++) VOCAB_PUSH(&writer->index, group->blocks.at[i]);
     vocab_extent_add(&writer->extent, group->blocks.at, group->blocks.n);
@@ -99,33 +104,50 @@ static void start_write_back(int fd, uint64_t start, uint64_t end) {
 
 vocab_status vocab_writer_write(const vocab_writer *writer, const vocab_group *group, uint64_t offset,
                                 vocab_error *err) {
+    if (writer->published) return VOCAB_OK;
     VOCAB_TRY(vocab_file_write_at(writer->fd, writer->path.text, offset, vocab_buf_str(&group->frames), err));
     start_write_back(writer->fd, offset, offset + group->frames.n);
     return VOCAB_OK;
 }
 
+vocab_status vocab_writer_adopt(vocab_writer *writer, const vocab_closed_shard *closed, vocab_error *err) {
+    vocab_manifest *manifest = &writer->manifest;
+    VOCAB_PUSH(&manifest->shards, closed->shard);
+    for (size_t i = 0; i < manifest->layout.n_fields; i++) VOCAB_PUSH(&manifest->shard_values, closed->n_values[i]);
+    manifest->n_records += closed->shard.n_records;
+    return manifest->shards.failed || manifest->shard_values.failed ? vocab_fail_memory(err) : VOCAB_OK;
+}
+
+static vocab_status name_shard(vocab_writer *writer, const vocab_stored_file *file, vocab_error *err) {
+    vocab_path path;
+    VOCAB_TRY(vocab_file_finish(&writer->fd, writer->path.text, err));
+    VOCAB_TRY(vocab_path_join(&path, vocab_staging_path(writer->staging), file->name, err));
+    return vocab_file_rename(writer->path.text, path.text, err);
+}
+
 vocab_status vocab_writer_close_shard(vocab_writer *writer, vocab_error *err) {
     vocab_manifest *manifest = &writer->manifest;
-    if (writer->fd < 0) return VOCAB_OK;
+    if (!writer->is_open) return VOCAB_OK;
+    writer->is_open = false;
     writer->scratch.n = 0;
     uint64_t hash = vocab_trailer_add(&writer->scratch, &manifest->layout, &writer->index);
     VOCAB_TRY(write_scratch(writer, end_of_blocks(writer), err));
-    VOCAB_TRY(vocab_file_finish(&writer->fd, writer->path.text, err));
 
     uint64_t n_bytes = end_of_blocks(writer) + writer->scratch.n;
-    vocab_stored_file file = vocab_stored_file_of(VOCAB_FILE_SHARD, manifest->shards.n, hash, n_bytes);
-    vocab_path path;
-    VOCAB_TRY(vocab_path_join(&path, vocab_staging_path(writer->staging), file.name, err));
-    VOCAB_TRY(vocab_file_rename(writer->path.text, path.text, err));
-    VOCAB_PUSH(&manifest->shards, (vocab_stored_shard){file, writer->extent.n_records});
-    for (size_t i = 0; i < manifest->layout.n_fields; i++)
-        VOCAB_PUSH(&manifest->shard_values, writer->extent.n_values[i]);
-    manifest->n_records += writer->extent.n_records;
-    return manifest->shards.failed || manifest->shard_values.failed ? vocab_fail_memory(err) : VOCAB_OK;
+    vocab_closed_shard closed = {
+        .shard = {vocab_stored_file_of(VOCAB_FILE_SHARD, manifest->shards.n, hash, n_bytes), writer->extent.n_records}};
+    memcpy(closed.n_values, writer->extent.n_values, sizeof closed.n_values);
+    VOCAB_TRY(writer->published ? vocab_published_find_shard(writer->published, &closed.shard.file, err)
+                                : name_shard(writer, &closed.shard.file, err));
+    return vocab_writer_adopt(writer, &closed, err);
 }
 
 vocab_status vocab_writer_list_dropped(vocab_writer *writer, vocab_str lines, vocab_error *err) {
     return vocab_dropped_add(&writer->dropped, vocab_staging_path(writer->staging), lines, err);
+}
+
+const vocab_dropped_list *vocab_writer_dropped(const vocab_writer *writer) {
+    return &writer->dropped;
 }
 
 /* ---- Publishing ---- */
@@ -164,6 +186,19 @@ void vocab_writer_note_lengths(vocab_writer *writer, const vocab_lengths *length
     }
 }
 
+static vocab_status put_in_place(vocab_writer *writer, vocab_error *err) {
+    vocab_strings names = {0};
+    const vocab_stored_file *file;
+    for (size_t i = 0; (file = vocab_manifest_file(&writer->manifest, i)); i++)
+        vocab_strings_take(&names, strdup(file->name));
+    vocab_manifest_write(&writer->manifest, &writer->scratch);
+    vocab_status rc = writer->scratch.failed
+                          ? vocab_fail_memory(err)
+                          : vocab_staging_publish(writer->staging, vocab_buf_str(&writer->scratch), &names, err);
+    vocab_strings_free(&names);
+    return rc;
+}
+
 vocab_status vocab_writer_publish(vocab_writer *writer, const vocab_field_stats *stats, uint64_t *const *counts,
                                   vocab_error *err) {
     vocab_manifest *manifest = &writer->manifest;
@@ -176,7 +211,6 @@ vocab_status vocab_writer_publish(vocab_writer *writer, const vocab_field_stats 
     }
     if ((manifest->n_dropped = writer->dropped.n_records))
         VOCAB_TRY(vocab_dropped_finish(&writer->dropped, vocab_staging_path(writer->staging), &manifest->dropped, err));
-    vocab_manifest_write(manifest, &writer->scratch);
-    if (writer->scratch.failed) return vocab_fail_memory(err);
-    return vocab_staging_publish(writer->staging, vocab_buf_str(&writer->scratch), err);
+    if (writer->published) VOCAB_TRY(vocab_published_check_attachments(writer->published, err));
+    return put_in_place(writer, err);
 }

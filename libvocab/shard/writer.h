@@ -2,21 +2,23 @@
  * order, and are then written side by side; every other call is for one thread, with no write under way. */
 #pragma once
 
+#include "shard/dropped.h"
 #include "shard/group.h"
 #include "shard/manifest.h"
+#include "shard/staging.h"
 
 typedef struct vocab_writer vocab_writer;
 
 typedef struct {
-    const char *dir;
-    bool force;
+    vocab_staging *staging;    /* must outlive the writer */
     uint64_t n_shard_bytes;    /* of values before compression */
     const vocab_field *fields; /* their tokens must outlive the writer */
     size_t n_fields;
 } vocab_writer_options;
 
+/* Where the staging must match its output, no shard is written: each is compared with the one that is there. */
 vocab_status vocab_writer_open(const vocab_writer_options *options, vocab_writer **out, vocab_error *err);
-void vocab_writer_free(vocab_writer *writer); /* drops what was not published */
+void vocab_writer_free(vocab_writer *writer);
 
 /* Its layout is what groups are packed with. The rest is complete once published. */
 const vocab_manifest *vocab_writer_manifest(const vocab_writer *writer);
@@ -31,8 +33,17 @@ vocab_status vocab_writer_write(const vocab_writer *writer, const vocab_group *g
 /* Finishes and syncs the open shard, if there is one. */
 vocab_status vocab_writer_close_shard(vocab_writer *writer, vocab_error *err);
 
+typedef struct {
+    vocab_stored_shard shard;
+    uint64_t n_values[VOCAB_MAX_FIELDS];
+} vocab_closed_shard;
+
+/* Appends a shard that another run wrote. Its file must be staged, or in the output, by the time of publishing. */
+vocab_status vocab_writer_adopt(vocab_writer *writer, const vocab_closed_shard *closed, vocab_error *err);
+
 /* Appends lines to the list of dropped records. Groups may be being written. */
 vocab_status vocab_writer_list_dropped(vocab_writer *writer, vocab_str lines, vocab_error *err);
+const vocab_dropped_list *vocab_writer_dropped(const vocab_writer *writer);
 
 /* Takes a histogram for each field. A manifest may do without them. */
 void vocab_writer_note_lengths(vocab_writer *writer, const vocab_lengths *lengths);

@@ -31,6 +31,7 @@ typedef struct {
     char *path; /* the file, also where a folder was given */
     enum { VOCAB_FROM_JSON, VOCAB_FROM_SENTENCEPIECE, VOCAB_FROM_TIKTOKEN, VOCAB_FROM_VOCAB_TXT } format;
     bool takes_side_files; /* from its folder */
+    uint64_t digest;       /* of all that was read, and of the end token */
 } vocab_origin;
 
 const vocab_origin *vocab_tokenizer_origin(const vocab_tokenizer *tokenizer);

@@ -124,6 +124,7 @@ class ParquetReader : public ColumnReader {
             for (size_t level = 1; level < path.size(); level++) field = &field->children.at(path[level]);
             AddLeaves(*field);
         }
+        LeaveOutUnwanted();
         return Status::OK();
     }
 
@@ -131,6 +132,20 @@ class ParquetReader : public ColumnReader {
     void AddLeaves(const parquet::arrow::SchemaField &field) {
         if (field.is_leaf() && !std::ranges::count(leaves_, field.column_index)) leaves_.push_back(field.column_index);
         for (const auto &child : field.children) AddLeaves(child);
+    }
+
+    uint64_t BytesAfter(int64_t n_rows) const {
+        return static_cast<double>(n_rows) / metadata_->num_rows() * n_bytes_;
+    }
+
+    void LeaveOutUnwanted() {
+        for (; request_->n_bytes_unwanted && n_groups_opened_ < metadata_->num_row_groups(); n_groups_opened_++) {
+            int64_t n_rows = metadata_->RowGroup(n_groups_opened_)->num_rows();
+            if (n_rows < 0 || n_rows >= metadata_->num_rows() - n_rows_read_) return;
+            if (BytesAfter(n_rows_read_ + n_rows) > request_->n_bytes_unwanted) return;
+            request_->n_bytes_read = BytesAfter(n_rows_read_ += n_rows);
+            request_->has_left_out |= n_rows > 0;
+        }
     }
 
     /* A row group at a time, since each has rows of its own size. */
@@ -156,7 +171,7 @@ class ParquetReader : public ColumnReader {
         if (!batch && n_rows_read_ != n_rows)
             return Status::Invalid("it gives ", n_rows_read_, " rows, but its footer says ", n_rows);
         if (batch) n_rows_read_ += batch->num_rows();
-        if (n_rows_read_ < n_rows) request_->n_bytes_read = static_cast<double>(n_rows_read_) / n_rows * n_bytes_;
+        if (n_rows_read_ < n_rows) request_->n_bytes_read = BytesAfter(n_rows_read_);
         return batch;
     }
 

@@ -40,19 +40,21 @@ static void publish_floats(const char *dir, size_t n_fields, const float *floats
         stats[i] = VOCAB_NO_STATS;
         stats[i].n_ids = stats[i].longest = n_floats;
     }
-    vocab_writer_options options = {.dir = dir, .n_shard_bytes = 1 << 20, .fields = fields, .n_fields = n_fields};
+    vocab_writer_options options = {.n_shard_bytes = 1 << 20, .fields = fields, .n_fields = n_fields};
     vocab_packer *packer = vocab_packer_new(VOCAB_LEVEL_FAST);
     vocab_group group = {0};
     vocab_writer *writer;
     vocab_error err;
     uint64_t offset;
     bool is_full;
+    assert_int_equal(vocab_staging_open(&(vocab_staging_options){.dir = dir}, &options.staging, &err), VOCAB_OK);
     assert_int_equal(vocab_writer_open(&options, &writer, &err), VOCAB_OK);
     assert_int_equal(vocab_group_pack(packer, &vocab_writer_manifest(writer)->layout, columns, &group, &err), VOCAB_OK);
     assert_int_equal(vocab_writer_place(writer, &group, &offset, &is_full, &err), VOCAB_OK);
     assert_int_equal(vocab_writer_write(writer, &group, offset, &err), VOCAB_OK);
     assert_int_equal(vocab_writer_publish(writer, stats, NULL, &err), VOCAB_OK);
     vocab_writer_free(writer);
+    vocab_staging_free(options.staging);
     vocab_group_free(&group);
     vocab_packer_free(packer);
 }

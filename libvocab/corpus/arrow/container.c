@@ -42,13 +42,15 @@ static bool keep_name(void *names, const char *name, size_t n_bytes) {
     return true;
 }
 
-static vocab_status open_stream(arrow_place *place, const vocab_input *input, const vocab_column_names *columns,
+static vocab_status open_stream(arrow_place *place, const vocab_input *input, const vocab_cutter *cutter,
                                 vocab_error *err) {
+    const vocab_column_names *columns = cutter->columns;
     const vocab_held_table *table = input->table;
     const vocab_arrow_plugin *plugin = NULL;
     char problem[VOCAB_ARROW_PROBLEM_BYTES] = "";
     if (!table) VOCAB_TRY(vocab_arrow_plugin_load(input->path, &plugin, err));
     place->file = (vocab_arrow_file){.path = input->path,
+                                     .n_bytes_unwanted = vocab_cutter_bytes_before_share(cutter),
                                      .is_parquet = input->format == &vocab_format_parquet,
                                      .columns = columns->names,
                                      .n_columns = columns->n,
@@ -81,7 +83,9 @@ static vocab_status cut(vocab_cutter *cutter, vocab_input *input, vocab_chunk *c
     arrow_place *place = cutter->state;
     if (!place) {
         if (!(cutter->state = place = calloc(1, sizeof *place))) return vocab_fail_memory(err);
-        VOCAB_TRY(open_stream(place, input, cutter->columns, err));
+        VOCAB_TRY(open_stream(place, input, cutter, err));
+        if (place->file.has_left_out) cutter->n_bytes_cut = place->n_bytes_told = place->file.n_bytes_read;
+        chunk->is_first = !place->file.has_left_out;
         vocab_buf_add_str(&chunk->names, vocab_buf_str(&place->names));
     }
     while (!place->batch || (place->batch->array.release && place->next_row == place->batch->array.length))
@@ -121,7 +125,11 @@ static bool next(vocab_record_reader *reader, vocab_record *out) {
     return true;
 }
 
-const vocab_container vocab_container_arrow = {inspect, cut, close_place, NULL, start, next};
+static bool can_share(const vocab_input *input) {
+    return !input->is_missing;
+}
+
+const vocab_container vocab_container_arrow = {inspect, cut, close_place, NULL, start, next, can_share};
 
 /* ---- The formats ---- */
 

@@ -11,6 +11,7 @@
 #define PLUGIN_NAME "vocabc-arrow.so"
 
 static const vocab_arrow_plugin *_Atomic loaded;
+static atomic_bool is_replaced;
 
 /* Of the file that holds this code. The loader gives the program itself no name. */
 static bool find_own_path(vocab_path *out) {
@@ -35,7 +36,12 @@ vocab_status vocab_arrow_use(const vocab_arrow_plugin *plugin, vocab_error *err)
     if (plugin->version != VOCAB_ARROW_PLUGIN_VERSION)
         return vocab_fail(err, VOCAB_ERR_UNSUPPORTED, "the Arrow plug-in is of another version");
     loaded = plugin;
+    is_replaced = true;
     return VOCAB_OK;
+}
+
+bool vocab_arrow_is_replaced(void) {
+    return is_replaced;
 }
 
 vocab_status vocab_arrow_plugin_load(const char *subject, const vocab_arrow_plugin **out, vocab_error *err) {

@@ -118,4 +118,4 @@ static bool next(vocab_record_reader *reader, vocab_record *out) {
     return true;
 }
 
-const vocab_container vocab_container_text = {inspect, cut, close_place, load, start, next};
+const vocab_container vocab_container_text = {inspect, cut, close_place, load, start, next, is_read_in_parallel};

@@ -29,3 +29,11 @@ bool vocab_is_token_prefix(const char *path, vocab_path *tokens) {
     return !vocab_path_exists(path) && vocab_path_end_with(&index, path, 0, ".idx") &&
            vocab_companion_of(index.text, tokens);
 }
+
+bool vocab_find_index(const char *tokens, vocab_path *index) {
+    for (size_t i = 0; i < VOCAB_COUNT(companions); i++)
+        if (companions[i].kind == VOCAB_INDEX && vocab_path_has_suffix(tokens, companions[i].tokens_suffix) &&
+            vocab_path_end_with(index, tokens, strlen(companions[i].tokens_suffix), companions[i].suffix))
+            return vocab_path_exists(index->text);
+    return false;
+}

@@ -14,3 +14,6 @@ vocab_companion vocab_companion_of(const char *path, vocab_path *tokens);
 
 /* Whether the path names no file, but is what Megatron calls a prefix. If so, sets *tokens. */
 bool vocab_is_token_prefix(const char *path, vocab_path *tokens);
+
+/* Whether a token file has an index beside it. If so, sets *index. */
+bool vocab_find_index(const char *tokens, vocab_path *index);

@@ -142,4 +142,8 @@ static bool next(vocab_record_reader *reader, vocab_record *out) {
     return true;
 }
 
-const vocab_container vocab_container_tokens = {inspect, cut, close_place, load, start, next};
+static bool can_share(const vocab_input *input) {
+    return !input->is_missing;
+}
+
+const vocab_container vocab_container_tokens = {inspect, cut, close_place, load, start, next, can_share};

@@ -20,7 +20,7 @@ static const struct {
 };
 /* clang-format on */
 
-const char *vocab_part_name(vocab_part part) {
+const char *vocab_part_name(vocab_diff_part part) {
     return parts[part].name;
 }
 
@@ -39,7 +39,7 @@ typedef struct {
     const char *subject, *predicate; /* NULL if there is no obstacle */
 } obstacle;
 
-static obstacle obstacle_to(const vocab_side sides[2], vocab_part part) {
+static obstacle obstacle_to(const vocab_side sides[2], vocab_diff_part part) {
     size_t first = !sides[1].tokenizer; /* having only tokens is reason enough for every part */
     for (size_t i = 0; i < 2; i++)
         if (sides[i ^ first].unknown[part]) return (obstacle){sides[i ^ first].name, sides[i ^ first].unknown[part]};
@@ -57,15 +57,15 @@ static bool is_same_obstacle(obstacle a, obstacle b) {
 
 static void list_not_compared(vocab_diff *diff) {
     obstacle obstacles[VOCAB_N_PARTS];
-    for (vocab_part part = 0; part < VOCAB_N_PARTS; part++) {
+    for (vocab_diff_part part = 0; part < VOCAB_N_PARTS; part++) {
         obstacles[part] = obstacle_to(diff->sides, part);
         diff->is_compared[part] = !obstacles[part].subject;
     }
-    for (vocab_part part = 0; part < VOCAB_N_PARTS; part++) {
+    for (vocab_diff_part part = 0; part < VOCAB_N_PARTS; part++) {
         obstacle shared = obstacles[part];
         vocab_buf line = {0};
         if (!shared.subject) continue;
-        for (vocab_part other = part; other < VOCAB_N_PARTS; other++) {
+        for (vocab_diff_part other = part; other < VOCAB_N_PARTS; other++) {
             if (!is_same_obstacle(shared, obstacles[other])) continue;
             vocab_buf_printf(&line, "%s%s", line.n ? ", " : "", parts[other].name);
             obstacles[other].subject = NULL;
@@ -201,7 +201,7 @@ bool vocab_diff_ok(const vocab_diff *diff) {
     return !diff->tokens.changed.n && !diff->tokens.lost.n;
 }
 
-bool vocab_diff_has_changed(const vocab_diff *diff, vocab_part part) {
+bool vocab_diff_has_changed(const vocab_diff *diff, vocab_diff_part part) {
     return diff->is_compared[part] &&
            !vocab_str_equal(vocab_buf_str(&diff->sides[0].words[part]), vocab_buf_str(&diff->sides[1].words[part]));
 }
@@ -209,7 +209,7 @@ bool vocab_diff_has_changed(const vocab_diff *diff, vocab_part part) {
 bool vocab_diff_has_differences(const vocab_diff *diff) {
     size_t n = diff->tokens.added.n + diff->merges.added.n + diff->merges.removed.n + diff->reordered.n;
     for (vocab_trait trait = 0; trait < VOCAB_N_TRAITS; trait++) n += diff->altered[trait].n;
-    for (vocab_part part = 0; part < VOCAB_N_WORDED_PARTS; part++) n += vocab_diff_has_changed(diff, part);
+    for (vocab_diff_part part = 0; part < VOCAB_N_WORDED_PARTS; part++) n += vocab_diff_has_changed(diff, part);
     return n || !vocab_diff_ok(diff);
 }
 

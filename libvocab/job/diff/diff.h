@@ -36,10 +36,10 @@ static inline vocab_diff_entries vocab_diff_merges(const vocab_diff *diff) {
 }
 
 /* "model", "pre-tokenizer" and so on. */
-const char *vocab_part_name(vocab_part part);
+const char *vocab_part_name(vocab_diff_part part);
 
 /* For a part that is compared as text. */
-bool vocab_diff_has_changed(const vocab_diff *diff, vocab_part part);
+bool vocab_diff_has_changed(const vocab_diff *diff, vocab_diff_part part);
 
 /* Whether anything that was compared, other than the samples, differs. */
 bool vocab_diff_has_differences(const vocab_diff *diff);

@@ -29,7 +29,7 @@ void vocab_side_set_matching(vocab_side *side, uint32_t id, uint32_t flags) {
     if (!side->matching.failed) side->matching.at[id] = flags;
 }
 
-static void say(vocab_side *side, vocab_part part, const char *words) {
+static void say(vocab_side *side, vocab_diff_part part, const char *words) {
     vocab_buf_add_text(&side->words[part], words);
 }
 
@@ -75,8 +75,8 @@ static vocab_status read_vocab_json(vocab_side *side, const vocab_side_files *be
 }
 
 static void describe_tiktoken(vocab_side *side) {
-    static const vocab_part unstated[] = {VOCAB_PART_MODEL_OPTIONS, VOCAB_PART_PRE_TOKENIZER, VOCAB_PART_TEMPLATE,
-                                          VOCAB_PART_PAIR_TEMPLATE, VOCAB_PART_MERGES};
+    static const vocab_diff_part unstated[] = {VOCAB_PART_MODEL_OPTIONS, VOCAB_PART_PRE_TOKENIZER, VOCAB_PART_TEMPLATE,
+                                               VOCAB_PART_PAIR_TEMPLATE, VOCAB_PART_MERGES};
     side->kind = "tiktoken";
     say(side, VOCAB_PART_MODEL, "BPE");
     for (size_t i = 0; i < VOCAB_COUNT(unstated); i++) side->unknown[unstated[i]] = "does not say";

@@ -92,7 +92,7 @@ static void add_character_map(vocab_side *side, const vocab_json *spec) {
     free(rules.at);
 }
 
-static void add_steps(vocab_side *side, vocab_part part, const vocab_json *spec) {
+static void add_steps(vocab_side *side, vocab_diff_part part, const vocab_json *spec) {
     if (!vocab_json_is(spec, VOCAB_JSON_OBJECT)) return;
     if (vocab_json_has_type(spec, "Sequence")) {
         const vocab_json *list = vocab_json_get(spec, part == VOCAB_PART_NORMALIZER ? "normalizers" : "pretokenizers");

@@ -11,7 +11,7 @@ static vocab_proto_field field_of(vocab_str message, uint64_t number, uint64_t b
     return found;
 }
 
-static void add_switch(vocab_side *side, vocab_part part, const char *name, vocab_proto_field field) {
+static void add_switch(vocab_side *side, vocab_diff_part part, const char *name, vocab_proto_field field) {
     vocab_buf_printf(vocab_side_next_word(side, part), "%s=%s", name, field.value ? "true" : "false");
 }
 

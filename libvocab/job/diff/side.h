@@ -20,7 +20,7 @@ typedef enum {
     VOCAB_PART_SCORES,
     VOCAB_PART_MATCHING,
     VOCAB_N_PARTS,
-} vocab_part;
+} vocab_diff_part;
 
 /* How a token is found in text, in the order of vocab_matching_names. */
 enum { VOCAB_N_MATCHING_FLAGS = 5, VOCAB_MATCH_USER_DEFINED = 1 << 4 };
@@ -75,7 +75,7 @@ void vocab_side_add_character_map(vocab_side *side, vocab_str rules);
 void vocab_side_set_matching(vocab_side *side, uint32_t id, uint32_t flags);
 
 /* Starts the next item of a list in words. */
-static inline vocab_buf *vocab_side_next_word(vocab_side *side, vocab_part part) {
+static inline vocab_buf *vocab_side_next_word(vocab_side *side, vocab_diff_part part) {
     if (side->words[part].n) vocab_buf_add_text(&side->words[part], ", ");
     return &side->words[part];
 }

@@ -25,11 +25,36 @@ typedef struct {
     size_t n_lanes;
     vocab_lockstep_unit *units;
     lane_state *lanes;
+    vocab_part part;
+    uint64_t n_all_bytes, n_bytes_cut;
+    uint64_t n_units_cut, n_units_before, n_units_done; /* in all; before the part's share; of it, by an earlier run */
 } parallel_source;
 
+/* Lines can be found only by counting, so a part reads its way to its share. A unit goes by its first byte. */
 static vocab_status claim(vocab_source *base, size_t slot, bool *found, vocab_error *err) {
     parallel_source *source = (parallel_source *)base;
-    return vocab_lockstep_next(&source->step, &source->units[slot], found, err);
+    for (int order; (order = vocab_part_compare(source->part, source->n_bytes_cut, source->n_all_bytes)) <= 0;) {
+        VOCAB_TRY(vocab_lockstep_next(&source->step, &source->units[slot], found, err));
+        if (!*found) break;
+        source->n_bytes_cut += source->units[slot].n_bytes;
+        source->n_units_before += order < 0;
+        if (++source->n_units_cut > source->n_units_before + (order < 0 ? 0 : source->n_units_done)) return VOCAB_OK;
+        if (*source->step.stopping) return vocab_fail(err, VOCAB_ERR_STOPPED, "stopped");
+    }
+    *found = false;
+    return VOCAB_OK;
+}
+
+static void seek(vocab_source *base, vocab_part part) {
+    parallel_source *source = (parallel_source *)base;
+    source->part = part;
+    source->n_units_done = base->bookmark.n_units;
+    source->n_all_bytes = base->n_bytes;
+    base->n_bytes /= VOCAB_MAX(part.count, 1);
+}
+
+static uint64_t describe(const vocab_source *base, vocab_strings *paths) {
+    return vocab_corpus_describe(((const parallel_source *)base)->corpus, paths);
 }
 
 static vocab_place place_of(const vocab_plan *plan, const lane_state *lane, int field) {
@@ -118,6 +143,7 @@ static vocab_status fill(vocab_source *base, size_t lane_index, size_t slot, voc
 static vocab_status locate(vocab_source *base, size_t slot, vocab_span *span, vocab_error *err) {
     const vocab_lockstep_unit *unit = &((parallel_source *)base)->units[slot];
     (void)err;
+    base->bookmark.n_units++;
     *span = (vocab_span){.n_records = unit->n_records, .n_bytes = unit->n_bytes};
     return VOCAB_OK;
 }
@@ -125,7 +151,10 @@ static vocab_status locate(vocab_source *base, size_t slot, vocab_span *span, vo
 static vocab_status conclude(vocab_source *base, const vocab_census *census, vocab_evidence *evidence,
                              vocab_error *err) {
     parallel_source *source = (parallel_source *)base;
-    if (!evidence->is_partial) VOCAB_TRY(vocab_lockstep_finish(&source->step, evidence, err));
+    base->bookmark.first_seam = source->n_units_before;
+    base->bookmark.last_seam = source->n_units_cut;
+    if (!evidence->is_partial && vocab_part_is_last(source->part))
+        VOCAB_TRY(vocab_lockstep_finish(&source->step, evidence, err));
     return source->of_corpus->kind->conclude(source->of_corpus, census, evidence, err);
 }
 
@@ -146,7 +175,7 @@ static void free_source(vocab_source *base) {
 
 vocab_status vocab_parallel_source_wrap(vocab_source **source, vocab_corpus *corpus, const vocab_run_context *context,
                                         vocab_error *err) {
-    static const vocab_source_kind kind = {claim, fill, locate, conclude, free_source};
+    static const vocab_source_kind kind = {claim, fill, locate, conclude, free_source, seek, describe};
     parallel_source *parallel = calloc(1, sizeof *parallel);
     if (!parallel) return vocab_fail_memory(err);
     parallel->base.kind = &kind;
@@ -159,5 +188,8 @@ vocab_status vocab_parallel_source_wrap(vocab_source **source, vocab_corpus *cor
     parallel->n_lanes = context->n_lanes;
     VOCAB_TRY(vocab_lockstep_open(&parallel->step, corpus, context, err));
     parallel->base.n_bytes = vocab_lockstep_size(&parallel->step);
+    parallel->base.has_pipe = parallel->of_corpus->has_pipe;
+    for (size_t i = 0; i < parallel->step.n_feeds; i++)
+        parallel->base.has_pipe |= parallel->step.feeds[i].input.is_pipe;
     return VOCAB_OK;
 }

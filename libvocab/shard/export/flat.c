@@ -41,7 +41,7 @@ const vocab_export_format vocab_export_npy = {.name = "npy",
 static vocab_status check_llmc(const vocab_export_plan *plan, vocab_error *err) {
     if (plan->stats->n_ids <= INT32_MAX) return VOCAB_OK;
     return vocab_fail(err, VOCAB_ERR_LIMIT,
-                      "an llmc file holds under 2^31 ids, and there are %" PRIu64 "; compile the corpus in parts",
+                      "an llmc file holds under 2^31 ids, and there are %" PRIu64 "; export it in several, with --part",
                       plan->stats->n_ids);
 }
 

@@ -7,12 +7,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { PIECE_BYTES = 1 << 20 };
+
 static vocab_status check_replaceable(const char *path, bool force, vocab_error *err) {
     struct stat about;
     if (!*vocab_path_name(path) || (!lstat(path, &about) && !S_ISREG(about.st_mode)))
         return vocab_fail(err, VOCAB_ERR_USAGE, "%s is not a plain file; name the file to write", path);
     if (force || !vocab_path_exists(path)) return VOCAB_OK;
-    return vocab_fail(err, VOCAB_ERR_USAGE, "%s already exists; --force replaces it", path);
+    return vocab_fail(err, VOCAB_ERR_USAGE,
+                      "%s already exists; --force replaces it, and --resume checks that it is this one", path);
 }
 
 static vocab_status open_file(vocab_outbox *outbox, const vocab_path *path, bool force, vocab_error *err) {
@@ -44,15 +47,43 @@ vocab_status vocab_outbox_write(const vocab_outbox *outbox, size_t file, uint64_
                                err);
 }
 
+static vocab_status compare(const vocab_outbox_file *file, uint64_t n_bytes, vocab_buf *pair, bool *is_same,
+                            vocab_error *err) {
+    uint64_t n_old_bytes;
+    VOCAB_TRY(vocab_file_size(file->path.text, &n_old_bytes, err));
+    *is_same = n_old_bytes == n_bytes;
+    for (uint64_t offset = 0, n; *is_same && (n = VOCAB_MIN(n_bytes - offset, PIECE_BYTES)); offset += n) {
+        pair->n = 0;
+        VOCAB_TRY(vocab_file_read_part(file->path.text, offset, n, pair, err));
+        VOCAB_TRY(vocab_file_read_part(file->hidden.text, offset, n, pair, err));
+        *is_same = !memcmp(pair->at, pair->at + n, n);
+    }
+    return VOCAB_OK;
+}
+
+static vocab_status check_same(const vocab_outbox_file *file, uint64_t n_bytes, vocab_error *err) {
+    vocab_buf pair = {0};
+    bool is_same;
+    vocab_status rc = compare(file, n_bytes, &pair, &is_same, err);
+    free(pair.at);
+    if (rc || is_same) return rc;
+    return vocab_fail(err, VOCAB_ERR_USAGE, "%s is not what this export gives; --force replaces it", file->path.text);
+}
+
 vocab_status vocab_outbox_publish(vocab_outbox *outbox, uint64_t *n_bytes, vocab_error *err) {
     vocab_outbox_file *files = outbox->files;
+    size_t n_done = 0;
     *n_bytes = 0;
     for (size_t i = 0; i < outbox->n_files; i++) {
         uint64_t n_file_bytes;
         VOCAB_TRY(vocab_file_finish(&files[i].fd, files[i].path.text, err));
         VOCAB_TRY(vocab_file_size(files[i].hidden.text, &n_file_bytes, err));
         *n_bytes += n_file_bytes;
+        if (!outbox->resumes || !vocab_path_exists(files[i].path.text)) continue;
+        VOCAB_TRY(check_same(&files[i], n_file_bytes, err));
+        n_done++;
     }
+    if (n_done == outbox->n_files) return VOCAB_OK;
     if (outbox->n_files > 1 && unlink(files->path.text) && errno != ENOENT)
         return vocab_fail_os(err, "cannot replace %s", files->path.text);
     for (size_t i = outbox->n_files; i--;) {

@@ -17,6 +17,7 @@ typedef struct {
     vocab_strings made_folders;
     size_t n_files;
     vocab_outbox_file files[VOCAB_OUTBOX_FILES];
+    bool resumes; /* the caller's to set: a file that exists is not replaced, and must have the same bytes */
     bool is_published;
 } vocab_outbox;
 

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "base/digest.h"
 #include "base/limits.h"
 #include "base/unicode.h"
 #include "tokenizer/load/declared.h"
@@ -165,6 +166,14 @@ static void append_end_token(vocab_draft *draft) {
     VOCAB_PUSH(layout, slot);
 }
 
+static void digest_sources(const vocab_draft *draft) {
+    const vocab_json_file *files[] = {&draft->file, &draft->side.config, &draft->side.special_tokens,
+                                      &draft->side.added_tokens};
+    uint64_t *digest = &draft->tokenizer->origin.digest;
+    for (size_t i = 0; i < VOCAB_COUNT(files); i++) vocab_digest_buf(digest, &files[i]->text);
+    vocab_digest_number(digest, draft->end_id);
+}
+
 static vocab_status build(vocab_draft *draft, vocab_error *err) {
     vocab_tokenizer *t = draft->tokenizer;
     VOCAB_PUSH(&t->layout, (vocab_slot){.holds = VOCAB_SLOT_FIRST_TEXT});
@@ -181,6 +190,7 @@ static vocab_status build(vocab_draft *draft, vocab_error *err) {
     if (wants_end(draft)) VOCAB_TRY(find_end_token(draft, err));
     if (draft->options->append_eos) append_end_token(draft);
     VOCAB_TRY(vocab_note_declared(draft, err));
+    digest_sources(draft);
     return t->steps.failed || t->layout.failed || t->conflicts.failed ? vocab_fail_memory(err) : VOCAB_OK;
 }
 

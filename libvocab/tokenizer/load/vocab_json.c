@@ -1,6 +1,7 @@
 /* vocab.json with merges.txt: GPT-2's byte-level BPE, which is what Hugging Face makes of the pair. */
 #include <stdio.h>
 
+#include "base/digest.h"
 #include "base/unicode.h"
 #include "tokenizer/load/json.h"
 #include "tokenizer/normalize/normalizers.h"
@@ -63,6 +64,7 @@ static vocab_status load_merges(vocab_draft *draft, vocab_bpe *bpe, const char *
         if ((rc = vocab_merge_reader_finish(&reader, rc, err))) vocab_error_prefix(err, vocab_path_name(path));
     }
     if (!rc) look_for_missing_merges(draft, reader.n_merges);
+    vocab_digest_buf(&draft->tokenizer->origin.digest, &text);
     free(text.at);
     return rc;
 }

@@ -1,0 +1,29 @@
+/* Values in a row of bytes, for files that only the same build reads back. */
+#pragma once
+
+#include "base/buf.h"
+
+/* A small number takes one byte. */
+void vocab_put_number(vocab_buf *out, uint64_t number);
+void vocab_put_str(vocab_buf *out, vocab_str bytes);
+void vocab_put_text(vocab_buf *out, const char *text); /* may be NULL */
+
+/* A value's own bytes. Any pointer among them means nothing when it is read back. */
+#define VOCAB_PUT_PLAIN(out, value) vocab_buf_add(out, &(value), sizeof(value))
+
+/* Once it is broken all that is taken is zero or empty, so a long run of takes needs one check at its end. */
+typedef struct {
+    vocab_str rest;
+    bool is_broken;
+} vocab_tape;
+
+/* A number above `most` breaks the tape. */
+uint64_t vocab_take_number(vocab_tape *tape, uint64_t most);
+
+/* Both point into the tape. */
+vocab_str vocab_take_str(vocab_tape *tape);
+const char *vocab_take_text(vocab_tape *tape);
+
+void vocab_take_bytes(vocab_tape *tape, void *out, size_t n_bytes);
+
+#define VOCAB_TAKE_PLAIN(tape, value) vocab_take_bytes(tape, &(value), sizeof(value))

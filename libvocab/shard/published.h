@@ -1,0 +1,16 @@
+/* An output that is already there, for a run that may only find that it has nothing left to do. */
+#pragma once
+
+#include "shard/manifest.h"
+#include "shard/staging.h"
+
+typedef struct vocab_published vocab_published;
+
+/* The staging must outlive it. Damage, here and below, is an error that names --force. */
+vocab_status vocab_published_open(vocab_staging *staging, vocab_published **out, vocab_error *err);
+void vocab_published_free(vocab_published *published);
+
+/* Fails unless a sound shard of this hash follows the last that was found. Gives `file` that shard's name. */
+vocab_status vocab_published_find_shard(vocab_published *published, vocab_stored_file *file, vocab_error *err);
+
+vocab_status vocab_published_check_attachments(vocab_published *published, vocab_error *err);
