@@ -5,7 +5,7 @@ import re
 import pytest
 from support import MODEL, REVIEWS, ROOT, TESTDATA, VOCAB, dump, failure, reference_ids, run, write
 
-COMMANDS = ["compile", "check", "verify", "export", "diff", "inspect", "dump", "explain"]
+COMMANDS = ["compile", "check", "verify", "export", "merge", "diff", "inspect", "dump", "explain"]
 CHECK = ("check", REVIEWS, *MODEL)
 
 
