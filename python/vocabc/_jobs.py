@@ -9,7 +9,7 @@ from typing import Any
 
 from . import _library as c
 from ._arrow_plugin import table_opener, use_pyarrow
-from ._errors import Refused
+from ._errors import Refused, UsageError
 from ._options import set_options
 from ._progress import Meter, Progress, is_watched
 from ._relay import Abandoned, Relay
@@ -78,12 +78,23 @@ def _watcher(progress: Watcher, cleanup: ExitStack) -> Callable[[Progress], obje
     return meter.show
 
 
+def _sources(source: Any) -> list[Any]:
+    if not isinstance(source, list | tuple):
+        return [] if source is None else [source]
+    if not source:  # as from a glob that matched nothing, which must not pass for a check with no corpus
+        raise UsageError("the list of sources is empty")
+    if all(type(row) is dict for row in source):
+        names = dict.fromkeys(name for row in source for name in row)
+        return [{name: [row.get(name) for row in source] for name in names}]
+    return list(source)
+
+
 def _run(command: str, source: Any, progress: Watcher, options: dict[str, Any]) -> Report:
     use_pyarrow()
     job = _Job(command)
     page = options.pop("html", None)
     page = page and Path(page)
-    for each in source if isinstance(source, list | tuple) else [] if source is None else [source]:
+    for each in _sources(source):
         job.add(each, options)
     with ExitStack() as cleanup:
         set_options(job.handle, options, cleanup)
@@ -102,8 +113,9 @@ def _unless_refused(report: Report) -> Report:
 def compile(source: Any, output: StrPath, *, progress: Watcher = None, **options: Any) -> Report:
     """Tokenizes a corpus and publishes its shards in the folder `output`, or raises Refused if it does not fit.
 
-    A source is a path, a Hugging Face dataset, a pandas or Polars frame, a dict of columns, anything with
-    `__arrow_c_stream__`, or a list of those. `model` may be a torch.nn.Module, and `vocab` a Hugging Face tokenizer.
+    A source is a path, a Hugging Face dataset, a pandas or Polars frame, anything with `__arrow_c_stream__`,
+    or a list of those; or a dict of columns, or a list of dicts for rows.
+    `model` may be a torch.nn.Module, and `vocab` a Hugging Face tokenizer.
     `progress` is a function of a Progress, or says whether to show a line; by default, on a terminal or in a notebook.
     """
     return _unless_refused(_run("compile", source, progress, {**options, "output": output}))

@@ -75,16 +75,23 @@ class _ReadOnce:
         return dataclasses.replace(start, batches=itertools.chain(start.batches, later.batches))
 
 
+def _to_arrow(values: Any) -> Any:
+    if isinstance(values, str | bytes):
+        raise TypeError("it is one text, and not a list of them")
+    if _is_from("torch", values, "Tensor"):
+        values = values.numpy(force=True)
+    if _is_from("numpy", values, "ndarray") and values.ndim == 2:  # a padded batch
+        return pa.FixedSizeListArray.from_arrays(pa.array(values.ravel()), values.shape[1])
+    return pa.array(values, from_pandas=True)
+
+
 def _read_columns(by_name: Mapping[str, Any]) -> Reader:
     @functools.cache
     def convert(name: str) -> Any:
-        values = by_name[name]
-        if getattr(values, "ndim", 1) > 1:  # a padded batch, as a tensor or an array
-            values = values.tolist()
         try:
-            return pa.array(values, from_pandas=True)
+            return _to_arrow(by_name[name])
         except (pa.ArrowException, TypeError, OverflowError, UnicodeError) as error:
-            raise TypeError(f'the column "{name}" does not hold values of one type that Arrow has: {error}') from None
+            raise TypeError(f'the column "{name}" cannot be read: {error}') from None
 
     def read(columns: list[str]) -> Reading:
         table = pa.table({name: convert(name) for name in top_columns(by_name, columns)})

@@ -23,10 +23,6 @@ SIZES = {"vocab": VOCAB, "embedding_size": ROWS}
 LABELS = {**SIZES, "label": "label", "head_size": 3}
 
 
-def ids_in(folder):
-    return [row["input_ids"].tolist() for row in vocabc.open(folder)]
-
-
 def test_a_report_is_the_command_lines():
     printed = run("check", REVIEWS, *MODEL, "--label", "label", "--head-size", 2, "--json", status=1)
     report = vocabc.check(REVIEWS, **{**LABELS, "head_size": np.int64(2)}, html="page.html")
@@ -92,6 +88,8 @@ def test_a_live_tokenizer_brings_its_added_tokens():
         (REVIEWS, {"force": True}, vocabc.UsageError, "--force does not apply to check"),
         (REVIEWS, {"text": "a\0b"}, ValueError, "NUL"),
         ("absent.jsonl", {}, FileNotFoundError, "cannot open absent.jsonl"),
+        ([], {}, vocabc.UsageError, "is empty"),
+        ({"text": "abc"}, {}, TypeError, "it is one text"),
         (7, {}, TypeError, "not int"),
         (pa.chunked_array([["a"]]), {}, TypeError, "no table of named columns"),
         ({"text": ["a", 1]}, {}, TypeError, 'the column "text"'),
@@ -119,6 +117,7 @@ def stream_of(batches, schema):
 SOURCES = {
     "table": lambda table: table,
     "columns": lambda table: {**table.to_pydict(), "unread": [object()] * len(table)},
+    "rows": lambda table: table.to_pylist(),
     "slices": lambda table: [table[:1000], table[:0], table[1000:]],
     "stream of few rows at a time": lambda table: stream_of(table.to_batches(50), table.schema),
 }
