@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from ._errors import Damaged, Error, FileError, Refused, UsageError
-from ._jobs import check, compile, diff, explain, export, verify
+from ._jobs import check, compile, diff, explain, export, merge, verify
 from ._library import version as __version__
 from ._progress import Progress
 from ._report import Diff, Example, FieldSummary, Finding, Report
@@ -50,6 +50,7 @@ __all__ = [
     "explain",
     "export",
     "histogram",
+    "merge",
     "open",
     "verify",
 ]

@@ -1,6 +1,7 @@
 """Parquet and IPC files through pyarrow, in the same batches as the plug-in's, so that both give the same shards."""
 
 import ctypes
+import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,25 +20,51 @@ def _batch_rows(group: Any, columns: list[str]) -> int:
     return int(min(max(BATCH_BYTES / n_bytes * group.num_rows, 1), MAX_BATCH_ROWS))
 
 
-def read_parquet(path: bytes, columns: list[str]) -> Reading:
-    import pyarrow.parquet
+class _Parquet:
+    """A row group at a time, since each has rows of its own size."""
 
-    file = pa.OSFile(path)
-    reader = pyarrow.parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
-    whole, n_rows, n_bytes, n_rows_read = reader.schema_arrow, reader.metadata.num_rows, file.size(), 0
-    present = [name for name in dict.fromkeys(columns) if find_path(whole, name)]
+    def __init__(self, path: bytes) -> None:
+        from pyarrow.parquet import ParquetFile
 
-    def batches() -> Iterator[pa.RecordBatch]:
-        nonlocal n_rows_read
-        for group in range(reader.num_row_groups):
-            n_batch_rows = _batch_rows(reader.metadata.row_group(group), present)
-            for batch in reader.iter_batches(n_batch_rows, [group], present, use_threads=False):
-                n_rows_read += batch.num_rows
+        file = pa.OSFile(path)
+        self.reader = ParquetFile(file, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
+        self._n_bytes, self._n_rows = file.size(), self.reader.metadata.num_rows
+        self._first_group = self.n_rows_read = self.n_bytes_read = 0
+
+    def _bytes_after(self, n_rows: int) -> int:
+        return int(n_rows / self._n_rows * self._n_bytes)
+
+    def _pass(self, n_rows: int) -> None:
+        self.n_rows_read += n_rows
+        if self.n_rows_read < self._n_rows:
+            self.n_bytes_read = self._bytes_after(self.n_rows_read)
+
+    def leave_out(self, n_bytes: int) -> None:
+        while n_bytes and self._first_group < self.reader.num_row_groups:
+            n_rows = self.reader.metadata.row_group(self._first_group).num_rows
+            end = self.n_rows_read + n_rows
+            if n_rows < 0 or end >= self._n_rows or self._bytes_after(end) > n_bytes:
+                return
+            self._pass(n_rows)
+            self._first_group += 1
+
+    def batches(self, columns: list[str]) -> Iterator[pa.RecordBatch]:
+        for group in range(self._first_group, self.reader.num_row_groups):
+            n_batch_rows = _batch_rows(self.reader.metadata.row_group(group), columns)
+            for batch in self.reader.iter_batches(n_batch_rows, [group], columns, use_threads=False):
+                self._pass(batch.num_rows)
                 yield batch
-        if n_rows_read != n_rows:
-            raise ValueError(f"it gives {n_rows_read} rows, but its footer says {n_rows}")
+        if self.n_rows_read != self._n_rows:
+            raise ValueError(f"it gives {self.n_rows_read} rows, but its footer says {self._n_rows}")
 
-    return choose(whole, columns, batches(), lambda: n_bytes * n_rows_read // max(n_rows, n_rows_read, 1))
+
+def read_parquet(path: bytes, columns: list[str], n_bytes_unwanted: int) -> Reading:
+    file = _Parquet(path)
+    file.leave_out(n_bytes_unwanted)
+    whole = file.reader.schema_arrow
+    present = [name for name in dict.fromkeys(columns) if find_path(whole, name)]
+    reading = choose(whole, columns, file.batches(present), lambda: file.n_bytes_read)
+    return dataclasses.replace(reading, has_left_out=file.n_rows_read > 0)
 
 
 def _stream_batches(reader: Any, file: pa.NativeFile) -> Iterator[pa.RecordBatch]:
@@ -72,7 +99,7 @@ def read_ipc(path: bytes, columns: list[str]) -> Reading:
         for n_read in range(n_batches):
             yield reader.get_batch(n_read)
 
-    return choose(whole, columns, batches(), lambda: int(file.size() * n_read // max(n_batches, 1)))
+    return choose(whole, columns, batches(), lambda: int(file.size() // max(n_batches, 1) * n_read))
 
 
 def _wrap_column(column: Any, n_rows: int) -> pa.Array:

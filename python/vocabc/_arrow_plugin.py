@@ -27,6 +27,8 @@ Wanted = c.struct(
     on_name=c.WriteFunction,
     context=pointer,
     n_bytes_read=c_uint64,
+    n_bytes_unwanted=c_uint64,
+    has_left_out=c_bool,
 )
 Column = c.struct(name=c_char_p, type=c_int, offsets=POINTER(ctypes.c_int32), values=pointer)
 Rows = c.struct(columns=POINTER(Column), n_columns=c_size_t, n_rows=c_size_t)
@@ -103,6 +105,8 @@ def _open(read: Callable[[list[str]], Reading], run: Runner, wanted: Any, out: A
     reading = run(lambda: read(columns))
     for name in map(str.encode, reading.names):
         wanted.on_name(wanted.context, name, len(name))
+    if reading.has_left_out:
+        wanted.has_left_out, wanted.n_bytes_read = True, reading.n_bytes_read()
     _streams[serial := next(_serials)] = _OpenStream(reading, wanted, run)
     functions = (ctypes.cast(function, pointer) for function in (_get_schema, _get_next, _get_last_error, _release))
     out[0] = Stream(*functions, serial)
@@ -125,7 +129,10 @@ def _open_file(wanted: Any, out: Any, problem: int) -> int:
     def read(columns: list[str]) -> Reading:
         from ._arrow_files import read_ipc, read_parquet
 
-        return (read_parquet if wanted.contents.is_parquet else read_ipc)(wanted.contents.path, columns)
+        file = wanted.contents
+        return (
+            read_parquet(file.path, columns, file.n_bytes_unwanted) if file.is_parquet else read_ipc(file.path, columns)
+        )
 
     return _answer(lambda: _open(read, lambda work: work(), wanted.contents, out), problem)
 

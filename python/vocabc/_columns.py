@@ -15,6 +15,7 @@ class Reading:
     schema: pa.Schema  # of those that were asked for, like the batches
     batches: Iterator[pa.RecordBatch]
     n_bytes_read: Callable[[], int]
+    has_left_out: bool = False  # the first batches, which were unwanted
 
 
 def find_path(fields: Iterable[pa.Field], name: str) -> list[int]:

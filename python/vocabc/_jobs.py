@@ -48,8 +48,8 @@ class _Job:
         done, total = ticks.n_bytes_done, ticks.n_bytes_total
         if None not in self._table_rows:
             done, total = ticks.n_records, sum(filter(None, self._table_rows))
-        first_error = ticks.first_error.decode(errors="replace") if ticks.first_error else None
-        return Progress(ticks.n_records, min(done / total, 1.0) if total else None, first_error)
+        first_error, notice = (line and line.decode(errors="replace") for line in (ticks.first_error, ticks.notice))
+        return Progress(ticks.n_records, min(done / total, 1.0) if total else None, first_error, notice)
 
     def run(self, watch: Callable[[Progress], object]) -> Report:
         def goes_on(_context: None, ticks: Any) -> bool:
@@ -134,6 +134,11 @@ def verify(source: Any, *, progress: Watcher = None, **options: Any) -> Report:
 def export(source: StrPath, output: StrPath, *, progress: Watcher = None, **options: Any) -> Report:
     """Writes a compiled folder in a trainer's `format`, or raises Refused."""
     return _unless_refused(_run("export", source, progress, {**options, "output": output}))
+
+
+def merge(folder: StrPath, *, progress: Watcher = None, **options: Any) -> Report:
+    """Publishes what runs of `compile` with `part` have staged in a folder, or raises Refused."""
+    return _unless_refused(_run("merge_parts", folder, progress, options))
 
 
 def diff(first: StrPath, second: StrPath) -> Diff:

@@ -12,6 +12,7 @@ class Progress:
     records: int
     fraction: float | None  # None if the input's size is unknown
     first_error: str | None
+    notice: str | None  # on how the run begins, such as what it resumes; given once
 
 
 def is_watched() -> bool:
@@ -26,6 +27,9 @@ class Meter:
 
     def show(self, progress: Progress) -> None:
         elapsed = time.monotonic() - self._started
+        if progress.notice:
+            self.clear()
+            print(progress.notice, file=sys.stderr)
         if elapsed < _QUIET_SECONDS:
             return
         if progress.first_error and not self._has_told_error:

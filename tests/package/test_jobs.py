@@ -169,7 +169,7 @@ def test_progress_reaches_the_end():
     for source in (REVIEWS, pa.Table.from_pylist(reviews())):
         seen = []
         vocabc.check(source, **SIZES, progress=seen.append)
-        assert seen[-1] == vocabc.Progress(300, 1.0, None)
+        assert seen[-1] == vocabc.Progress(300, 1.0, None, None)
 
 
 def test_ctrl_c_from_a_thread_that_runs_meanwhile(capsys, monkeypatch):
@@ -213,6 +213,18 @@ def test_pyarrow_gives_the_plugins_bytes_and_finds_its_damage(name):
         assert [finding.code for finding in vocabc.check(write(name, whole[:n_bytes]), **options).findings] == [
             "damaged"
         ]
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.feather"])
+def test_parts_of_one_file_are_the_programs_parts(name):
+    table = pa.Table.from_pylist(reviews() * 70)
+    pq.write_table(table, name, row_group_size=4000) if name.endswith("parquet") else write_ipc(table, name)
+    for part in ("0/2", "1/2"):
+        run("compile", name, *MODEL, "-o", "expected", "--part", part)
+        assert 0 < vocabc.compile(name, "out", **SIZES, part=part).records < len(table)
+    run("merge", "expected")
+    assert vocabc.merge("out").records == len(table) and snapshot("out") == snapshot("expected")
+    pytest.raises(vocabc.UsageError, vocabc.compile, table, "other", **SIZES, part="0/2").match("--part")
 
 
 def test_pyarrow_exports_the_plugins_bytes():
