@@ -98,8 +98,9 @@ vocab_status vocab_writer_place(vocab_writer *writer, const vocab_group *group, 
  * is only advice: fsync reports what failed. */
 static void start_write_back(int fd, uint64_t start, uint64_t end) {
     uint64_t first = start / WRITE_BACK_BYTES, last = end / WRITE_BACK_BYTES;
-    if (first < last)
-        sync_file_range(fd, first * WRITE_BACK_BYTES, (last - first) * WRITE_BACK_BYTES, SYNC_FILE_RANGE_WRITE);
+    if (first == last) return;
+    first -= VOCAB_MIN(first, 2); /* again, for the groups that other threads wrote late */
+    sync_file_range(fd, first * WRITE_BACK_BYTES, (last - first) * WRITE_BACK_BYTES, SYNC_FILE_RANGE_WRITE);
 }
 
 vocab_status vocab_writer_write(const vocab_writer *writer, const vocab_group *group, uint64_t offset,

@@ -41,6 +41,21 @@ def test_only_what_stems_from_the_first_character_is_marked(seed):
     harness.assert_ids(records, harness.encode(harness.reference(spec), records), harness.save(spec))
 
 
+@pytest.mark.parametrize("seed", SEEDS[:12])
+def test_unigram_is_cut_at_seams_between_marks(seed):
+    """T5's layout, where a sum restarts at each mark. Few distinct scores make ties, which its rounding decides."""
+    rng = random.Random(seed)
+    spec = components.random_spec(rng)
+    scheme = rng.choice(["always", "first", "never"])
+    spec["pre_tokenizer"] = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": scheme, "split": True}
+    parts = ["▁", "▁a", "a", "aa", "aaa", "b", "ab", ".", "..", "▁.", "/", "//", "0", "00", "中", "é"]
+    scores = [-rng.uniform(1, 12) for _ in range(4)]
+    vocab = [[part, rng.choice(scores)] for part in ["<unk>", *rng.sample(parts, 14)]]
+    spec |= {"model": {"type": "Unigram", "unk_id": 0, "vocab": vocab}, "added_tokens": [], "post_processor": None}
+    records = ["".join(rng.choices([*parts, *"   {<", "<unk>"], k=rng.randrange(60))) for _ in range(1000)]
+    harness.assert_ids(records, harness.encode(harness.reference(spec), records), harness.save(spec))
+
+
 DEEPSEEK = [
     r"\p{N}{1,3}",
     "[一-龥\u3040-ゟ゠-ヿ]+",

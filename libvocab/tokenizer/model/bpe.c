@@ -96,9 +96,12 @@ vocab_bpe *vocab_add_bpe(vocab_steps *steps, const vocab_dictionary *dictionary)
     bpe->unknown_id = VOCAB_NO_ID;
     vocab_dictionary_bytes(dictionary, bpe->byte_ids);
     vocab_buf character = {0};
+    uint32_t *lowest = &bpe->merges.pairs.first_id;
+    *lowest = vocab_dictionary_find(dictionary, vocab_str_of(VOCAB_SPACE_MARK));
     for (uint32_t c = 0; c < VOCAB_COUNT(bpe->character_ids); c++, character.n = 0) {
         vocab_utf8_add(&character, c);
         bpe->character_ids[c] = vocab_dictionary_find(dictionary, vocab_buf_str(&character));
+        if (c > ' ') *lowest = VOCAB_MIN(*lowest, bpe->character_ids[c]);
     }
     free(character.at);
     return character.failed ? NULL : bpe;

@@ -60,8 +60,10 @@ vocab_status vocab_dictionary_reserve(vocab_dictionary *dictionary, size_t n_tok
         return vocab_fail(err, VOCAB_ERR_LIMIT, "%zu tokens are past the limit of %d", n_tokens, VOCAB_MAX_ROWS);
     dictionary->n_buckets = 2 * n_tokens / VOCAB_BUCKET_SLOTS + 16;
     dictionary->buckets = vocab_pages_new(dictionary->n_buckets * sizeof *dictionary->buckets);
-    return dictionary->buckets && VOCAB_RESERVE(&dictionary->tokens.by_id, n_tokens) ? VOCAB_OK
-                                                                                     : vocab_fail_memory(err);
+    dictionary->by_two_bytes = calloc(1 << 16, sizeof *dictionary->by_two_bytes);
+    return dictionary->buckets && dictionary->by_two_bytes && VOCAB_RESERVE(&dictionary->tokens.by_id, n_tokens)
+               ? VOCAB_OK
+               : vocab_fail_memory(err);
 }
 
 vocab_status vocab_dictionary_add(vocab_dictionary *dictionary, vocab_str spelling, uint64_t id, vocab_error *err) {
@@ -79,6 +81,8 @@ vocab_status vocab_dictionary_add(vocab_dictionary *dictionary, vocab_str spelli
     dictionary->n_spellings += !rest;
     if (!rest) rest = take_slot(dictionary, &lookup);
     *rest = (*rest & ~(uint64_t)ID_MASK) | id;
+    if (spelling.n == 2)
+        dictionary->by_two_bytes[(uint8_t)spelling.at[0] << 8 | (uint8_t)spelling.at[1]] = id ^ VOCAB_NO_ID;
     return VOCAB_OK;
 }
 
@@ -105,5 +109,6 @@ bool vocab_dictionary_bytes(const vocab_dictionary *dictionary, uint32_t ids[256
 
 void vocab_dictionary_free(vocab_dictionary *dictionary) {
     vocab_tokens_free(&dictionary->tokens);
+    free(dictionary->by_two_bytes);
     vocab_pages_free(dictionary->buckets, dictionary->n_buckets * sizeof *dictionary->buckets);
 }

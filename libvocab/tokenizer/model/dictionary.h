@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     vocab_tokens tokens;
     vocab_dictionary_bucket *buckets;
+    uint32_t *by_two_bytes; /* again, the spellings of two bytes: the id XOR VOCAB_NO_ID */
     size_t n_buckets, n_spellings;
 } vocab_dictionary;
 
@@ -33,6 +34,10 @@ uint32_t vocab_dictionary_find(const vocab_dictionary *dictionary, vocab_str spe
 bool vocab_dictionary_bytes(const vocab_dictionary *dictionary, uint32_t ids[256]);
 
 void vocab_dictionary_free(vocab_dictionary *dictionary);
+
+static inline uint32_t vocab_dictionary_find_two(const vocab_dictionary *dictionary, const char *bytes) {
+    return dictionary->by_two_bytes[(uint8_t)bytes[0] << 8 | (uint8_t)bytes[1]] ^ VOCAB_NO_ID;
+}
 
 /* ---- A lookup in two halves, so that many can wait for memory at once ---- */
 

@@ -45,7 +45,8 @@ vocab_status vocab_pairs_build(vocab_pairs *pairs, const vocab_merge_list *list,
     pairs->first_ranks = (void *)(pairs->slots + pairs->n_slots);
     pairs->merges = (void *)(pairs->first_ranks + VOCAB_FIRST_IDS);
     for (size_t i = 0; i < n_merges; i++) {
-        uint32_t left = list->at[i].pair >> 32, right = (uint32_t)list->at[i].pair;
+        uint32_t left = (list->at[i].pair >> 32) - pairs->first_id,
+                 right = (uint32_t)list->at[i].pair - pairs->first_id;
         if ((left | right) < VOCAB_FIRST_IDS) pairs->first_ranks[left][right] = i + 1;
     }
     if (n_merges) memcpy(pairs->merges + 1, list->at, n_merges * sizeof *pairs->merges);

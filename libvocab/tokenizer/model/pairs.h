@@ -17,8 +17,9 @@ enum { VOCAB_FIRST_IDS = 256 };
 /* Zeroed, it is empty. */
 typedef struct {
     vocab_merge *merges;                      /* by rank, from 1 on */
-    uint32_t (*first_ranks)[VOCAB_FIRST_IDS]; /* of the pairs of low ids, which are the bytes in most vocabs */
-    uint32_t *slots; /* a rank in the bits of rank_mask, and some of its pair's hash in the others; 0 if free */
+    uint32_t (*first_ranks)[VOCAB_FIRST_IDS]; /* of the pairs of ids from first_id on */
+    uint32_t first_id; /* set before building: where the commonest characters start, in most vocabs */
+    uint32_t *slots;   /* a rank in the bits of rank_mask, and some of its pair's hash in the others; 0 if free */
     size_t n_slots, n_bytes;
     uint32_t rank_mask;
     uint64_t multiplier;

@@ -46,28 +46,24 @@ VOCAB_INLINE void answer_by_pairs(const rounds *r) {
     }
 }
 
+/* The id is what a symbol spells with the next, or VOCAB_NO_ID. */
+VOCAB_INLINE void note_spelled(const rounds *r, size_t word, uint32_t at, uint32_t id) {
+    uint32_t none = -(uint32_t)(id == VOCAB_NO_ID), rank = r->merges.ranks ? r->merges.ranks[id & ~none] : id;
+    r->queue->spellings[word].joined_ids[at] = id;
+    r->queue->words[word].keys[at] = rank << PLACE_BITS | at | none | -(uint32_t)(rank == VOCAB_NO_ID);
+}
+
 VOCAB_INLINE void answer_by_spelling(const rounds *r) {
     vocab_lookup lookups[MOST_QUESTIONS];
-    uint32_t ranks[MOST_QUESTIONS];
+    uint32_t ids[MOST_QUESTIONS];
     for (size_t i = 0; i < r->n_questions; i++) {
         question q = r->questions[i];
         const vocab_queued_spelling *spelling = &r->queue->spellings[q.word];
         size_t start = spelling->starts[q.at], end = spelling->starts[r->queue->words[q.word].next[q.next]];
         lookups[i] = vocab_dictionary_ask(r->merges.dictionary, (vocab_str){spelling->text + start, end - start});
     }
-    for (size_t i = 0; i < r->n_questions; i++) {
-        question q = r->questions[i];
-        uint32_t id = ranks[i] = vocab_dictionary_answer(r->merges.dictionary, &lookups[i]);
-        r->queue->spellings[q.word].joined_ids[q.at] = id;
-    }
-    for (size_t i = 0; r->merges.ranks && i < r->n_questions; i++) {
-        uint32_t none = -(uint32_t)(ranks[i] == VOCAB_NO_ID);
-        ranks[i] = r->merges.ranks[ranks[i] & ~none] | (VOCAB_NO_ID & none);
-    }
-    for (size_t i = 0; i < r->n_questions; i++) {
-        question q = r->questions[i];
-        r->queue->words[q.word].keys[q.at] = ranks[i] << PLACE_BITS | q.at | -(uint32_t)(ranks[i] == VOCAB_NO_ID);
-    }
+    for (size_t i = 0; i < r->n_questions; i++) ids[i] = vocab_dictionary_answer(r->merges.dictionary, &lookups[i]);
+    for (size_t i = 0; i < r->n_questions; i++) note_spelled(r, r->questions[i].word, r->questions[i].at, ids[i]);
 }
 
 VOCAB_INLINE void answer(rounds *r) {
@@ -100,6 +96,7 @@ static void take_whole_words(vocab_merge_queue *queue) {
 
 VOCAB_INLINE void start(rounds *r, size_t index) {
     vocab_queued_word *word = &r->queue->words[index];
+    const vocab_queued_spelling *spelling = &r->queue->spellings[index];
     const vocab_pairs *pairs = &r->merges.pairs;
     for (size_t first = 0; first <= word->n_ids; first += BLOCK) {
         for (size_t i = 0; i < BLOCK; i++) word->keys[first + i] = NO_KEY;
@@ -108,9 +105,12 @@ VOCAB_INLINE void start(rounds *r, size_t index) {
     }
     if (r->n_questions + word->n_ids >= MOST_QUESTIONS) answer(r);
     for (uint32_t at = 1; at < word->n_ids; at++) {
-        uint32_t left = word->ids[at], right = word->ids[at + 1];
+        uint32_t left = word->ids[at] - pairs->first_id, right = word->ids[at + 1] - pairs->first_id;
         if (r->by_pairs && (left | right) < VOCAB_FIRST_IDS)
             word->keys[at] = key_for_pair(pairs, pairs->first_ranks[left][right], at);
+        else if (!r->by_pairs && spelling->starts[at + 2] - spelling->starts[at] == 2)
+            note_spelled(r, index, at,
+                         vocab_dictionary_find_two(r->merges.dictionary, spelling->text + spelling->starts[at]));
         else
             ask_if(r, true, index, at, at + 1);
     }
