@@ -58,7 +58,7 @@ $(KERNELS)/no-driver/libcuda.so.1:
 
 # ---- Tests ----
 
-COUNT_SOURCES := $(filter-out %/image.c,$(wildcard libvocab/count/*.c)) \
+COUNT_SOURCES := $(filter-out %/image.c %/lengths.c,$(wildcard libvocab/count/*.c)) \
     $(addprefix libvocab/base/,error.c escape.c cpu.c)
 COUNT_LIBS := -lutf8proc -ldl -lm
 KERNEL_TEST_OBJECTS := $(call objects,$(COUNT_SOURCES) \
