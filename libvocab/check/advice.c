@@ -135,6 +135,11 @@ static void advise_length_mismatch(vocab_finding *finding, const vocab_evidence 
                            "mend the step that made the files; one stray line break shifts every later line");
 }
 
+static void advise_unchecked(vocab_finding *finding, const vocab_evidence *evidence) {
+    if (evidence->request.plan)
+        vocab_buf_add_text(&finding->help, "if the loader reads it, give it a field in the plan");
+}
+
 static void advise_truncated(vocab_finding *finding, const vocab_evidence *evidence) {
     vocab_strings_take(&finding->notes,
                        vocab_format("%s sets the limit", vocab_field_of(finding, evidence)->limit.from));
@@ -189,8 +194,9 @@ static void advise_unknown_rate(vocab_finding *finding, const vocab_evidence *ev
 static void advise_unused_class(vocab_finding *finding, const vocab_evidence *evidence) {
     const vocab_field *field = vocab_field_of(finding, evidence);
     vocab_strings_take(&finding->notes, vocab_format("the size is from %s", field->table.size_from));
-    vocab_buf_add_text(&finding->help, "the model cannot learn a class that has no record; add some, or renumber with "
-                                       "--classes for a smaller head");
+    vocab_buf_add_text(&finding->help, "the model cannot learn a class that has no record; add some, or renumber ");
+    vocab_buf_printf(&finding->help, "with %s for a smaller head",
+                     evidence->request.plan ? "the field's vocab" : "--classes");
 }
 
 static void advise_fits_only_compiled(vocab_finding *finding, const vocab_evidence *evidence) {
@@ -212,6 +218,7 @@ static vocab_wording *const closer_words[VOCAB_N_CODES] = {
     [VOCAB_DOUBLE_BOS] = advise_double_bos,
     [VOCAB_UNKNOWN_RATE] = advise_unknown_rate,
     [VOCAB_UNUSED_CLASS] = advise_unused_class,
+    [VOCAB_UNCHECKED_COLUMN] = advise_unchecked,
     [VOCAB_DROPPED] = advise_dropped,
     [VOCAB_LENGTH_MISMATCH] = advise_length_mismatch,
     [VOCAB_TRUNCATED] = advise_truncated,

@@ -1,5 +1,6 @@
 /* A finding's first line: the catalogue's, unless the evidence allows closer words. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "check/advice.h"
@@ -109,7 +110,7 @@ static void state_holes(vocab_finding *finding, const vocab_evidence *evidence) 
 
 static void state_unknown_rate(vocab_finding *finding, const vocab_evidence *evidence) {
     const vocab_field_stats *stats = &evidence->stats[finding->field];
-    uint64_t tenths = (1000.0 * (double)finding->count) / (double)(stats->n_ids - stats->n_ignored) + 0.5;
+    long tenths = lround(1000.0 * (double)finding->count / (double)(stats->n_ids - stats->n_ignored));
     vocab_buf_printf(&finding->message, "%d.%d%% of the ids in %s are the unknown token", (int)tenths / 10,
                      (int)tenths % 10, vocab_field_of(finding, evidence)->name);
 }

@@ -66,7 +66,7 @@ static void quote_answered(void *lane, const vocab_str texts[2], vocab_stretch p
 static bool encode_answered(const vocab_encoder *encoder, void *lane, const vocab_record *record, vocab_batch *batch) {
     size_t field = encoder->field;
     vocab_u32s *ids = &batch->columns[field].values;
-    vocab_str texts[2];
+    vocab_str texts[2] = {0};
     vocab_text_remarks remarks = {0};
     size_t n_before = ids->n;
     if (!read_texts(encoder, record, batch, texts)) return true;

@@ -241,6 +241,15 @@ def length_mismatch():
 
 
 @case
+def length_mismatch__files():
+    fields = {
+        name: {"file": write(f"{name}.txt", lines), "encode": "ids", "size": 9}
+        for name, lines in [("source", "1\n2\n"), ("target", "3\n")]
+    }
+    return "check", "--plan", write("plan.json", json.dumps({"fields": fields}))
+
+
+@case
 def size_conflict():
     flags = model(DECODER, vocab_size=64)
     write_safetensors("model/model.safetensors", {"transformer.wte.weight": table(ROWS)})

@@ -1,5 +1,7 @@
 """Faults that crash nothing: found in text, in ids and in shards wherever they can be known, and not in sound data."""
 
+from pathlib import Path
+
 import pytest
 from corpora import LABELS
 from faulty import labelled, own_vocab
@@ -116,3 +118,9 @@ def test_holes_in_stored_shards_matter_once_the_table_is_too_small():
     )
     assert not findings("verify", "out")
     assert "vocab-holes" in findings("verify", "out", "--embedding-size", 2)
+
+
+def test_a_warning_that_only_the_end_shows_still_refuses_under_strict():
+    run("compile", labelled([0, 2]), *model(), "--strict", "-o", "out", status=1)
+    assert not Path("out").exists()
+    run("compile", labelled([0, 2]), *model(), "--strict", "--allow", "unused-class", "-o", "out")
