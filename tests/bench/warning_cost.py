@@ -80,8 +80,8 @@ def main() -> None:
     parser.add_argument("--without", required=True, help="the program linked with without_warnings.c")
     parser.add_argument("--scratch", type=Path, required=True)
     parser.add_argument("--corpus", type=Path, required=True, help='a JSONL file with a column "text"')
-    parser.add_argument("--bytes", type=int, default=40_000_000)
-    parser.add_argument("--runs", type=int, default=20)
+    parser.add_argument("--bytes", type=int, default=10_000_000)
+    parser.add_argument("--runs", type=int, default=40)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=arguments.scratch) as folder:
         compare_all(arguments, Path(folder))
