@@ -1,6 +1,8 @@
 /* A finding's notes and help: the catalogue's, unless the evidence allows closer words. */
 #include "check/advice.h"
 
+#include <fnmatch.h>
+
 #include <inttypes.h>
 
 #include "base/shell.h"
@@ -62,10 +64,14 @@ static void advise_unknown_symbol(vocab_finding *finding, const vocab_evidence *
 
 static void advise_bad_label(vocab_finding *finding, const vocab_evidence *evidence) {
     const vocab_field *field = vocab_field_of(finding, evidence);
+    bool is_fraction = !fnmatch("*\" is [-0-9]*.*", finding->examples[0].at.detail, 0);
+    if (field->type != VOCAB_VALUES_FLOATS && is_fraction && !evidence->request.plan)
+        vocab_strings_take(&finding->notes, strdup("for scores, pass --task regression or --task multi-label"));
     if (field->type != VOCAB_VALUES_FLOATS) return;
     vocab_strings_take(&finding->notes, vocab_format("%s sets how many", field->table.size_from));
-    vocab_buf_add_text(&finding->help, "give each record a number for each row of the head, or pass --task classes if "
-                                       "the labels are classes");
+    vocab_buf_add_text(&finding->help,
+                       "give each record a number for each row of the head; or give the model that many "
+                       "(num_labels), and pass it as --head-size; or pass --task classes if the labels are classes");
 }
 
 static bool is_about_a_part(const vocab_finding *finding) {

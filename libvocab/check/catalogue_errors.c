@@ -151,7 +151,8 @@ const vocab_entry vocab_error_entries[VOCAB_FIRST_WARNING] = {
     .symptoms = "CPU: ValueError: Expected input batch_size (4) to match target batch_size (3).\n",
     .counts = "record",
     .message = "lengths that must agree differ",
-    .help = "mend the step that made them; for a tag on each word, name the column of words with --words",
+    .help = "mend the step that made them; for a tag on each word, name the column of words with --words; "
+            "for a value for each class, pass --task multi-label",
 },
 [VOCAB_SIZE_CONFLICT] = {
     .name = "size-conflict",

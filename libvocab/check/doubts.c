@@ -35,11 +35,20 @@ bool vocab_are_many_unknown(uint64_t count, const vocab_field_stats *stats) {
     return 100 * count > percent * (stats->n_ids - stats->n_ignored);
 }
 
+/* A plan's stand-in may be an ordinary symbol too. */
+static uint64_t count_replaced(const vocab_evidence *evidence, int field) {
+    for (size_t i = 0; i < evidence->faults.n; i++)
+        if (evidence->faults.at[i].code == VOCAB_REPLACED && evidence->faults.at[i].field == field)
+            return evidence->faults.at[i].count;
+    return 0;
+}
+
 static void check_unknown_rate(vocab_evidence *evidence, const vocab_fault *sighting) {
     const vocab_field *field = &evidence->fields[sighting->field];
     const vocab_field_stats *stats = &evidence->stats[sighting->field];
     if (field->marks.unknown.id >= field->table.n_rows) return;
     uint64_t count = evidence->counts[sighting->field][field->marks.unknown.id];
+    if (field->translation && field->translation->has_unknown) count = count_replaced(evidence, sighting->field);
     if (!vocab_are_many_unknown(count, stats)) return;
     vocab_fault fault = *sighting;
     fault.count = count;

@@ -117,11 +117,18 @@ void vocab_records_list_columns(vocab_record_reader *reader, const char *wanted,
     if (list.nearest.best) vocab_buf_printf(out, "; did you mean \"%s\"?", list.best);
 }
 
+static void name_once(vocab_strings *out, vocab_str name) {
+    for (size_t i = 0; i < out->n; i++)
+        if (vocab_str_is(name, out->at[i])) return;
+    vocab_strings_take(out, strndup(name.at, name.n));
+}
+
 void vocab_records_name_columns(vocab_record_reader *reader, vocab_strings *out) {
+    enum { MOST_RECORDS = 1000, MOST_KEYS = 1000 };
     vocab_str names = vocab_buf_str(&reader->chunk->names);
     vocab_record record;
-    if (!names.n && take_sound(reader, &record) && record.whole)
+    for (size_t n = 0; !names.n && n < MOST_RECORDS && take_sound(reader, &record) && record.whole; n++)
         VOCAB_JSON_KEYS(key, record.whole)
-            vocab_strings_take(out, strndup(vocab_json_string(key).at, vocab_json_string(key).n));
+            if (out->n < MOST_KEYS) name_once(out, vocab_json_string(key));
     while (names.n) vocab_strings_take(out, strdup(vocab_take_name(&names).at));
 }

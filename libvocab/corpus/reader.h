@@ -77,7 +77,7 @@ typedef struct {
 vocab_columns_found vocab_records_find_columns(vocab_record_reader *reader, size_t n_most_records);
 void vocab_records_list_columns(vocab_record_reader *reader, const char *wanted, vocab_buf *out);
 
-/* Appends the names of the file's columns; or, where each record names its own, those of the first sound one. */
+/* Appends the names of the file's columns; or, where each record names its own, those of the first thousand. */
 void vocab_records_name_columns(vocab_record_reader *reader, vocab_strings *out);
 
 /* For a format with the one column `name`: marks the plan's columns that are it, and then gives them a cell. */

@@ -21,7 +21,7 @@ enum {
 /* What truncation takes out of a record. */
 typedef struct {
     size_t n_whole;
-    vocab_stretch gaps[2];
+    vocab_stretch gaps[3]; /* of two texts, in either order, and of padding at the end */
 } vocab_cut;
 
 typedef struct {

@@ -9,12 +9,17 @@
 
 enum { KEY_BYTES = 64 };
 
-static bool is_decimal(const char *text) {
-    static const char digits[] = "0123456789";
-    text += *text == '-' || *text == '+';
-    size_t n_whole = strspn(text, digits);
-    if (text[n_whole] == '.') text += 1 + strspn(text + n_whole + 1, digits);
-    return n_whole && !text[n_whole];
+static size_t count_digits(vocab_str text) {
+    size_t n = 0;
+    while (n < text.n && text.at[n] >= '0' && text.at[n] <= '9') n++;
+    return n;
+}
+
+bool vocab_class_is_number(vocab_str name) {
+    name = vocab_str_from(name, name.n && (*name.at == '-' || *name.at == '+'));
+    size_t n_whole = count_digits(name);
+    vocab_str rest = vocab_str_from(name, n_whole);
+    return n_whole && (!rest.n || (*rest.at == '.' && 1 + count_digits(vocab_str_from(rest, 1)) == rest.n));
 }
 
 /* The key may lie in `room`. */
@@ -25,7 +30,7 @@ static vocab_str key_of(const vocab_classes *classes, vocab_str name, char room[
     if (strlen(room) < name.n) return name;
     if (!strcasecmp(room, "true")) return vocab_str_of("true");
     if (!strcasecmp(room, "false")) return vocab_str_of("false");
-    if (!is_decimal(room)) return name;
+    if (!vocab_class_is_number(name)) return name;
     int64_t whole;
     vocab_cell number = {.text = room, .n = name.n, .type = VOCAB_JSON_NUMBER};
     if (!vocab_number_is_whole(&number, &whole))

@@ -16,6 +16,9 @@ typedef struct {
     bool renumbers;     /* a number is looked up too, and is not its own id */
 } vocab_classes;
 
+/* Whether a name is a decimal number. */
+bool vocab_class_is_number(vocab_str name);
+
 /* Where it renumbers, 3, 3.0 and "03" are one class. Returns false when out of memory. */
 bool vocab_classes_add(vocab_classes *classes, vocab_str name, uint32_t id);
 

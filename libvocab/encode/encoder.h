@@ -17,8 +17,13 @@ typedef struct {
     bool (*encode)(const vocab_encoder *encoder, void *lane, const vocab_record *record, vocab_batch *batch);
 } vocab_encoder_kind;
 
-/* Whether a list has a value for each id of the first field, and so is cut with it. */
-typedef enum { VOCAB_UNPAIRED, VOCAB_MAY_BE_PAIRED, VOCAB_PAIRED } vocab_pairing;
+/* How a list stands to the ids of its leader, an earlier field. */
+typedef enum {
+    VOCAB_UNPAIRED,
+    VOCAB_MAY_BE_PAIRED, /* where it is as long */
+    VOCAB_PAIRED,        /* it has a value for each, and is cut with them */
+    VOCAB_SHIFTED,       /* it is as long, but is cut on its own */
+} vocab_pairing;
 
 typedef enum { VOCAB_ANY_SHAPE, VOCAB_SCALARS, VOCAB_LISTS } vocab_shape;
 
@@ -37,6 +42,7 @@ struct vocab_encoder {
     bool takes_scalars; /* as an input too */
     bool needs_labels;  /* a record with none is an error */
     vocab_pairing pairing;
+    size_t leader;
     vocab_shape shape;
 
     const struct vocab_symbols *symbols; /* for encode/symbols.h */

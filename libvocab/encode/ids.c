@@ -1,5 +1,6 @@
 /* Labels, and ids that are already tokens. */
 #include "encode/cells.h"
+#include "encode/cut_tokenized.h"
 #include "encode/length.h"
 #include "encode/numbers.h"
 #include "encode/translation.h"
@@ -56,46 +57,20 @@ bool vocab_encode_id_cell(const vocab_encoder *encoder, const vocab_cell *cell, 
 
 /* ---- Lists ---- */
 
-/* How many of a list's ids, from an index on, are these. All or none. */
-static size_t count_if_there(vocab_items items, size_t start, vocab_id_run run) {
-    if (start > items.n || run.n > items.n - start) return 0;
-    while (items.n_taken < start)
-        if (items.packed)
-            items.n_taken = start;
-        else
-            vocab_items_take(&items);
-    for (size_t i = 0; i < run.n; i++) {
-        const vocab_cell *item = vocab_items_take(&items);
-        int64_t id;
-        if (item->type != VOCAB_JSON_NUMBER || !vocab_number_is_whole(item, &id) || id != run.at[i]) return 0;
-    }
-    return run.n;
-}
-
-/* Where the vocab is known, the special tokens around a text are kept. */
-static vocab_cut own_cut(const vocab_encoder *encoder, const vocab_items *items, vocab_batch *batch) {
-    uint32_t limit = batch->fields[encoder->field].limit.n_ids;
-    vocab_stretch text = {0, items->n};
-    vocab_frame frame = {0};
-    if (encoder->tokenizer && batch->handling.truncates && limit && items->n > limit) {
-        frame = vocab_tokenizer_frame(encoder->tokenizer);
-        text.n -= text.start = count_if_there(*items, 0, frame.opening);
-        if (text.n >= frame.closing.n) text.n -= count_if_there(*items, items->n - frame.closing.n, frame.closing);
-    }
-    size_t n_excess = vocab_gate_length(batch, encoder->field, items->n, items->n - text.n);
-    return vocab_cut_within(items->n, text, n_excess, frame.cuts_left);
+static void report_mismatch(const vocab_encoder *encoder, size_t n_items, vocab_batch *batch) {
+    if (batch->lacks_ids) return;
+    vocab_faults_add(&batch->faults, VOCAB_LENGTH_MISMATCH, encoder->field, batch->place,
+                     "\"%s\" has %zu, but %s has %zu", vocab_encoder_column(encoder, 0), n_items,
+                     batch->fields[encoder->leader].name, batch->cuts[encoder->leader].n_whole);
 }
 
 static vocab_cut choose_cut(const vocab_encoder *encoder, const vocab_items *items, vocab_batch *batch) {
-    const vocab_cut *leader = &batch->cuts[0];
-    if (encoder->pairing == VOCAB_UNPAIRED) return own_cut(encoder, items, batch);
-    if (items->n == leader->n_whole) return *leader;
-    if (encoder->pairing == VOCAB_MAY_BE_PAIRED) return own_cut(encoder, items, batch);
-    if (!batch->lacks_ids)
-        vocab_faults_add(&batch->faults, VOCAB_LENGTH_MISMATCH, encoder->field, batch->place,
-                         "\"%s\" has %zu, but %s has %zu", vocab_encoder_column(encoder, 0), items->n,
-                         batch->fields[0].name, leader->n_whole);
-    return (vocab_cut){.n_whole = items->n};
+    const vocab_cut *leader = &batch->cuts[encoder->leader];
+    vocab_pairing pairing = encoder->pairing;
+    bool is_as_long = items->n == leader->n_whole;
+    if (!is_as_long && (pairing == VOCAB_PAIRED || pairing == VOCAB_SHIFTED)) report_mismatch(encoder, items->n, batch);
+    if (is_as_long && (pairing == VOCAB_PAIRED || pairing == VOCAB_MAY_BE_PAIRED)) return *leader;
+    return pairing == VOCAB_PAIRED ? (vocab_cut){.n_whole = items->n} : vocab_cut_tokenized(encoder, *items, batch);
 }
 
 /* Ids that all fit 32 bits, with nothing to translate, pass the gate at once. */

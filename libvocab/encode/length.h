@@ -14,11 +14,13 @@ vocab_cut vocab_cut_within(size_t n_whole, vocab_stretch text, size_t n_excess, 
 vocab_cut vocab_cut_pair(size_t n_whole, const vocab_stretch texts[2], size_t n_excess, bool cuts_left);
 
 static inline size_t vocab_cut_length(const vocab_cut *cut) {
-    return cut->n_whole - cut->gaps[0].n - cut->gaps[1].n;
+    return cut->n_whole - cut->gaps[0].n - cut->gaps[1].n - cut->gaps[2].n;
 }
 
 static inline bool vocab_cut_keeps(const vocab_cut *cut, size_t position) {
-    return position - cut->gaps[0].start >= cut->gaps[0].n && position - cut->gaps[1].start >= cut->gaps[1].n;
+    for (size_t i = 0; i < VOCAB_COUNT(cut->gaps); i++)
+        if (position - cut->gaps[i].start < cut->gaps[i].n) return false;
+    return true;
 }
 
 /* Cuts the record that ends the values. */

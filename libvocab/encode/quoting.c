@@ -94,7 +94,7 @@ void vocab_quote_ids(vocab_batch *batch, size_t field, size_t n_ids) {
 
 static size_t before_cut(const vocab_cut *cut, size_t position) {
     bool is_swapped = cut->gaps[1].start < cut->gaps[0].start;
-    for (size_t i = 0; i < VOCAB_COUNT(cut->gaps); i++)
+    for (size_t i = 0; i < 2; i++)
         if (position >= cut->gaps[i ^ is_swapped].start) position += cut->gaps[i ^ is_swapped].n;
     return position;
 }

@@ -1,7 +1,9 @@
 /* The list is written as the run goes, so it may be longer than memory, and may be a pipe. */
 #include "job/bad_records.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <sys/stat.h>
 
 #include "base/decimal.h"
@@ -16,11 +18,24 @@ static bool is_same_file(const char *a, const char *b) {
     return !stat(a, &x) && !stat(b, &y) && S_ISREG(x.st_mode) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
 }
 
+/* A slip of the shell's completion must not cost a corpus or a vocab. */
+static bool holds_something_else(const char *path) {
+    struct stat about;
+    char line[PATH_MAX + 256] = "";
+    FILE *file = !stat(path, &about) && S_ISREG(about.st_mode) && about.st_size ? fopen(path, "re") : NULL;
+    if (!file) return false;
+    bool is_list = fgets(line, sizeof line, file) && !fnmatch("{\"file\": *, \"record\": *, \"code\": *", line, 0);
+    fclose(file);
+    return !is_list;
+}
+
 vocab_status vocab_bad_list_open(vocab_bad_list *list, const vocab_job *job, vocab_error *err) {
     if (!(list->path = job->settings[VOCAB_OPT_BAD_RECORDS].text)) return VOCAB_OK;
     for (size_t i = 0; i < job->inputs.n; i++)
         if (is_same_file(list->path, job->inputs.at[i]))
             return vocab_fail(err, VOCAB_ERR_USAGE, "--bad-records would overwrite the input %s", list->path);
+    if (holds_something_else(list->path) && !is_same_file(list->path, "/dev/stdout"))
+        return vocab_fail(err, VOCAB_ERR_USAGE, "--bad-records would overwrite %s, which is no such list", list->path);
     return (list->file = fopen(list->path, "we")) ? VOCAB_OK : vocab_fail_os(err, "cannot write %s", list->path);
 }
 

@@ -117,15 +117,37 @@ static vocab_status fail_column(const vocab_plan *plan, size_t column, vocab_rec
     return VOCAB_ERR_USAGE;
 }
 
+static vocab_status fail_late_column(const char *file, const char *name, vocab_error *err) {
+    bool is_label = vocab_str_starts(vocab_str_of(name), vocab_str_of("label"));
+    return vocab_fail(err, VOCAB_ERR_USAGE,
+                      "%s has a column \"%s\", which the corpus's first file lacks; give the two to separate runs%s",
+                      file, name, is_label ? ", or leave it out with --no-label" : "");
+}
+
+/* The first record is enough where it has all that is needed. */
+static vocab_status find_columns(const vocab_plan *plan, vocab_record_reader *reader, const vocab_chunk *chunk,
+                                 vocab_columns_found *found, vocab_error *err) {
+    bool has_all = true;
+    VOCAB_TRY(vocab_records_open(reader, chunk, &plan->columns, err));
+    *found = vocab_records_find_columns(reader, 1);
+    for (size_t i = 0; i < plan->columns.n; i++) has_all &= found->has[i] || !plan->is_needed[i];
+    if (has_all) return VOCAB_OK;
+    VOCAB_TRY(vocab_records_open(reader, chunk, &plan->columns, err));
+    *found = vocab_records_find_columns(reader, SIZE_MAX);
+    return VOCAB_OK;
+}
+
 /* A column that no record at the start of a file has is a wrong flag, and not a million bad records. */
 vocab_status vocab_corpus_check_columns(const vocab_corpus *corpus, vocab_record_reader *reader,
                                         const vocab_chunk *chunk, vocab_faults *faults, vocab_error *err) {
     const vocab_plan *plan = &corpus->plan;
     const char *file = vocab_input_name(chunk->input);
-    VOCAB_TRY(vocab_records_open(reader, chunk, &plan->columns, err));
-    vocab_columns_found found = vocab_records_find_columns(reader, SIZE_MAX);
-    for (size_t i = 0; found.is_known && i < plan->columns.n; i++)
+    vocab_columns_found found;
+    VOCAB_TRY(find_columns(plan, reader, chunk, &found, err));
+    for (size_t i = 0; found.is_known && i < plan->columns.n; i++) {
         if (plan->is_needed[i] && !found.has[i]) return fail_column(plan, i, reader, err);
+        if (!plan->is_needed[i] && found.has[i] && plan->encoders->kind != &vocab_encode_ids) return fail_late_column(file, plan->columns.names[i], err);
+    }
     for (const vocab_encoder *encoder = plan->encoders; encoder < plan->encoders + plan->n_encoders; encoder++)
         if (encoder->kind == &vocab_encode_ids && !encoder->classes && encoder->column_names == &plan->columns)
             vocab_check_width(faults, plan->fields, encoder->field, found.dtypes[encoder->columns[0]], file);

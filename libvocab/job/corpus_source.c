@@ -5,6 +5,7 @@
 #include "encode/quoting.h"
 #include "encode/triage.h"
 #include "job/corpus.h"
+#include "job/equivalent.h"
 #include "job/plan_file/parallel_source.h"
 #include "job/plan_file/plan_file.h"
 #include "job/repairs.h"

@@ -109,6 +109,7 @@ static void test_special(const vocab_run_context *context, const vocab_declared_
                          const char *path) {
     vocab_side side = declared->is_decoders ? VOCAB_DECODER_SIDE : VOCAB_ENCODER_SIDE;
     uint32_t n_rows = vocab_sizes_embedding(context->sizes, side);
+    if (!n_rows && context->evidence->is_compiled) n_rows = context->evidence->fields->table.n_rows;
     if (!n_rows || declared->id < n_rows) return;
     vocab_example *example =
         vocab_faults_count_as(&context->evidence->faults, VOCAB_SPECIAL_ID_RANGE, is_error, 0, vocab_whole_file(path));
@@ -183,6 +184,10 @@ static void note_unchecked(const vocab_sizes *sizes, vocab_evidence *evidence) {
                                vocab_format("%s %s%s, so %s was not checked",
                                             model->ignores_segments ? "the model has no" : "no", field->table.name,
                                             model->ignores_segments ? "" : " is known", field->name));
+    if (model->positions.kind == VOCAB_POSITIONS_HARD && sizes->max_length.n > model->positions.longest.n)
+        vocab_strings_take(&evidence->not_checked,
+                           vocab_format("--max-length overrides %s, so lengths past its %" PRIu32 " were passed",
+                                        model->positions.longest.from, model->positions.longest.n));
     if (has_labels || sizes->head.n || (model->lm_head.n && !model->is_classifier)) return;
     note(evidence, sizes->model_name ? "no labels were read, so no head was checked"
                                      : "no --head-size was given, so no labels or targets were checked");

@@ -33,6 +33,10 @@ static bool is_given(const planner *p, vocab_option_id option) {
     return p->settings[option].is_given;
 }
 
+static bool names_text(const planner *p) {
+    return is_given(p, VOCAB_OPT_TEXT) || is_given(p, VOCAB_OPT_TEXT_PAIR) || is_given(p, VOCAB_OPT_WORDS);
+}
+
 static vocab_status check_flags(const planner *p, vocab_error *err) {
     static const vocab_option_id rivals[][2] = {
         {VOCAB_OPT_LABEL, VOCAB_OPT_NO_LABEL},  {VOCAB_OPT_LABEL, VOCAB_OPT_TARGET},
@@ -138,6 +142,7 @@ static vocab_status plan_text(const planner *p, vocab_error *err) {
         vocab_plan_read_column(plan, encoder, pair, "--text-pair", false);
         add_segments(p, vocab_tokenizer_segments(plan->tokenizer));
     }
+    if (!names_text(p)) refuse_if_present(plan, id_columns[INPUT_IDS]);
     return has_target ? add_target(p, is_joined ? encoder : NULL, err)
                       : add_text_labels(p, is_words ? encoder : NULL, err);
 }
@@ -153,11 +158,22 @@ static bool has_only_targets(const planner *p) {
            p->sizes->model.shape == VOCAB_MODEL_ENCODER_DECODER;
 }
 
+/* A decoder's inputs are its labels moved on by one. */
+static void follow_labels(const planner *p, vocab_encoder *encoder) {
+    for (size_t i = 0; p->sizes->model.shape == VOCAB_MODEL_ENCODER_DECODER && i < p->plan->n_fields; i++) {
+        const vocab_field *field = &p->plan->fields[i];
+        if (field->role != VOCAB_ROLE_LABEL || vocab_field_is_classes(field)) continue;
+        encoder->pairing = VOCAB_SHIFTED;
+        encoder->leader = i;
+    }
+}
+
 static void add_ids(const planner *p, column which) {
     vocab_encoder *encoder = vocab_plan_add_encoder(p->plan, &vocab_encode_ids);
     vocab_plan_read_column(p->plan, encoder, id_columns[which], NULL, true);
     if (which == INPUT_IDS || which == DECODER_INPUT_IDS) {
-        encoder->tokenizer = p->plan->tokenizer;
+        if (which == DECODER_INPUT_IDS) follow_labels(p, encoder);
+        if (encoder->pairing != VOCAB_SHIFTED) encoder->tokenizer = p->plan->tokenizer;
         add_tokens(p, id_columns[which], which == INPUT_IDS ? VOCAB_ENCODER_SIDE : VOCAB_DECODER_SIDE);
         return;
     }
@@ -210,10 +226,6 @@ static vocab_status plan_ids(const planner *p, vocab_error *err) {
 
 /* ---- Choosing ---- */
 
-static bool names_text(const planner *p) {
-    return is_given(p, VOCAB_OPT_TEXT) || is_given(p, VOCAB_OPT_TEXT_PAIR) || is_given(p, VOCAB_OPT_WORDS);
-}
-
 static vocab_status find_columns(planner *p, vocab_error *err) {
     vocab_column_names columns = {.names[TEXT] = vocab_text_column(p->context->job), .n = N_COLUMNS};
     for (column i = INPUT_IDS; i < TEXT; i++) {
@@ -238,6 +250,21 @@ static bool is_tokenized(const planner *p) {
            (!p->found.is_known && !has_vocab);
 }
 
+static bool pads_with(const vocab_tokenizer *tokenizer, uint32_t id) {
+    const vocab_declared_tokens *declared = vocab_tokenizer_declared(tokenizer);
+    for (size_t i = 0; i < declared->n; i++)
+        if (declared->at[i].id == id && !strcmp(declared->at[i].key, "pad_token")) return true;
+    return false;
+}
+
+static void set_marks(vocab_plan *plan, bool may_be_padded) {
+    for (vocab_field *field = plan->fields; field < plan->fields + plan->n_fields; field++) {
+        if (!field->tokens || vocab_field_is_classes(field)) continue;
+        field->marks = vocab_marks_of(field->tokens, plan->tokenizer);
+        field->marks.unknown.is_known &= !may_be_padded || !pads_with(plan->tokenizer, field->marks.unknown.id);
+    }
+}
+
 vocab_status vocab_plan_from_flags(vocab_plan *plan, const vocab_run_context *context, vocab_column_survey *survey,
                                    vocab_error *err) {
     planner p = {plan, context, context->job->settings, context->sizes, .survey = survey};
@@ -253,9 +280,7 @@ vocab_status vocab_plan_from_flags(vocab_plan *plan, const vocab_run_context *co
     p.has_labels = reads_labels || has_target;
     if (!reads_labels) VOCAB_TRY(vocab_plan_forbid_label_options(context->job, err));
     VOCAB_TRY(takes_ids ? plan_ids(&p, err) : plan_text(&p, err));
-    for (vocab_field *field = plan->fields; field < plan->fields + plan->n_fields; field++)
-        if (field->tokens && !vocab_field_is_classes(field))
-            field->marks = vocab_marks_of(field->tokens, plan->tokenizer);
+    set_marks(plan, takes_ids);
     context->evidence->n_fields = plan->n_fields;
     return vocab_fit_vocab(context, plan->tokenizer, err);
 }

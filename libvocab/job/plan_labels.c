@@ -36,10 +36,25 @@ static vocab_status name_classes(vocab_plan *plan, const vocab_run_context *cont
         VOCAB_TRY(given ? vocab_classes_from_list(classes, given, err)
                         : vocab_classes_from_model(classes, &context->sizes->model, err));
     if (!classes->by_key.n) return VOCAB_OK;
+    const char *ignored = context->job->settings[VOCAB_OPT_IGNORE_INDEX].text;
+    vocab_cell mark = {.text = ignored, .n = ignored ? strlen(ignored) : 0, .type = VOCAB_JSON_STRING};
+    if (given && ignored && vocab_classes_find(classes, &mark, &(int64_t){0}))
+        return vocab_fail(err, VOCAB_ERR_USAGE, "%s is both --ignore-index and one of --classes", ignored);
     encoder->classes = classes;
     plan->fields[plan->n_fields - 1].tokens = &classes->names;
     if (given) vocab_fit_tokens(context->evidence, plan->n_fields - 1, "--classes");
     return VOCAB_OK;
+}
+
+static bool is_far_below(uint32_t n_head_rows, uint32_t n_embedding_rows) {
+    return n_head_rows <= n_embedding_rows / 4;
+}
+
+/* A pretrained encoder is given a tagger's head by --head-size alone, and no vocab is that small. */
+static bool is_head_for_tags(const vocab_sizes *sizes) {
+    enum { MOST_TAGS = 256 };
+    return sizes->model.shape == VOCAB_MODEL_ENCODER && sizes->head.n && sizes->head.n <= MOST_TAGS &&
+           is_far_below(sizes->head.n, sizes->model.embedding.n);
 }
 
 static void pair_with_ids(const vocab_sizes *sizes, vocab_encoder *encoder, vocab_field *field) {
@@ -60,7 +75,8 @@ vocab_status vocab_plan_add_labels(vocab_plan *plan, const vocab_run_context *co
     vocab_column_look look;
     VOCAB_TRY(vocab_column_survey_look(survey, labels.column, &look, err));
     bool is_of_words = encoder, is_tags = is_of_words && look.shape != VOCAB_SCALARS;
-    bool must_be_classes = is_of_words || sizes->model.is_classifier || settings[VOCAB_OPT_CLASSES].is_given ||
+    bool must_be_classes = is_of_words || is_head_for_tags(sizes) || sizes->model.is_classifier ||
+                           settings[VOCAB_OPT_CLASSES].is_given ||
                            (settings[VOCAB_OPT_TASK].is_given && settings[VOCAB_OPT_TASK].number != VOCAB_TASK_CLASSES);
     bool is_classes = must_be_classes || look.shape != VOCAB_LISTS;
     bool is_floats = choose_task(context, is_classes, is_tags) != VOCAB_TASK_CLASSES;
@@ -78,7 +94,7 @@ vocab_status vocab_plan_add_labels(vocab_plan *plan, const vocab_run_context *co
     if (!must_be_classes && !sizes->head.n) encoder->shape = is_classes ? VOCAB_SCALARS : VOCAB_LISTS;
     if (!is_of_words) pair_with_ids(sizes, encoder, field);
     if (is_classes) return name_classes(plan, context, encoder, err);
-    if (plan->tokenizer && field->n_embedding_rows && sizes->model.lm_head.n) {
+    if (plan->tokenizer && sizes->model.lm_head.n && !is_far_below(field->table.n_rows, field->n_embedding_rows)) {
         encoder->tokenizer = plan->tokenizer;
         field->tokens = vocab_tokenizer_tokens(plan->tokenizer);
     }

@@ -16,6 +16,3 @@ void vocab_judge_empty(vocab_evidence *evidence);
 
 /* Whether that is certain already, whatever is still to be read. */
 bool vocab_has_dropped_too_many(const vocab_job *job, const vocab_evidence *evidence);
-
-/* For a run that writes nothing: adds fits-only-compiled if it passes, but only through a repair. */
-void vocab_warn_if_repaired(const vocab_job *job, const vocab_plan *plan, vocab_evidence *evidence, const char *path);

@@ -77,7 +77,14 @@ static void keep_share(const slot_state *unit, vocab_batch *batch) {
         vocab_column_keep(&batch->columns[i], unit->n_skipped, end);
 }
 
-static void pass_gate(const char *dir, vocab_batch *batch) {
+static void check_pairing(vocab_batch *batch, size_t field, size_t record) {
+    uint32_t n_labels = batch->columns[field].lengths.at[record], n_ids = batch->columns->lengths.at[record];
+    if (n_labels != n_ids && !(n_labels & VOCAB_SCALAR))
+        vocab_faults_add(&batch->faults, VOCAB_LENGTH_MISMATCH, field, batch->place, "%s has %u, but %s has %u",
+                         batch->fields[field].name, n_labels, batch->fields->name, n_ids);
+}
+
+static void pass_gate(const vocab_stored *stored, const char *dir, vocab_batch *batch) {
     bool is_triaged = vocab_triage_is_needed(&batch->handling);
     batch->place = vocab_whole_file(dir);
     for (size_t record = 0; record < batch->columns[0].lengths.n; record++) {
@@ -85,6 +92,7 @@ static void pass_gate(const char *dir, vocab_batch *batch) {
         if (is_triaged) vocab_triage_begin(batch);
         for (size_t i = 0; i < batch->n_fields; i++) {
             size_t n_values = vocab_length(batch->columns[i].lengths.at[record]);
+            if (stored->is_paired[i]) check_pairing(batch, i, record);
             vocab_gate_length(batch, i, n_values, 0);
             vocab_gate_record(batch, i, n_values);
             vocab_watch_record(batch, i, n_values);
@@ -107,7 +115,7 @@ static vocab_status fill(vocab_source *base, size_t lane, size_t slot, vocab_bat
         return VOCAB_OK;
     }
     if (!rc) keep_share(unit, batch);
-    if (!rc) pass_gate(unit->dataset->dir, batch);
+    if (!rc) pass_gate(&source->stored, unit->dataset->dir, batch);
     unit->span.n_records = batch->columns[0].lengths.n;
     return rc;
 }

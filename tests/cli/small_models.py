@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from support import write
+from support import records, run, write, write_jsonl
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 SPECIALS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"]
@@ -59,3 +59,20 @@ def model(config=CLASSIFIER, vocab=None, name="model", **changes):
 def ids(text):
     """Of tokens with spaces between them."""
     return [ID[token] for token in text.split()]
+
+
+def labelled(labels, column="label"):
+    return write_jsonl({"text": "a b", column: label} for label in labels)
+
+
+def compile_(*args):
+    run("compile", *args, "-o", "out", "--force")
+    return records("out")
+
+
+def labels_of(*args):
+    return [record["labels"] for record in compile_(*args)]
+
+
+def codes(*args):
+    return list(run("check", *args, "--json").findings)

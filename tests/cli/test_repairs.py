@@ -66,6 +66,7 @@ def test_dropping_keeps_the_rest_and_lists_each(mixed):
 
 
 def test_a_refused_run_lists_the_same_records(mixed):
+    write("bad.jsonl", '{"file": "old", "record": 0, "line": 1, "code": "id-range", "field": null}\n')
     assert set(refusal("check", "corpus.jsonl", *model(), "--bad-records", "bad.jsonl")) == set(FAULTS)
     assert [(row["file"], row["record"], row["line"], row["code"]) for row in listed("bad.jsonl")] == mixed[1]
 
@@ -136,6 +137,8 @@ def test_an_allowed_record_is_stored():
         (["--max-dropped", "3"], "--drop-bad"),
         *((["--drop-bad", f"--max-dropped={most}"], "share") for most in ["101%", "-1", "0.5", "%"]),
         (["--bad-records", "corpus.jsonl"], "overwrite"),
+        (["--bad-records", "model/tokenizer.json"], "overwrite"),
+        (["--classes", "0,9", "--ignore-index", 9], "both"),
         (["--bad-records", "nowhere/bad.jsonl"], "cannot write"),
         (["--bad-records", "/dev/full"], "cannot write"),
     ],
@@ -164,6 +167,8 @@ class Rows(list):
     [
         ([1, 2.0, 3], ["--classes", "1,2,3"]),
         (['a"b', "c", -100], ["--classes", 'c,a"b']),
+        ([1, "2", 0.5], ["--classes", "02,1.0,+0.50"]),
+        ([True, False], ["--classes", "true,false"]),
         (["yes", 1], []),
         ([0, -1, 9], ["--ignore-index=-1", "--drop-bad", "--bad-records", "bad.jsonl"]),
         ([[255, 1, 3]], ["--ignore-index", 255, "--classes", "1,2,3"]),

@@ -4,28 +4,26 @@ import json
 import random
 import struct
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
-from small_models import CLASSIFIER, DECODER, ID, MASKED, ROWS, SEQ2SEQ, TAGGER, ids, model, tokenizer
-from support import dump, failure, records, refusal, run, write, write_jsonl, write_texts
-
-
-def labelled(labels, column="label"):
-    return write_jsonl({"text": "a b", column: label} for label in labels)
-
-
-def compile_(*args):
-    run("compile", *args, "-o", "out", "--force")
-    return records("out")
-
-
-def labels_of(*args):
-    return [record["labels"] for record in compile_(*args)]
-
-
-def codes(*args):
-    return list(run("check", *args, "--json").findings)
+from small_models import (
+    DECODER,
+    ID,
+    MASKED,
+    ROWS,
+    SEQ2SEQ,
+    TAGGER,
+    codes,
+    compile_,
+    ids,
+    labelled,
+    labels_of,
+    model,
+    tokenizer,
+)
+from support import failure, refusal, run, write, write_jsonl, write_texts
 
 
 def random_words(rng, most):
@@ -132,6 +130,18 @@ def test_a_record_with_nothing_to_learn(labels):
     assert refusal("check", labelled([[4], labels]), *model(SEQ2SEQ))["no-targets"]["examples"][0]["record"] == 1
 
 
+def test_tags_for_a_pretrained_encoder_are_classes():
+    corpus = write_jsonl([{"input_ids": [2, 4, 5, 6, 3], "labels": [-100, 0, 1, 2, -100]}])
+    assert codes(corpus, *model(MASKED), "--head-size", 3) == []
+    assert refusal("check", corpus, "--model", "model", "--head-size", 2)["id-range"]["hint"] == "off-by-one"
+
+
+@pytest.mark.parametrize("column", ["label", "input_ids"])
+def test_a_column_that_only_a_later_file_has(column):
+    later = write_jsonl([{"text": "a", column: [99]}], "train.jsonl")
+    assert f'train.jsonl has a column "{column}"' in failure("check", write_texts(["a"]), later, *model(), "--drop-bad")
+
+
 # ---- Floats ----
 
 
@@ -150,6 +160,13 @@ def test_one_label_means_regression():
 def test_multi_label_needs_a_finite_value_for_each_row(label):
     finding = refusal("check", labelled([[0, True, 0.5], label]), *model(), "--task", "multi-label")["bad-label"]
     assert (finding["count"], finding["examples"][0]["record"]) == (1, 1)
+
+
+def test_half_precision_scores():
+    scores = np.array([0.1, -65504, 6e-8, 0], np.float16)
+    pyarrow.parquet.write_table(pa.table({"text": ["a"] * 4, "label": scores}), "corpus.parquet")
+    got = labels_of("corpus.parquet", *model(), "--task", "regression", "--head-size", 1)
+    assert np.array_equal(np.float32(got), scores)
 
 
 def test_multi_label_from_packed_integers():
@@ -234,135 +251,3 @@ def test_an_encoder_decoder_tokenizes_the_two_apart():
     assert refusal("check", corpus, *flags)["too-long"]["field"] == "labels"
     record = compile_(corpus, *flags, "--text-pair", "b", "--truncate")[0]
     assert (record["input_ids"], record["labels"]) == (ids("[CLS] a [SEP] b [SEP]"), ids(f"[CLS] {'c ' * 10} [SEP]"))
-
-
-# ---- Lengths ----
-
-
-@pytest.mark.parametrize("side", ["right", "left"])
-@pytest.mark.parametrize("limit", [4, 5, 8, 11])
-def test_pairs_are_truncated_as_by_hugging_face(side, limit):
-    pairs = [(" ".join("abcdefgh"[:a]), " ".join("hgfedcba"[:b])) for a in range(9) for b in range(9)]
-    reference = tokenizer()
-    reference.enable_truncation(limit, direction=side)
-    flags = (*model(vocab=reference), "--text-pair", "b", "--max-length", limit, "--truncate")
-    got = compile_(write_jsonl({"text": a, "b": b} for a, b in pairs), *flags)
-    assert got == [{"input_ids": e.ids, "token_type_ids": e.type_ids} for e in reference.encode_batch(pairs)]
-
-
-@pytest.mark.parametrize("suffix", ["jsonl", "parquet"])
-def test_tokenized_columns_are_cut_in_step(suffix):
-    long = ids(f"[CLS] {'a ' * 10} b c [SEP]")
-    row = {"input_ids": long, "labels": [-100, *[0] * 10, 99, 99, -100], "attention_mask": [1] * 14}
-    write_jsonl([row])
-    pyarrow.parquet.write_table(pa.Table.from_pylist([row]), "corpus.parquet")
-    assert compile_(f"corpus.{suffix}", *model(TAGGER), "--truncate") == [
-        {"input_ids": long[:11] + long[-1:], "labels": [-100, *[0] * 10, -100], "attention_mask": [1] * 12}
-    ]
-
-
-def test_a_speech_corpus_has_ids_only_in_its_targets():
-    corpus = write_jsonl({"input_features": [[0.5]], "attention_mask": [1], "labels": [4] * n} for n in (12, 13))
-    finding = refusal("check", corpus, *model(SEQ2SEQ))["too-long"]
-    assert (finding["field"], finding["count"]) == ("labels", 1)
-
-
-def test_a_mask_of_another_length():
-    corpus = write_jsonl([{"input_ids": [4, 5], "attention_mask": [1]}])
-    assert refusal("verify", corpus, "--embedding-size", 9)["length-mismatch"]["field"] == "attention_mask"
-
-
-def test_special_tokens_are_never_cut():
-    assert "too-long" in refusal("check", write_texts(["a"]), *model(), "--max-length", 1, "--truncate")
-
-
-def test_long_text_for_a_decoder_is_only_a_warning():
-    corpus = write_texts(["a " * 13])
-    assert codes(corpus, *model(DECODER)) == ["too-long"]
-    assert "too-long" in refusal("check", corpus, "--model", "model", "--max-length", 12)
-
-
-def test_a_flat_file_has_no_lengths():
-    command = ("verify", write("train.bin", bytes([4, 0, 5, 1] * 50)), "--dtype", "uint16", "--embedding-size", 999)
-    assert "marks no records" in run(*command, "--max-length", 5).stderr
-    assert "marks no records" in failure(*command, "--drop-bad")
-
-
-def test_segments_are_set_against_their_table():
-    corpus = write_jsonl([{"text": "a", "b": "b"}])
-    assert (
-        refusal("check", corpus, *model(type_vocab_size=1), "--text-pair", "b")["id-range"]["field"] == "token_type_ids"
-    )
-
-
-# ---- The model against its vocab ----
-
-
-def test_a_resized_embedding_takes_its_tied_head_along():
-    flags = (write_texts(["ac"]), *model(DECODER, vocab_size=ROWS - 1))
-    assert "id-range" in refusal("check", *flags)
-    assert codes(*flags, "--embedding-size", ROWS) == []
-
-
-def test_with_no_corpus_the_vocab_must_fit():
-    assert codes(*model()) == []
-    assert refusal("check", *model(vocab_size=ROWS - 2))["vocab-exceeds-table"]["count"] == 2
-    assert "no corpus" in failure("compile", "--model", "model", "-o", "out")
-
-
-@pytest.mark.parametrize(("key", "severity"), [("pad_token_id", "error"), ("eos_token_id", "warning")])
-def test_a_special_id_that_only_the_config_declares(key, severity):
-    outcome = run("check", write_texts(["a"]), *model(**{key: ROWS}), "--json", status=severity == "error")
-    assert outcome.findings["special-id-range"]["severity"] == severity
-
-
-@pytest.mark.parametrize("declared_by", ["padding", "tokenizer_config.json", "special_tokens_map.json", "nothing"])
-def test_a_special_token_counts_only_if_it_is_declared(declared_by):
-    vocab = tokenizer()
-    vocab.add_special_tokens(["<new>"])
-    if declared_by == "padding":
-        vocab.enable_padding(pad_id=ROWS, pad_token="<new>")
-    flags = model(vocab=vocab)
-    write(f"model/{declared_by}", '{"eos_token": "<new>"}')
-    outcome = run("check", write_texts(["a"]), *flags, "--json", status=declared_by != "nothing")
-    assert ("special-id-range" in outcome.findings) == (declared_by != "nothing")
-
-
-def test_a_token_listed_twice():
-    write("v/vocab.txt", "[UNK]\n[CLS]\n[SEP]\nA\nb\nA\n")
-    finding = run("check", "--vocab", "v", "--embedding-size", 6, "--json").findings["vocab-duplicate"]
-    assert [(example["id"], example["token"]) for example in finding["examples"]] == [(3, "A")]
-
-
-def test_compiled_shards_are_verified_against_another_model():
-    compile_(write_jsonl([{"text": "a b c", "b": "d", "label": 2}]), *model(), "--text-pair", "b")
-    run("verify", "out", "--model", "model")
-    other = model(name="other", max_position_embeddings=6, type_vocab_size=1, id2label=None, label2id=None)
-    found = run("verify", "out", *other, "--json", status=1).report["findings"]
-    assert {(f["code"], f["field"]) for f in found if f["severity"] == "error"} == {
-        ("too-long", "input_ids"),
-        ("id-range", "token_type_ids"),
-        ("id-range", "labels"),
-    }
-    assert dump("out", "labels") == [2]
-
-
-@pytest.mark.parametrize(
-    ("config", "flags", "complaint"),
-    [
-        (CLASSIFIER, ["--target", "text", "--label", "label"], "contradict"),
-        (CLASSIFIER, ["--words", "text", "--text", "text"], "contradict"),
-        (CLASSIFIER, ["--target", "text"], "--head-size"),
-        (CLASSIFIER, ["--no-label", "--classes", "a"], "--label"),
-        ({**CLASSIFIER, "vocab_size": None}, [], "--embedding-size"),
-    ],
-)
-def test_what_cannot_be_planned(config, flags, complaint):
-    assert complaint in failure("check", labelled([0]), *model(config), *flags)
-
-
-def test_chat_messages_point_to_the_recipe():
-    corpus = write_jsonl([{"messages": [{"role": "user", "content": "a"}]}])
-    pyarrow.parquet.write_table(pa.table({"messages": [[{"role": "user"}]]}), "chat.parquet")
-    for path in (corpus, "chat.parquet"):
-        assert "apply_chat_template" in failure("check", path, *model(DECODER))

@@ -153,6 +153,13 @@ static void add_integer(builder *b, column c, int64_t row) {
     add_word(b, VOCAB_JSON_NUMBER, digits);
 }
 
+static double from_half(uint16_t bits) {
+    int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    double size = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
+    if (exponent == 31) size = fraction ? NAN : INFINITY;
+    return bits >> 15 ? -size : size;
+}
+
 static void add_float(builder *b, column c, int64_t row) {
     char digits[32];
     float narrow;
@@ -160,6 +167,8 @@ static void add_float(builder *b, column c, int64_t row) {
     const char *values = c.array->buffers[1];
     if (*c.schema->format == 'g')
         memcpy(&value, values + (c.array->offset + row) * sizeof value, sizeof value);
+    else if (*c.schema->format == 'e')
+        value = from_half(vocab_integer_at((vocab_integers){values, 0, VOCAB_UINT16}, c.array->offset + row));
     else
         value = *(float *)memcpy(&narrow, values + (c.array->offset + row) * sizeof narrow, sizeof narrow);
     snprintf(digits, sizeof digits, "%.*g", DBL_DECIMAL_DIG, value);
@@ -199,7 +208,6 @@ static const char *describe(const char *format) {
     switch (*format) {
     case 't': return "a date or a time";
     case 'd': return "a decimal";
-    case 'e': return "a float of 16 bits";
     default: return format[1] == 's' ? "a struct, whose fields are named with a dot" : "of a type that cannot be read";
     }
 }
@@ -215,7 +223,7 @@ static void add_value(builder *b, column c, int64_t row) {
         add_string(b, c, row);
     else if (integers_of(c).dtype.width)
         add_integer(b, c, row);
-    else if (*format == 'f' || *format == 'g')
+    else if (strchr("efg", *format))
         add_float(b, c, row);
     else if (*format == 'b')
         add_word(b, bit_at(c.array->buffers[1], c.array->offset + row) ? VOCAB_JSON_TRUE : VOCAB_JSON_FALSE, "");

@@ -124,13 +124,16 @@ static vocab_status apply_listing(vocab_draft *draft, const listing *l, vocab_er
     return VOCAB_OK;
 }
 
+/* transformers appends a named token that the vocab lacks, which is how a pad id comes to lie past the embedding. */
 static vocab_status apply_named(vocab_draft *draft, vocab_str content, vocab_error *err) {
-    if (vocab_draft_id(draft, content) == VOCAB_NO_ID)
-        vocab_draft_conflict(draft, "a side file names \"%.*s\" as special, but the vocab has no such token",
-                             VOCAB_SHOWN(content));
-    else if (draft->takes_named_tokens && vocab_dictionary_find(&draft->added_by_content, content) == VOCAB_NO_ID)
-        return vocab_draft_add(draft, (vocab_added_token){content, .is_special = true}, NULL, err);
-    return VOCAB_OK;
+    bool is_missing = vocab_draft_id(draft, content) == VOCAB_NO_ID;
+    if (is_missing)
+        vocab_draft_conflict(draft, "a side file names \"%.*s\" as special, but the vocab has no such token%s",
+                             VOCAB_SHOWN(content),
+                             draft->takes_added_tokens ? "; it was appended, as transformers does" : "");
+    bool adds = is_missing ? draft->takes_added_tokens : draft->takes_named_tokens;
+    if (!adds || vocab_dictionary_find(&draft->added_by_content, content) != VOCAB_NO_ID) return VOCAB_OK;
+    return vocab_draft_add(draft, (vocab_added_token){content, .is_special = true}, NULL, err);
 }
 
 vocab_status vocab_side_files_apply(vocab_draft *draft, vocab_error *err) {

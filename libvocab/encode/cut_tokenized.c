@@ -1,0 +1,78 @@
+/* The vocab's special ids show where a record's texts lie: opening, text, [separator, text,] closing, padding. */
+#include "encode/cut_tokenized.h"
+
+#include "encode/length.h"
+#include "encode/numbers.h"
+
+typedef VOCAB_VEC(int64_t) numbers;
+
+typedef struct {
+    vocab_stretch texts[2]; /* the second is empty unless it is a pair */
+    size_t n_padding;
+} anatomy;
+
+static bool holds_at(const numbers *ids, size_t start, vocab_id_run run) {
+    if (start > ids->n || run.n > ids->n - start) return false;
+    for (size_t i = 0; i < run.n; i++)
+        if (ids->at[start + i] != run.at[i]) return false;
+    return true;
+}
+
+/* Padding is a run of one id, after the closing ids. Gives where those start, or the record's end if it has none. */
+static size_t find_closing(const numbers *ids, size_t n_opening, vocab_id_run closing) {
+    size_t end = ids->n;
+    while (end > n_opening && ids->at[end - 1] == ids->at[ids->n - 1]) end--;
+    for (size_t stop = end; closing.n && stop <= VOCAB_MIN(end + 1, ids->n); stop++)
+        if (stop >= n_opening + closing.n && holds_at(ids, stop - closing.n, closing)) return stop - closing.n;
+    return ids->n;
+}
+
+/* A text with more separators than one is several documents, and is cut as a whole. */
+static void split_pair(const numbers *ids, uint32_t separator, vocab_stretch texts[2]) {
+    size_t start = texts->start, end = start + texts->n, first = start, second;
+    while (first < end && ids->at[first] != separator) first++;
+    for (second = first; second < end && ids->at[second] == separator;) second++;
+    for (size_t i = second; i < end; i++)
+        if (ids->at[i] == separator) return;
+    texts[0].n = first - start;
+    texts[1] = (vocab_stretch){second, end - second};
+}
+
+static anatomy dissect(const numbers *ids, vocab_frame frame) {
+    size_t start = holds_at(ids, 0, frame.opening) ? frame.opening.n : 0;
+    size_t end = find_closing(ids, start, frame.closing);
+    anatomy found = {.texts = {{start, end - start}, {end, 0}}};
+    if (end == ids->n) return found;
+    found.n_padding = ids->n - end - frame.closing.n;
+    split_pair(ids, frame.closing.at[0], found.texts);
+    return found;
+}
+
+static vocab_cut cut_framed(const vocab_encoder *encoder, const numbers *ids, vocab_batch *batch) {
+    vocab_frame frame = vocab_tokenizer_frame(encoder->tokenizer);
+    anatomy parts = dissect(ids, frame);
+    size_t n_fixed = ids->n - parts.texts[0].n - parts.texts[1].n - parts.n_padding;
+    size_t n_excess = vocab_gate_length(batch, encoder->field, ids->n, n_fixed);
+    size_t n_from_padding = VOCAB_MIN(n_excess, parts.n_padding);
+    vocab_cut cut = vocab_cut_pair(ids->n, parts.texts, n_excess - n_from_padding, frame.cuts_left);
+    cut.gaps[2] = (vocab_stretch){ids->n - n_from_padding, n_from_padding};
+    return cut;
+}
+
+vocab_cut vocab_cut_tokenized(const vocab_encoder *encoder, vocab_items items, vocab_batch *batch) {
+    uint32_t limit = batch->fields[encoder->field].limit.n_ids;
+    if (!encoder->tokenizer || !batch->handling.truncates || !limit || items.n <= limit) {
+        size_t n_excess = vocab_gate_length(batch, encoder->field, items.n, 0);
+        return vocab_cut_within(items.n, (vocab_stretch){0, items.n}, n_excess, false);
+    }
+    numbers ids = {0};
+    while (items.n_taken < items.n) {
+        const vocab_cell *item = vocab_items_take(&items);
+        int64_t id;
+        VOCAB_PUSH(&ids, item->type == VOCAB_JSON_NUMBER && vocab_number_is_whole(item, &id) ? id : INT64_MIN);
+    }
+    batch->faults.failed |= ids.failed;
+    vocab_cut cut = ids.failed ? (vocab_cut){.n_whole = items.n} : cut_framed(encoder, &ids, batch);
+    free(ids.at);
+    return cut;
+}
