@@ -146,7 +146,8 @@ vocab_status vocab_corpus_check_columns(const vocab_corpus *corpus, vocab_record
     VOCAB_TRY(find_columns(plan, reader, chunk, &found, err));
     for (size_t i = 0; found.is_known && i < plan->columns.n; i++) {
         if (plan->is_needed[i] && !found.has[i]) return fail_column(plan, i, reader, err);
-        if (!plan->is_needed[i] && found.has[i] && plan->encoders->kind != &vocab_encode_ids) return fail_late_column(file, plan->columns.names[i], err);
+        if (!plan->is_needed[i] && found.has[i] && plan->encoders->kind != &vocab_encode_ids)
+            return fail_late_column(file, plan->columns.names[i], err);
     }
     for (const vocab_encoder *encoder = plan->encoders; encoder < plan->encoders + plan->n_encoders; encoder++)
         if (encoder->kind == &vocab_encode_ids && !encoder->classes && encoder->column_names == &plan->columns)
