@@ -42,14 +42,17 @@ def command_line(*args):
 
 
 def run(*args, status=0, env=None, **popen):
-    """Runs vocabc, and checks its exit status and any JSON. `env` adds to the environment; `input` is bytes."""
+    """Runs vocabc, and checks any JSON, and its exit status against one or a tuple.
+
+    `env` adds to the environment; `input` is bytes."""
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     if "input" not in popen:
         streams["stdin"] = subprocess.DEVNULL
     options = {"timeout": 300, **streams, **popen}
     process = subprocess.run(command_line(*args), env={**os.environ, **(env or {})}, check=False, **options)
     outcome = Outcome(process.returncode, (process.stdout or b"").decode(), (process.stderr or b"").decode())
-    assert outcome.status == status, f"exit status {outcome.status}, expected {status}:\n{outcome.stderr[-3000:]}"
+    is_expected = outcome.status in (status if isinstance(status, tuple) else (status,))
+    assert is_expected, f"exit status {outcome.status}, expected {status}:\n{outcome.stderr[-3000:]}"
     if "--json" in args and outcome.stdout.startswith("{"):
         validate_json(outcome.report)
     return outcome

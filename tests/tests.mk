@@ -7,7 +7,7 @@ RUN_PYTHON = PYTHONPATH=tests $(PYTHON)
 .PHONY: test-install bench-windows bench-labelled
 .PHONY: bench-peers bench-stages bench-growth
 .PHONY: test test-units test-python test-parity test-interop test-torch lint bench bench-formats bench-model
-.PHONY: bench-warnings test-browser bench-page browser-packages
+.PHONY: bench-warnings test-slurm bench-shards test-browser bench-page browser-packages
 .PHONY: python-packages bench-packages interop-packages torch-packages
 
 test: ## run the tests; no GPU is needed
@@ -48,6 +48,15 @@ test-install: ## try the wheel, a git URL, the tarball and `make install`, each 
 	$(SUBMAKE) all $(STANDIN)/libcuda.so.1
 	$(SUBMAKE) wheel dist
 	VOCABC=$(BUILD)/vocabc $(PYTHON) -m pytest -q tests/install
+
+# The daemons get a network of their own, and end with the tests whatever happens.
+test-slurm: all python-packages ## run tools/vocabc-sbatch on a real Slurm of one node; installs Slurm, and needs root
+	@tools/setup slurm
+	$(if $(filter 0,$(shell id -u)),,sudo) unshare --net --pid --mount-proc --kill-child \
+	    env VOCABC=$(BUILD)/vocabc $(PYTHON) -B -m pytest -q tests/slurm
+
+bench-shards: all python-packages ## time parts, merge and the manifest with 100,000 shards
+	$(RUN_PYTHON) -m bench.many_shards --program $(BUILD)/vocabc --scratch $(BUILD) --vocab testdata/tokenizer.json
 
 test-browser: all browser-packages ## open --html pages in headless Chromium; SCREENSHOTS=DIR keeps pictures
 	@tools/setup browser
