@@ -50,7 +50,7 @@ ARROW_NOTICES = $(shell find $(PYARROW)-*.dist-info -name 'LICENSE*' -o -name 'N
 
 # Arrow's libraries are copied, so that nothing installed depends on the checkout.
 install: all ## install the program, the library and the man page: PREFIX=/usr/local DESTDIR=
-	install -D -t '$(ROOT)/bin' $(BUILD)/vocabc
+	install -D -t '$(ROOT)/bin' $(BUILD)/vocabc tools/vocabc-sbatch
 	install -D -m 644 -t '$(ROOT)/include' $(HEADERS)
 	install -D -m 644 -t '$(ROOT)/lib' $(BUILD)/$(SONAME) $(BUILD)/libvocab.a
 	ln -sf $(SONAME) '$(ROOT)/lib/libvocab.so'
@@ -62,7 +62,8 @@ install: all ## install the program, the library and the man page: PREFIX=/usr/l
 
 uninstall: ## remove what install put there
 	rm -rf '$(ROOT)/lib/vocabc'
-	rm -f $(foreach file,bin/vocabc $(HEADERS:libvocab/%=%) lib/$(SONAME) lib/libvocab.so lib/libvocab.a \
+	rm -f $(foreach file,bin/vocabc bin/vocabc-sbatch \
+	    $(HEADERS:libvocab/%=%) lib/$(SONAME) lib/libvocab.so lib/libvocab.a \
 	    lib/pkgconfig/libvocab.pc share/man/man1/vocabc.1,'$(ROOT)/$(file)')
 
 dist: ## pack the files that git tracks into build/vocabc-VERSION.tar.gz

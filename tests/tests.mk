@@ -55,8 +55,9 @@ test-slurm: all python-packages ## run tools/vocabc-sbatch on a real Slurm of on
 	$(if $(filter 0,$(shell id -u)),,sudo) unshare --net --pid --mount-proc --kill-child \
 	    env VOCABC=$(BUILD)/vocabc $(PYTHON) -B -m pytest -q tests/slurm
 
-bench-shards: all python-packages ## time parts, merge and the manifest with 100,000 shards
-	$(RUN_PYTHON) -m bench.many_shards --program $(BUILD)/vocabc --scratch $(BUILD) --vocab testdata/tokenizer.json
+bench-shards: all python-packages ## time parts, merge and the manifest with 100,000 shards, in the folder SCRATCH
+	$(RUN_PYTHON) -m bench.many_shards --program $(BUILD)/vocabc --scratch $(or $(SCRATCH),$(BUILD)) \
+	    --vocab testdata/tokenizer.json
 
 test-browser: all browser-packages ## open --html pages in headless Chromium; SCREENSHOTS=DIR keeps pictures
 	@tools/setup browser

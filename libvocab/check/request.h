@@ -4,7 +4,7 @@
 #include "base/limits.h"
 #include "encode/field.h"
 
-/* It borrows its strings from the job. */
+/* It borrows its strings from the job. job/saved_evidence.c lists them, for a merge. */
 typedef struct {
     const char *input;                /* the first, or NULL */
     const char *model, *vocab, *plan; /* as given, or NULL */

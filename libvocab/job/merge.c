@@ -157,15 +157,15 @@ static vocab_status take_yield(merger *m, vocab_error *err) {
     return VOCAB_OK;
 }
 
-static vocab_status take_outcome(merger *m) {
+static void take_outcome(merger *m) {
     vocab_tape tape = vocab_journal_tape(&m->report);
     vocab_outcome outcome;
     VOCAB_TAKE_PLAIN(&tape, outcome);
     m->outcome.is_refused |= outcome.is_refused;
     m->outcome.used_gpu |= outcome.used_gpu;
-    return VOCAB_OK;
 }
 
+/* Gives VOCAB_ERR_DAMAGED, without the path, unless the part has left a whole one. */
 static vocab_status take_report(merger *m, uint32_t part, vocab_error *err) {
     struct stat about;
     VOCAB_TRY(open_report(m, part, err));
@@ -180,7 +180,9 @@ static vocab_status take_report(merger *m, uint32_t part, vocab_error *err) {
         if (m->report.kind == VOCAB_ENTRY_LINES) VOCAB_TRY(take_lines(m, err));
         if (m->report.kind == VOCAB_ENTRY_SHARD) VOCAB_TRY(take_shard(m, part, about.st_mtime, err));
         if (m->report.kind == VOCAB_ENTRY_YIELD) VOCAB_TRY(take_yield(m, err));
-        if (m->report.kind == VOCAB_ENTRY_OUTCOME) return take_outcome(m);
+        if (m->report.kind != VOCAB_ENTRY_OUTCOME) continue;
+        take_outcome(m);
+        return VOCAB_OK;
     }
     return vocab_fail(err, VOCAB_ERR_DAMAGED, "its report is cut short, or fails its checksum");
 }
@@ -300,6 +302,7 @@ static vocab_status merge(merger *m, vocab_report **out, vocab_error *err) {
     VOCAB_TRY(survey_parts(m, &where.force, err));
     if (!m->n_parts) return do_without_parts(m, out, err);
     VOCAB_TRY(vocab_staging_open(&where, &m->staging, err));
+    VOCAB_TRY(vocab_staging_check_outside(m->staging, job->settings[VOCAB_OPT_BAD_RECORDS].text, err));
     VOCAB_TRY(judge(m, out, err));
     return vocab_report_ok(*out) ? publish(m, *out, err) : VOCAB_OK;
 }

@@ -40,7 +40,9 @@ vocab_status vocab_part_hand_in(vocab_run *run, vocab_report *report, vocab_erro
     vocab_outcome outcome = {.is_refused = !vocab_report_ok(report), .used_gpu = !strcmp(report->device, "cuda")};
     const vocab_manifest *manifest = vocab_writer_manifest(run->sink->writer);
     vocab_journal file = VOCAB_NO_JOURNAL;
-    vocab_status rc = write_report(run, &file, outcome, err);
+    vocab_strings_take(&report->not_checked,
+                       strdup("this is one part, so what needs the whole corpus is left to merge"));
+    vocab_status rc = report->not_checked.failed ? vocab_fail_memory(err) : write_report(run, &file, outcome, err);
     vocab_journal_free(&file);
     if (!rc) rc = vocab_staging_hand_in(run->sink->staging, DRAFT_NAME, err);
     if (rc || outcome.is_refused) return rc ? rc : leave_only_report(run, err);

@@ -110,6 +110,9 @@ static vocab_status adopt_shards(vocab_run *run, uint64_t *end, vocab_error *err
     for (bool has_shard = false, is_sound = true; is_sound;) {
         VOCAB_TRY(vocab_journal_next(journal, err));
         is_sound = journal->kind != VOCAB_NO_ENTRY;
+        if (!is_sound && journal->offset < journal->n_bytes)
+            return vocab_job_tell(run->job, err, "%s is cut short or damaged; what follows is made again",
+                                  journal->path.text);
         has_shard |= journal->kind == VOCAB_ENTRY_SHARD;
         if (journal->kind == VOCAB_ENTRY_SHARD) VOCAB_TRY(check_shard(run, &closed, &is_sound, err));
         if (journal->kind != VOCAB_ENTRY_YIELD) continue;

@@ -3,7 +3,7 @@
 
 #include "base/digest.h"
 
-enum { FORM = 1 }; /* raise it with any change here that the sizes below do not show */
+enum { FORM = 2 }; /* raise it with any change here that the sizes below do not show */
 
 uint64_t vocab_saved_layout(void) {
     const uint64_t numbers[] = {FORM,
@@ -134,6 +134,8 @@ static void put_field(vocab_buf *out, const vocab_evidence *evidence, size_t i) 
     if (field.tokens && first_with_its_tokens(evidence, i) == i) vocab_tokens_store(field.tokens, &stored);
     vocab_put_number(out, field.tokens ? first_with_its_tokens(evidence, i) + 1 : 0);
     vocab_put_str(out, vocab_buf_str(&stored));
+    vocab_put_number(out, field.translation != NULL);
+    vocab_put_number(out, field.translation && field.translation->overflows_to_unknown);
     field.tokens = NULL;
     field.translation = NULL;
     VOCAB_PUT_PLAIN(out, field);
@@ -145,7 +147,10 @@ static vocab_status take_field(const reading *in, size_t i, vocab_error *err) {
     vocab_field *field = &in->restored->fields[i];
     size_t tokens = vocab_take_number(in->tape, i + 1);
     vocab_str stored = vocab_take_str(in->tape);
+    bool is_translated = take_count(in);
+    in->restored->translations[i].overflows_to_unknown = take_count(in);
     VOCAB_TAKE_PLAIN(in->tape, *field);
+    field->translation = is_translated ? &in->restored->translations[i] : NULL;
     field->tokens = tokens ? &in->restored->tokens[tokens - 1] : NULL;
     return stored.n ? vocab_tokens_restore(stored, &in->restored->tokens[i], err) : VOCAB_OK;
 }

@@ -7,6 +7,7 @@
 #include "base/tape.h"
 #include "check/census.h"
 #include "check/evidence.h"
+#include "encode/translation.h"
 
 /* Changes with the form of what is saved. */
 uint64_t vocab_saved_layout(void);
@@ -24,6 +25,7 @@ vocab_opening vocab_opening_of(const vocab_evidence *evidence);
 typedef struct {
     vocab_field fields[VOCAB_MAX_FIELDS];
     vocab_tokens tokens[VOCAB_MAX_FIELDS];
+    vocab_translation translations[VOCAB_MAX_FIELDS]; /* only what findings ask of them; they translate nothing */
     vocab_strings texts;
 } vocab_restored;
 

@@ -207,6 +207,15 @@ const char *vocab_staging_output(const vocab_staging *staging) {
     return staging->dir.text;
 }
 
+vocab_status vocab_staging_check_outside(const vocab_staging *staging, const char *path, vocab_error *err) {
+    vocab_path folder;
+    struct stat own, other;
+    if (!path || !vocab_path_end_with(&folder, path, strlen(vocab_path_name(path)), ".") || stat(folder.text, &other) ||
+        stat(staging->dir.text, &own) || own.st_dev != other.st_dev || own.st_ino != other.st_ino)
+        return VOCAB_OK;
+    return vocab_fail(err, VOCAB_ERR_USAGE, "%s lies in the output, which holds only data", path);
+}
+
 bool vocab_staging_must_match(const vocab_staging *staging) {
     return staging->must_match;
 }

@@ -38,7 +38,7 @@ def main() -> None:
     parser.add_argument("--rows", default="4096", help="of the embedding")
     parser.add_argument("--scratch", type=Path, required=True)
     parser.add_argument("--shards", type=int, default=100_000)
-    parser.add_argument("--parts", type=int, default=10)
+    parser.add_argument("--parts", type=int, default=4)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=args.scratch) as scratch:
         corpus, out = Path(scratch, "corpus"), Path(scratch, "out")

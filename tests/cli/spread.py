@@ -1,5 +1,6 @@
 """Corpora of several units in every kind of source, with faults all through them. Each gives a compile's arguments."""
 
+import functools
 import gzip
 import json
 from pathlib import Path
@@ -21,15 +22,18 @@ def source(function):
     return function
 
 
+@functools.cache
 def rows():
     """Four labels do not fit, the first of them late, and some texts are over --max-length."""
     bad = {50: 3, 70: 7, 71: 3, 119: -1}
-    return [{"text": "a word " * (i % 9) + str(i), "label": bad.get(i, i % 2), "pad": PADDING} for i in range(N_RECORDS)]
+    return [{"text": "a word " * (i % 9) + str(i), "label": bad.get(i, i % 2)} for i in range(N_RECORDS)]
 
 
 def jsonl(some_rows):
     """Blank lines keep records and lines apart."""
-    return "".join(json.dumps(row) + "\n" * (1 + i % 2) for i, row in enumerate(some_rows))
+    return "".join(
+        f'{json.dumps(row)[:-1]}, "pad": "{PADDING}"}}' + "\n" * (1 + i % 2) for i, row in enumerate(some_rows)
+    )
 
 
 TEXT_FLAGS = (*MODEL, *LABELS, "--max-length", 12, "--truncate")
@@ -54,14 +58,14 @@ def table():
 
 @source
 def parquet():
-    pq.write_table(pa.Table.from_pylist(rows()).drop_columns("pad"), "corpus.parquet", row_group_size=25)
+    pq.write_table(pa.Table.from_pylist(rows()), "corpus.parquet", row_group_size=25)
     return "corpus.parquet", *TEXT_FLAGS
 
 
 @source
 def datasets_split():
     """Records count on from one file to the next."""
-    whole = pa.Table.from_pylist(rows()).drop_columns("pad")
+    whole = pa.Table.from_pylist(rows())
     names = ["data-00000-of-00002.arrow", "data-00001-of-00002.arrow"]
     write("split/state.json", json.dumps({"_data_files": [{"filename": name} for name in names]}))
     write("split/dataset_info.json", "{}")

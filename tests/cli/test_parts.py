@@ -28,23 +28,22 @@ def result(*command):
     return report, Path("bad.jsonl").read_text(), run("dump", "out").stdout, others
 
 
-def assert_merges_as_unbroken(job, *counts):
+def assert_merges_as_unbroken(job, n_parts):
+    """Gives the report, and those of the parts."""
     unbroken = result("compile", *job, "-o", "out")
-    for n_parts in counts:
-        shutil.rmtree("out", ignore_errors=True)
-        run_parts(job, n_parts)
-        assert result("merge", "out") == unbroken
-    return unbroken[0]
-
-
-@pytest.mark.parametrize("flags", [(), ("--drop-bad",)])
-@pytest.mark.parametrize("name", SOURCES)
-def test_every_source_is_shared_out(name, flags):
-    job = (*SOURCES[name](), *flags)
-    assert assert_merges_as_unbroken(job, 7)["ok"] == bool(flags)
     shutil.rmtree("out", ignore_errors=True)
-    counts = [run("compile", *job, "-o", "out", "--part", f"{i}/2", "--json", status=(0, 1)).report for i in (0, 1)]
-    assert all(report["records"] >= 20 for report in counts)
+    command = ("compile", *job, "-o", "out", "--json", "--part")
+    of_parts = [run(*command, f"{i}/{n_parts}", status=(0, 1)).report for i in reversed(range(n_parts))]
+    assert result("merge", "out") == unbroken
+    return unbroken[0], of_parts
+
+
+@pytest.mark.parametrize(("flags", "n_parts"), [((), 2), (("--drop-bad",), 5)])
+@pytest.mark.parametrize("name", SOURCES)
+def test_every_source_is_shared_out(name, flags, n_parts):
+    whole, of_parts = assert_merges_as_unbroken((*SOURCES[name](), *flags), n_parts)
+    assert whole["ok"] == bool(flags)
+    assert max(part["records"] for part in of_parts) <= 0.75 * whole["records"]
 
 
 @pytest.mark.parametrize("rows_in_table", [100, 400])
@@ -67,16 +66,18 @@ def test_every_finding_and_hint_comes_through_a_merge(name):
 
 
 @pytest.mark.parametrize(
-    "flags", [("--fail-fast",), ("--drop-bad", "--strict"), *(("--drop-bad", "--max-dropped", n) for n in (1, 3, "3%", "4%"))]
+    "flags",
+    [("--fail-fast",), ("--drop-bad", "--strict"), *(("--drop-bad", "--max-dropped", n) for n in (1, 3, "3%", "4%"))],
 )
 def test_limits_are_judged_on_the_whole(flags):
-    assert assert_merges_as_unbroken((*SOURCES["one_file"](), *flags), 4)["ok"] == ("4%" in flags)
+    assert assert_merges_as_unbroken((*SOURCES["one_file"](), *flags), 3)[0]["ok"] == ("4%" in flags)
 
 
 def test_parallel_files_of_unequal_length_are_reported_once():
     job = (*SOURCES["parallel_files"](), "--drop-bad")
     write("labels.txt", "0\n" * 50)
-    assert [finding["code"] for finding in assert_merges_as_unbroken(job, 4)["findings"]][0] == "length-mismatch"
+    finding = assert_merges_as_unbroken(job, 3)[0]["findings"][0]
+    assert (finding["code"], finding["count"]) == ("length-mismatch", 1)
 
 
 def test_one_part_gives_the_very_same_bytes():
@@ -231,6 +232,14 @@ def test_force_spares_a_folder_of_that_name_that_is_not_ours():
 def test_misuse(flags, words):
     assert words in failure("compile", REVIEWS, *MODEL, "-o", "out", *flags)
     assert os.listdir() == []
+
+
+def test_the_list_of_bad_records_stays_out_of_the_output():
+    listing = ("--bad-records", "out/bad.jsonl")
+    assert "lies in the output" in failure("compile", REVIEWS, *MODEL, "-o", "out", *listing)
+    run_parts((REVIEWS, *MODEL), 1)
+    assert "lies in the output" in failure("merge", "out", *listing)
+    assert os.listdir("out") == [".parts"]
 
 
 def test_merge_needs_one_folder_of_parts():

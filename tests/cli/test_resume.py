@@ -118,7 +118,10 @@ DAMAGE = {
     "a lost shard": (lambda: staged_shards()[1].unlink(), "it is missing"),
     "a short shard": (lambda: os.truncate(staged_shards()[1], 50), "cut short"),
     "the journal's start": (lambda: flip(JOURNAL, 20), "journal is damaged"),
-    "its middle": (lambda: flip(JOURNAL, next(checkpoint_ends(JOURNAL.read_bytes())) + 20), "after 1 finished shard "),
+    "its middle": (
+        lambda: flip(JOURNAL, next(checkpoint_ends(JOURNAL.read_bytes())) + 20),
+        "journal is cut short or damaged",
+    ),
     "a shard that had moved up": (lambda: shutil.move(staged_shards()[0], "out"), "after 3 finished shards"),
 }
 
