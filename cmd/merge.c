@@ -12,10 +12,10 @@ const command merge_command = {
     .description = "Joins what `compile --part` has staged in DIR, and gives one report for the\n"
                    "whole corpus. It rewrites no shard, and reads no corpus, vocab or model. If a\n"
                    "part is missing or refused, it publishes nothing and removes nothing.\n",
-    .examples = "  # Two parts, which may run at once on different machines\n"
-                "  vocabc compile data/ --model gpt2/ -o out --part 0/2\n"
-                "  vocabc compile data/ --model gpt2/ -o out --part 1/2\n"
-                "  vocabc merge out --html report.html\n",
+    .examples = "  # When every part of a compile into out has run\n"
+                "  vocabc merge out --html report.html\n\n"
+                "  # To list each bad record, with its place in the whole corpus\n"
+                "  vocabc merge out --bad-records bad.jsonl\n",
     .job = VOCAB_MERGE,
     .own = {&report_json_option, &report_html_option},
     .run = run,
