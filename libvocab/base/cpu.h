@@ -19,6 +19,7 @@ bool vocab_cpu_has_avx2(void);
 
 /* Defines a static void function twice, and picks by the CPU: for portable code that gains from newer instructions.
  * What the body calls must be VOCAB_INLINE to share in that. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #if VOCAB_X86
 #define VOCAB_FOR_EACH_CPU(name, parameters, arguments, body)                                                          \
     VOCAB_AVX2 static void name##_avx2 parameters {                                                                    \
@@ -36,6 +37,7 @@ bool vocab_cpu_has_avx2(void);
         body;                                                                                                          \
     }
 #endif
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The CPUs granted to this process by its affinity mask and its cgroup's quota. */
 size_t vocab_cpu_count(void);

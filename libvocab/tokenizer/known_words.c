@@ -40,7 +40,8 @@ static void replace_table(vocab_known_words *table, size_t most_bytes) {
     vocab_known_words_free(table);
     table->n_buckets = next_size(table->n_buckets, most_bytes);
     table->buckets = vocab_pages_new(table->n_buckets * BYTES_A_BUCKET);
-    table->n_entries_given = table->n_spill_given = 0;
+    table->n_entries_given = 0;
+    table->n_spill_given = 0;
     table->has_room = table->buckets;
 }
 
@@ -116,12 +117,12 @@ static bool take_room(vocab_words_user *user, size_t n_spilled) {
     bool fits = true;
     if (!user->n_entries_left) {
         user->n_entries_left = ENTRIES_A_LOT;
-        fits = (table->n_entries_given += ENTRIES_A_LOT) <= table->n_buckets * 4 / 3;
+        fits = atomic_fetch_add(&table->n_entries_given, ENTRIES_A_LOT) + ENTRIES_A_LOT <= table->n_buckets * 4 / 3;
     }
     if (user->spill_next + n_spilled > user->spill_end) {
         size_t n_numbers = VOCAB_MAX(n_spilled, (size_t)SPILL_A_LOT);
-        user->spill_end = table->n_spill_given += n_numbers;
-        user->spill_next = user->spill_end - n_numbers;
+        user->spill_next = atomic_fetch_add(&table->n_spill_given, n_numbers);
+        user->spill_end = user->spill_next + n_numbers;
         fits &= user->spill_end <= table->n_buckets * SPILL_A_BUCKET;
     }
     user->n_entries_left--;

@@ -100,8 +100,8 @@ VOCAB_INLINE void start(rounds *r, size_t index) {
     const vocab_pairs *pairs = &r->merges.pairs;
     for (size_t first = 0; first <= word->n_ids; first += BLOCK) {
         for (size_t i = 0; i < BLOCK; i++) word->keys[first + i] = NO_KEY;
-        for (uint8_t i = 0; i < BLOCK; i++) word->previous[first + i] = (uint8_t)first + i - 1;
-        for (uint8_t i = 0; i < BLOCK; i++) word->next[first + i] = (uint8_t)first + i + 1;
+        for (uint8_t i = 0; i < (uint8_t)BLOCK; i++) word->previous[first + i] = (uint8_t)first + i - 1;
+        for (uint8_t i = 0; i < (uint8_t)BLOCK; i++) word->next[first + i] = (uint8_t)first + i + 1;
     }
     if (r->n_questions + word->n_ids >= MOST_QUESTIONS) answer(r);
     for (uint32_t at = 1; at < word->n_ids; at++) {
