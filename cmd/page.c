@@ -27,7 +27,7 @@ static bool is_stream(const char *path) {
 static vocab_status check_overlap(const arguments *args, const char *path, const char *dir, vocab_error *err) {
     bool is_taken = false;
     for (size_t i = 0; i < args->operands.n; i++) is_taken |= is_same_file(path, args->operands.at[i]);
-    for (const setting *given = args->settings.at; given < args->settings.at + args->settings.n; given++) {
+    for (const setting *given = args->settings.at; given && given < args->settings.at + args->settings.n; given++) {
         if (given->option == &report_html_option) continue;
         is_taken |= is_same_file(path, given->value);
         if (!strcmp(given->option->name, "output") && is_same_file(dir, given->value))

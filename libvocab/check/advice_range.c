@@ -22,7 +22,7 @@ static void add_bounds(vocab_buf *note, const vocab_field *field, const vocab_fi
 
 static void add_offenders(vocab_buf *note, const vocab_offender_list *offenders) {
     vocab_buf_add_text(note, offenders->n > 1 ? ": " : offenders->at->count > 1 ? ", all of them " : "");
-    for (const vocab_offender *one = offenders->at; one < offenders->at + offenders->n; one++) {
+    for (const vocab_offender *one = offenders->at; one && one < offenders->at + offenders->n; one++) {
         if (offenders->n == 1 && one->count == 1) return;
         vocab_buf_printf(note, "%s%" PRId64, one == offenders->at ? "" : ", ", one->id);
         if (offenders->n == 1 || one->count == 1) continue;

@@ -166,7 +166,7 @@ static vocab_status add_table(walk *w, const char *name, const vocab_held_table 
 static vocab_status check_options_apply(const walk *w, vocab_error *err) {
     const vocab_reading *reading = w->reading;
     bool has_text = false, has_plain_text = false, has_tokens = false;
-    for (const vocab_input *input = w->inputs->at; input < w->inputs->at + w->inputs->n; input++) {
+    for (const vocab_input *input = w->inputs->at; input && input < w->inputs->at + w->inputs->n; input++) {
         has_text |= input->container == &vocab_container_text;
         has_tokens |= input->container == &vocab_container_tokens;
         has_plain_text |= !input->format || input->format == &vocab_format_lines || input->format == reading->plain;

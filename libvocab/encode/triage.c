@@ -34,7 +34,7 @@ static void take_back(vocab_batch *batch) {
         batch->columns[i].values.n = mark->stats[i].n_ids;
         batch->columns[i].lengths.n = mark->n_records;
     }
-    for (vocab_fault *fault = batch->faults.at; fault < batch->faults.at + batch->faults.n; fault++) {
+    for (vocab_fault *fault = batch->faults.at; fault && fault < batch->faults.at + batch->faults.n; fault++) {
         if (is_own_error(batch, fault)) {
             fault->n_excused += fault->count - fault->marked_count;
             continue;

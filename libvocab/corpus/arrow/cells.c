@@ -110,7 +110,7 @@ static void add_word(builder *b, vocab_json_type type, const char *word) {
 
 static void point_to_texts(vocab_column_state *state) {
     const char *text = state->text.at;
-    for (vocab_cell *cell = state->cells.at; cell < state->cells.at + state->cells.n; cell++) {
+    for (vocab_cell *cell = state->cells.at; cell && cell < state->cells.at + state->cells.n; cell++) {
         cell->text = text;
         text += 1 + (cell->type == VOCAB_JSON_ARRAY ? 0 : cell->n);
     }

@@ -122,7 +122,7 @@ static vocab_status list_tokens(vocab_draft *draft, vocab_error *err) {
         if (spells_bytes) vocab_byte_level_decode(text, &bytes);
         ok = vocab_tokens_set(&t->tokens, id, spells_bytes ? vocab_buf_str(&bytes) : text, spelled->by_id.at[id].flags);
     }
-    for (const vocab_added_token *a = draft->added.at; ok && a < draft->added.at + draft->added.n; a++)
+    for (const vocab_added_token *a = draft->added.at; ok && a && a < draft->added.at + draft->added.n; a++)
         ok = vocab_tokens_set(&t->tokens, a->id, a->content,
                               VOCAB_TOKEN_ADDED | (a->is_special ? VOCAB_TOKEN_SPECIAL : 0));
     free(bytes.at);

@@ -86,7 +86,7 @@ static const char *flaw_of(const vocab_draft *draft, const model_file *file, con
 static vocab_status list_pieces(vocab_draft *draft, const model_file *file, vocab_error *err) {
     vocab_tokenizer *t = draft->tokenizer;
     VOCAB_TRY(vocab_dictionary_reserve(&t->dictionary, file->pieces.n, err));
-    for (const piece *p = file->pieces.at; p < file->pieces.at + file->pieces.n; p++) {
+    for (const piece *p = file->pieces.at; p && p < file->pieces.at + file->pieces.n; p++) {
         const char *flaw = flaw_of(draft, file, p);
         if (flaw) return vocab_fail(err, VOCAB_ERR_FORMAT, "piece %u, \"%.*s\", %s", p->id, VOCAB_SHOWN(p->text), flaw);
         VOCAB_TRY(vocab_dictionary_add(&t->dictionary, p->text, p->id, err));
@@ -99,7 +99,7 @@ static vocab_status list_pieces(vocab_draft *draft, const model_file *file, voca
     if (file->falls_back_to_bytes && !vocab_dictionary_bytes(&t->dictionary, (uint32_t[256]){0}))
         return vocab_fail(err, VOCAB_ERR_FORMAT, "byte_fallback is on, but not every byte has a piece");
     vocab_trie_keys keys = {0};
-    for (const piece *p = file->pieces.at; p < file->pieces.at + file->pieces.n; p++)
+    for (const piece *p = file->pieces.at; p && p < file->pieces.at + file->pieces.n; p++)
         if (p->type == USER_DEFINED) VOCAB_PUSH(&keys, (vocab_trie_key){p->text, p->id});
     return keys.n || keys.failed ? vocab_trie_build(&t->user_symbols, &keys, err) : VOCAB_OK;
 }
