@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/doubt.h"
 #include "base/limits.h"
 
 vocab_status vocab_path_join(vocab_path *out, const char *dir, const char *name, vocab_error *err) {
@@ -33,12 +34,30 @@ bool vocab_path_has_suffix(const char *path, const char *suffix) {
 }
 
 bool vocab_path_exists(const char *path) {
-    return !access(path, F_OK);
+    if (!access(path, F_OK)) return true;
+    vocab_doubt_unless_absent(path);
+    return false;
 }
 
 bool vocab_path_is_folder(const char *path) {
     struct stat about;
-    return !stat(path, &about) && S_ISDIR(about.st_mode);
+    return vocab_path_look_up(path, &about) && S_ISDIR(about.st_mode);
+}
+
+bool vocab_path_look_up(const char *path, struct stat *about) {
+    if (!stat(path, about)) return true;
+    vocab_doubt_unless_absent(path);
+    return false;
+}
+
+static vocab_status fail_shrunk(const char *path, vocab_error *err) {
+    return vocab_fail(err, VOCAB_ERR_IO, "%s: the file shrank while it was being read", path);
+}
+
+vocab_status vocab_file_check_end(int fd, const char *path, uint64_t n_bytes, vocab_error *err) {
+    struct stat about;
+    if (fstat(fd, &about)) return vocab_fail_os(err, "cannot read %s", path);
+    return S_ISREG(about.st_mode) && (uint64_t)about.st_size < n_bytes ? fail_shrunk(path, err) : VOCAB_OK;
 }
 
 static vocab_status read_all(int fd, const char *path, vocab_buf *out, vocab_error *err) {
@@ -54,7 +73,7 @@ static vocab_status read_all(int fd, const char *path, vocab_buf *out, vocab_err
         if (!n_read) break;
     }
     memset(out->at + out->n, 0, VOCAB_PADDING);
-    return VOCAB_OK;
+    return out->n < (size_t)about.st_size ? vocab_file_check_end(fd, path, about.st_size, err) : VOCAB_OK;
 }
 
 vocab_status vocab_file_read(const char *path, vocab_buf *out, vocab_error *err) {
@@ -72,7 +91,7 @@ vocab_status vocab_file_read_at(int fd, const char *path, uint64_t offset, size_
     for (size_t n_done = 0; n_done < n_bytes;) {
         ssize_t n_read = pread(fd, out->at + out->n + n_done, n_bytes - n_done, offset + n_done);
         if (n_read < 0 && errno != EINTR) return vocab_fail_os(err, "cannot read %s", path);
-        if (!n_read) return vocab_fail(err, VOCAB_ERR_IO, "%s: the file shrank while it was being read", path);
+        if (!n_read) return fail_shrunk(path, err);
         if (n_read > 0) n_done += n_read;
     }
     out->n += n_bytes;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits.h>
+#include <sys/stat.h>
 
 #include "base/buf.h"
 
@@ -16,8 +17,14 @@ bool vocab_path_end_with(vocab_path *out, const char *path, size_t n_dropped, co
 
 const char *vocab_path_name(const char *path);                    /* what follows the last slash */
 bool vocab_path_has_suffix(const char *path, const char *suffix); /* in any case */
+
+/* If the file system cannot say, each gives false and notes a doubt: see base/doubt.h. */
 bool vocab_path_exists(const char *path);
 bool vocab_path_is_folder(const char *path);
+bool vocab_path_look_up(const char *path, struct stat *about);
+
+/* For a file that has been read to its end: fails if it no longer has the n_bytes that it had. */
+vocab_status vocab_file_check_end(int fd, const char *path, uint64_t n_bytes, vocab_error *err);
 
 /* Replaces *out with the whole file, which must be smaller than VOCAB_MAX_RECORD_BYTES. */
 vocab_status vocab_file_read(const char *path, vocab_buf *out, vocab_error *err);

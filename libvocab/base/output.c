@@ -45,7 +45,8 @@ vocab_status vocab_file_lock(const char *path, const char *output, int *fd, voca
     bool is_locked = !flock(*fd, LOCK_EX | LOCK_NB);
     if (!is_locked && errno != EWOULDBLOCK) return vocab_fail_os(err, "cannot lock %s", path);
     /* A run that was just ending may have removed the file that this one opened. */
-    if (is_locked && !fstat(*fd, &held) && !stat(path, &named) && held.st_ino == named.st_ino) return VOCAB_OK;
+    if (is_locked && fstat(*fd, &held)) return vocab_fail_os(err, "cannot lock %s", path);
+    if (is_locked && vocab_path_look_up(path, &named) && held.st_ino == named.st_ino) return VOCAB_OK;
     vocab_file_drop(fd);
     return vocab_fail(err, VOCAB_ERR_USAGE, "another run is writing to %s", output);
 }

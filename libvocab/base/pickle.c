@@ -406,6 +406,7 @@ vocab_status vocab_pickle_parse(vocab_str *rest, vocab_arena *arena, const vocab
     machine m = {.rest = *rest, .start = rest->at, .arena = arena};
     vocab_status rc = run(&m, root, err);
     if (!rc) *rest = m.rest;
+    if (m.fault == cut_short) rest->n = 0;
     free(m.stack.at);
     free((void *)m.memo.at);
     free(m.marks.at);

@@ -4,5 +4,6 @@
 #include "base/value.h"
 
 /* Parses the pickle with which *rest starts and moves *rest past it, touching nothing that follows. The values belong
- * to the arena, except the text of bytes, which may point into the input. A bad pickle is VOCAB_ERR_FORMAT. */
+ * to the arena, except the text of bytes, which may point into the input. A bad pickle is VOCAB_ERR_FORMAT; one that is
+ * cut short also empties *rest. */
 vocab_status vocab_pickle_parse(vocab_str *rest, vocab_arena *arena, const vocab_value **root, vocab_error *err);

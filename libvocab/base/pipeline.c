@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <time.h>
 
+#include "base/doubt.h"
 #include "base/error.h"
 #include "base/vec.h"
 
@@ -48,7 +49,7 @@ static void record(pool *p, uint64_t unit, vocab_status rc, const vocab_error *e
         pthread_mutex_unlock(&(p)->lock);                                                                              \
         vocab_status stage_status = (p)->stages->stage((p)->stages->context, __VA_ARGS__);                             \
         pthread_mutex_lock(&(p)->lock);                                                                                \
-        record(p, unit, stage_status, err);                                                                            \
+        record(p, unit, vocab_doubt_settle(stage_status, err), err);                                                   \
     } while (0)
 
 static bool try_checkpoint(pool *p, vocab_error *err) {

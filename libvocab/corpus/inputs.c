@@ -45,7 +45,7 @@ static vocab_status add_file(walk *w, const char *path, vocab_input input, vocab
 /* For a file that another one names: if it is not there, the data is damaged. */
 static vocab_status add_named_file(walk *w, const char *path, vocab_error *err) {
     struct stat about = {0};
-    bool is_missing = stat(path, &about);
+    bool is_missing = !vocab_path_look_up(path, &about);
     if (is_missing && errno != ENOENT) return vocab_fail_os(err, "cannot open %s", path);
     return add_file(w, path, (vocab_input){.n_bytes = about.st_size, .is_missing = is_missing}, err);
 }

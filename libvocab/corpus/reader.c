@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/doubt.h"
 #include "base/nearest.h"
 
 enum { MAX_COLUMNS_SHOWN = 20, MAX_NAME_BYTES = 128 };
@@ -56,8 +57,10 @@ void vocab_records_give_only(vocab_record_reader *reader, vocab_cell cell, vocab
 /* ---- Which columns there are ---- */
 
 static bool take_sound(vocab_record_reader *reader, vocab_record *record) {
-    while (vocab_records_take(reader, record))
+    while (vocab_records_take(reader, record)) {
         if (record->state == VOCAB_RECORD_READ) return true;
+        if (record->state == VOCAB_RECORD_NO_MEMORY) vocab_doubt_memory();
+    }
     return false;
 }
 

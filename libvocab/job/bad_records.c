@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 
 #include "base/decimal.h"
+#include "base/doubt.h"
+#include "base/file.h"
 #include "base/json.h"
 #include "check/catalogue.h"
 
@@ -15,14 +17,17 @@
 
 static bool is_same_file(const char *a, const char *b) {
     struct stat x, y;
-    return !stat(a, &x) && !stat(b, &y) && S_ISREG(x.st_mode) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+    return vocab_path_look_up(a, &x) && vocab_path_look_up(b, &y) && S_ISREG(x.st_mode) && x.st_dev == y.st_dev &&
+           x.st_ino == y.st_ino;
 }
 
 /* A slip of the shell's completion must not cost a corpus or a vocab. */
 static bool holds_something_else(const char *path) {
     struct stat about;
     char line[PATH_MAX + 256] = "";
-    FILE *file = !stat(path, &about) && S_ISREG(about.st_mode) && about.st_size ? fopen(path, "re") : NULL;
+    if (!vocab_path_look_up(path, &about) || !S_ISREG(about.st_mode) || !about.st_size) return false;
+    FILE *file = fopen(path, "re");
+    if (!file) vocab_doubt_unless_absent(path);
     if (!file) return false;
     bool is_list = fgets(line, sizeof line, file) && !fnmatch("{\"file\": *, \"record\": *, \"code\": *", line, 0);
     fclose(file);
@@ -36,6 +41,7 @@ vocab_status vocab_bad_list_open(vocab_bad_list *list, const vocab_job *job, voc
             return vocab_fail(err, VOCAB_ERR_USAGE, "--bad-records would overwrite the input %s", list->path);
     if (holds_something_else(list->path) && !is_same_file(list->path, "/dev/stdout"))
         return vocab_fail(err, VOCAB_ERR_USAGE, "--bad-records would overwrite %s, which is no such list", list->path);
+    VOCAB_TRY(vocab_doubt_settle(VOCAB_OK, err));
     return (list->file = fopen(list->path, "we")) ? VOCAB_OK : vocab_fail_os(err, "cannot write %s", list->path);
 }
 

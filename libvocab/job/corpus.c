@@ -89,7 +89,7 @@ uint64_t vocab_corpus_describe(const vocab_corpus *corpus, vocab_strings *paths)
     const vocab_plan *plan = &corpus->plan;
     uint64_t digest = plan->file ? vocab_plan_file_digest(plan) : 0;
     vocab_path index;
-    for (const vocab_input *input = corpus->inputs.at; input < corpus->inputs.at + corpus->inputs.n; input++) {
+    for (const vocab_input *input = corpus->inputs.at; input && input < corpus->inputs.at + corpus->inputs.n; input++) {
         vocab_strings_take(paths, strdup(input->path));
         if (input->container == &vocab_container_arrow) vocab_digest_number(&digest, vocab_arrow_is_replaced());
         if (input->container == &vocab_container_tokens && vocab_find_index(input->path, &index))

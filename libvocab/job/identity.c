@@ -59,7 +59,7 @@ static void digest_faults(uint64_t *digest, const vocab_faults *faults) {
 /* A file that has gone counts as empty: a run that has already read it need not fail. */
 static struct stat status_of(const char *path) {
     struct stat about;
-    return !stat(path, &about) && S_ISREG(about.st_mode) ? about : (struct stat){0};
+    return vocab_path_look_up(path, &about) && S_ISREG(about.st_mode) ? about : (struct stat){0};
 }
 
 static vocab_status digest_stretch(uint64_t *digest, const char *path, uint64_t start, uint64_t end, vocab_buf *piece,

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "base/doubt.h"
 #include "job/entries.h"
 #include "job/repairs.h"
 #include "job/run.h"
@@ -213,7 +214,7 @@ static vocab_status check_shard(merger *m, size_t shard, bool reads_all, vocab_e
     vocab_path staged, final;
     struct stat about = {0};
     VOCAB_TRY(find_shard(m, shard, &staged, &final, err));
-    origin->has_moved = stat(staged.text, &about) && !stat(final.text, &about);
+    origin->has_moved = !vocab_path_look_up(staged.text, &about) && vocab_path_look_up(final.text, &about);
     const char *path = origin->has_moved ? final.text : staged.text;
     vocab_status rc = vocab_shard_check(path, &origin->file, &vocab_writer_manifest(m->writer)->layout,
                                         reads_all || about.st_mtime > origin->handed_in, err);
@@ -310,7 +311,7 @@ static vocab_status merge(merger *m, vocab_report **out, vocab_error *err) {
 vocab_status vocab_merge_parts(const vocab_job *job, vocab_report **out, vocab_error *err) {
     merger m = {.run = vocab_run_new(job), .of_parts = vocab_job_new(), .report = VOCAB_NO_JOURNAL};
     *out = NULL;
-    vocab_status rc = m.run && m.of_parts ? merge(&m, out, err) : vocab_fail_memory(err);
+    vocab_status rc = m.run && m.of_parts ? vocab_doubt_settle(merge(&m, out, err), err) : vocab_fail_memory(err);
     if (rc) vocab_report_free(*out);
     if (rc) *out = NULL;
     if (rc == VOCAB_ERR_STOPPED) vocab_error_set(err, rc, "stopped; the parts stay staged, for another merge");
@@ -320,5 +321,6 @@ vocab_status vocab_merge_parts(const vocab_job *job, vocab_report **out, vocab_e
     vocab_run_free(m.run);
     vocab_job_free(m.of_parts);
     free(m.origins.at);
+    vocab_doubt_forget();
     return rc;
 }

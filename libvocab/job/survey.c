@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#include "base/doubt.h"
 #include "corpus/formats.h"
 #include "encode/cells.h"
 #include "encode/numbers.h"
@@ -100,6 +101,7 @@ static vocab_column_look look_through(vocab_record_reader *reader) {
         const vocab_cell *cell = record.state == VOCAB_RECORD_READ ? record.cells[0] : NULL;
         vocab_items items;
         int64_t id;
+        if (record.state == VOCAB_RECORD_NO_MEMORY) vocab_doubt_memory();
         if (!vocab_json_is_set(cell) || (cell->type == VOCAB_JSON_STRING && !cell->n)) continue;
         bool is_list = vocab_items_open(&items, &record, 0);
         if (!look.shape) look.shape = is_list ? VOCAB_LISTS : VOCAB_SCALARS;

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "base/limits.h"
-#include "base/pickle.h"
 #include "model/document.h"
 #include "model/weights_formats.h"
 
@@ -129,26 +128,23 @@ static int by_key(const void *a, const void *b) {
     return x.n != y.n ? (x.n > y.n) - (x.n < y.n) : memcmp(x.at, y.at, x.n);
 }
 
-/* The format before zip has no index to miss. It goes on with a list of keys, and each storage after its count. */
-static vocab_status check_length(walk *w, vocab_document *document) {
-    vocab_str rest = document->storages;
-    const vocab_value *keys;
-    bool is_whole = !vocab_pickle_parse(&rest, &document->arena, &keys, w->err);
+/* The format before zip has no index to miss. It ends with each storage after its count. */
+static vocab_status check_length(walk *w, uint64_t n_left) {
     if (w->storages.n) qsort(w->storages.at, w->storages.n, sizeof *w->storages.at, by_key);
-    for (size_t i = 0; i < w->storages.n && is_whole; i++) {
+    for (size_t i = 0; i < w->storages.n; i++) {
         if (i && !by_key(&w->storages.at[i - 1], &w->storages.at[i])) continue;
         uint64_t n_bytes = COUNT_BYTES + w->storages.at[i].n_bytes;
-        is_whole = n_bytes <= rest.n;
-        rest.n -= n_bytes;
+        if (n_bytes > n_left) return vocab_fail(w->err, VOCAB_ERR_FORMAT, "%s: the checkpoint is cut short", w->path);
+        n_left -= n_bytes;
     }
-    return is_whole ? VOCAB_OK : vocab_fail(w->err, VOCAB_ERR_FORMAT, "%s: the checkpoint is cut short", w->path);
+    return VOCAB_OK;
 }
 
 static vocab_status read_tensors(walk *w, vocab_document *document) {
     if (!(w->was_entered = calloc(document->arena.n_values, sizeof *w->was_entered))) return vocab_fail_memory(w->err);
     VOCAB_TRY(visit(w, document->root, 0));
     if (w->name.failed || w->storages.failed) return vocab_fail_memory(w->err);
-    return document->storages.at ? check_length(w, document) : VOCAB_OK;
+    return document->is_legacy ? check_length(w, document->n_storage_bytes) : VOCAB_OK;
 }
 
 vocab_status vocab_checkpoint_read(const char *path, vocab_weights *weights, vocab_error *err) {

@@ -2,6 +2,7 @@
  * code may have replaced one and left the config as it was. */
 #include "model/described.h"
 
+#include "base/doubt.h"
 #include "model/locate.h"
 #include "model/tables.h"
 
@@ -89,8 +90,11 @@ static vocab_status take_as_it_is(const vocab_described *described, vocab_model 
 /* An origin that is gone only leaves the model without a vocab. */
 static vocab_status find_origin(const char *origin, vocab_model *model, vocab_error *err) {
     vocab_model_files files = {0};
-    vocab_error ignored;
-    if (!*origin || vocab_model_locate(origin, &files, &ignored)) return VOCAB_OK;
+    if (!*origin) return VOCAB_OK;
+    if (vocab_model_locate(origin, &files, err)) {
+        vocab_doubt_note(err);
+        return VOCAB_OK;
+    }
     return (model->folder = strdup(files.folder.text)) ? VOCAB_OK : vocab_fail_memory(err);
 }
 

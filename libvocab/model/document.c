@@ -2,10 +2,9 @@
 #include "model/document.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/mman.h>
 #include <zip.h>
 
+#include "base/doubt.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/limits.h"
@@ -33,8 +32,12 @@ static vocab_document_format format_of(const char *path, vocab_str head) {
 
 vocab_document_format vocab_document_format_of(const char *path) {
     vocab_buf head = {0};
-    vocab_error ignored; /* whoever reads the file will meet it again */
-    if (vocab_file_read_part(path, 0, zip_magic.n, &head, &ignored)) head.n = 0;
+    vocab_error err;
+    struct stat about;
+    /* Whoever reads a file that is missing, or is no file, will say so. */
+    if (vocab_path_look_up(path, &about) && S_ISREG(about.st_mode) && (size_t)about.st_size >= zip_magic.n &&
+        vocab_file_read_part(path, 0, zip_magic.n, &head, &err))
+        vocab_doubt_note(&err);
     vocab_document_format format = format_of(path, vocab_buf_str(&head));
     free(head.at);
     return format;
@@ -69,7 +72,7 @@ static vocab_value *from_json(vocab_arena *arena, const vocab_json *json) {
 
 static vocab_status parse_json(vocab_document *document, vocab_error *err) {
     vocab_json_file file = {0};
-    vocab_buf_add_str(&file.text, document->mapped);
+    vocab_buf_add_str(&file.text, vocab_buf_str(&document->text));
     vocab_buf_terminated(&file.text);
     vocab_status rc = file.text.failed ? vocab_fail_memory(err) : vocab_json_file_parse(&file, err);
     if (!rc) document->root = from_json(&document->arena, file.root);
@@ -78,20 +81,26 @@ static vocab_status parse_json(vocab_document *document, vocab_error *err) {
 }
 
 static vocab_status parse_text(vocab_document *document, vocab_error *err) {
-    if (document->mapped.n >= VOCAB_MAX_RECORD_BYTES) return vocab_fail(err, VOCAB_ERR_LIMIT, "it is 1 GiB or more");
     if (document->format != VOCAB_DOCUMENT_YAML) {
         vocab_status rc = parse_json(document, err);
         if (!rc) document->format = VOCAB_DOCUMENT_JSON;
         if (rc != VOCAB_ERR_FORMAT || document->format == VOCAB_DOCUMENT_JSON) return rc;
     }
     document->format = VOCAB_DOCUMENT_YAML;
-    return vocab_yaml_parse(document->mapped, &document->arena, &document->root, err);
+    return vocab_yaml_parse(vocab_buf_str(&document->text), &document->arena, &document->root, err);
+}
+
+static vocab_status fail_zip(zip_error_t *problem, const char *what, vocab_error *err) {
+    errno = zip_error_system_type(problem) == ZIP_ET_SYS ? zip_error_code_system(problem) : 0;
+    if (zip_error_code_zip(problem) == ZIP_ER_MEMORY) return vocab_fail_memory(err);
+    if (errno && errno != EINVAL) return vocab_fail_os(err, "it cannot be read"); /* EINVAL: a seek to nowhere */
+    return vocab_fail(err, VOCAB_ERR_FORMAT, "%s: %s", what, zip_error_strerror(problem));
 }
 
 static vocab_status read_entry(zip_t *archive, zip_uint64_t index, vocab_buf *out, vocab_error *err) {
     enum { STEP = 1 << 16 }; /* the size that the archive claims is not trusted */
     zip_file_t *entry = zip_fopen_index(archive, index, 0);
-    if (!entry) return vocab_fail(err, VOCAB_ERR_FORMAT, "its data.pkl cannot be read: %s", zip_strerror(archive));
+    if (!entry) return fail_zip(zip_get_error(archive), "its data.pkl cannot be read", err);
     zip_int64_t n = 0;
     while (out->n < VOCAB_MAX_RECORD_BYTES && VOCAB_RESERVE(out, STEP) &&
            (n = zip_fread(entry, out->at + out->n, STEP)) > 0)
@@ -101,9 +110,9 @@ static vocab_status read_entry(zip_t *archive, zip_uint64_t index, vocab_buf *ou
     /* torch.save can be told to write no checksums. */
     zip_stat_t stat;
     bool has_no_checksum = !zip_stat_index(archive, index, 0, &stat) && !stat.crc && stat.size == out->n;
-    if (!rc && n && !has_no_checksum)
-        rc = vocab_fail(err, VOCAB_ERR_FORMAT, "its data.pkl cannot be read: %s",
-                        n > 0 ? "it is 1 GiB or more" : zip_error_strerror(problem));
+    if (!rc && n > 0) rc = vocab_fail(err, VOCAB_ERR_LIMIT, "its data.pkl is 1 GiB or more");
+    if (!rc && n < 0 && !(has_no_checksum && zip_error_code_zip(problem) == ZIP_ER_CRC))
+        rc = fail_zip(problem, "its data.pkl cannot be read", err);
     zip_fclose(entry);
     return rc;
 }
@@ -111,6 +120,8 @@ static vocab_status read_entry(zip_t *archive, zip_uint64_t index, vocab_buf *ou
 static vocab_status unzip_pickle(const char *path, vocab_buf *out, vocab_error *err) {
     int code;
     zip_t *archive = zip_open(path, ZIP_RDONLY, &code);
+    if (!archive && code == ZIP_ER_MEMORY) return vocab_fail_memory(err);
+    if (!archive && (code == ZIP_ER_OPEN || code == ZIP_ER_READ)) return vocab_fail_os(err, "it cannot be read");
     if (!archive)
         return vocab_fail(err, VOCAB_ERR_FORMAT, "the checkpoint is cut short or damaged: it has no zip index");
     zip_int64_t index = zip_name_locate(archive, "data.pkl", ZIP_FL_NODIR | ZIP_FL_ENC_RAW);
@@ -120,48 +131,68 @@ static vocab_status unzip_pickle(const char *path, vocab_buf *out, vocab_error *
     return rc;
 }
 
-static vocab_status parse_pickle(const char *path, vocab_document *document, vocab_error *err) {
-    enum { MAGIC_WITHIN = 24, N_LEADING_PICKLES = 3 }; /* the magic number, a version, and facts of the machine */
-    vocab_str rest = document->mapped;
-    if (vocab_str_starts(rest, zip_magic)) {
-        VOCAB_TRY(unzip_pickle(path, &document->text, err));
-        rest = vocab_buf_str(&document->text);
-    }
-    bool is_legacy = memmem(rest.at, VOCAB_MIN(rest.n, (size_t)MAGIC_WITHIN), torch_magic.at, torch_magic.n);
-    for (size_t i = 0; i <= (is_legacy ? N_LEADING_PICKLES : 0); i++)
-        VOCAB_TRY(vocab_pickle_parse(&rest, &document->arena, &document->root, err));
-    if (is_legacy) document->storages = rest;
-    return VOCAB_OK;
+/* The format before zip has three pickles before the root: a magic number, a version, and facts of the machine. One
+ * after it lists the storages. */
+static vocab_status parse_pickles(vocab_str *rest, vocab_document *document, vocab_error *err) {
+    enum { MAGIC_WITHIN = 24, N_LEADING_PICKLES = 3 };
+    const vocab_value *keys;
+    document->is_legacy = memmem(rest->at, VOCAB_MIN(rest->n, (size_t)MAGIC_WITHIN), torch_magic.at, torch_magic.n);
+    for (size_t i = 0; i <= (document->is_legacy ? N_LEADING_PICKLES : 0); i++)
+        VOCAB_TRY(vocab_pickle_parse(rest, &document->arena, &document->root, err));
+    return document->is_legacy ? vocab_pickle_parse(rest, &document->arena, &keys, err) : VOCAB_OK;
 }
 
-/* Only the pages that a parser touches are then read. */
-static vocab_status map_file(const char *path, vocab_str *out, vocab_error *err) {
-    uint64_t n_bytes;
-    VOCAB_TRY(vocab_file_size(path, &n_bytes, err));
-    if (vocab_path_is_folder(path)) return vocab_fail(err, VOCAB_ERR_FORMAT, "%s: it is a folder", path);
-    if (!n_bytes) return vocab_fail(err, VOCAB_ERR_FORMAT, "%s: it is empty", path);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    const char *at = fd < 0 ? MAP_FAILED : mmap(NULL, n_bytes, PROT_READ, MAP_PRIVATE, fd, 0);
-    vocab_status rc = at == MAP_FAILED ? vocab_fail_os(err, "cannot read %s", path) : VOCAB_OK;
-    if (!rc) *out = (vocab_str){at, n_bytes};
-    vocab_file_drop(&fd);
-    return rc;
+static vocab_status parse_zip(const char *path, vocab_document *document, vocab_error *err) {
+    document->text.n = 0;
+    VOCAB_TRY(unzip_pickle(path, &document->text, err));
+    vocab_str rest = vocab_buf_str(&document->text);
+    return parse_pickles(&rest, document, err);
+}
+
+/* Files are read, not mapped: one that shrinks is then an error, and not a SIGBUS. */
+static vocab_status read_up_to(const char *path, uint64_t end, vocab_buf *text, vocab_error *err) {
+    return end == text->n ? VOCAB_OK : vocab_file_read_part(path, text->n, end - text->n, text, err);
+}
+
+/* Nothing says where the pickles end and the tensors start, so it reads more of the file until they are whole. */
+static vocab_status parse_start(const char *path, uint64_t n_bytes, vocab_document *document, vocab_error *err) {
+    for (vocab_buf *text = &document->text;; vocab_arena_free(&document->arena)) {
+        vocab_str rest = vocab_buf_str(text);
+        vocab_status rc = parse_pickles(&rest, document, err);
+        document->n_storage_bytes = n_bytes - text->n + rest.n;
+        if (rc != VOCAB_ERR_FORMAT || rest.n || text->n == n_bytes) return rc;
+        if (text->n >= VOCAB_MAX_RECORD_BYTES) return vocab_fail(err, VOCAB_ERR_LIMIT, "its pickle is 1 GiB or more");
+        VOCAB_TRY(read_up_to(path, VOCAB_MIN(n_bytes, text->n * 4), text, err));
+    }
+}
+
+static vocab_status parse(const char *path, uint64_t n_bytes, vocab_document *document, vocab_error *err) {
+    vocab_str head = vocab_buf_str(&document->text);
+    document->format = format_of(path, head);
+    if (!n_bytes) return vocab_fail(err, VOCAB_ERR_FORMAT, "it is empty");
+    if (vocab_str_starts(head, vocab_str_of("version https://git-lfs.")))
+        return vocab_fail(err, VOCAB_ERR_FORMAT, "it is a Git LFS pointer; `git lfs pull` fetches the file");
+    if (vocab_str_starts(head, zip_magic)) return parse_zip(path, document, err);
+    if (document->format == VOCAB_DOCUMENT_PICKLE) return parse_start(path, n_bytes, document, err);
+    if (n_bytes >= VOCAB_MAX_RECORD_BYTES) return vocab_fail(err, VOCAB_ERR_LIMIT, "it is 1 GiB or more");
+    VOCAB_TRY(read_up_to(path, n_bytes, &document->text, err));
+    return parse_text(document, err);
 }
 
 vocab_status vocab_document_open(const char *path, vocab_document *document, vocab_error *err) {
-    VOCAB_TRY(map_file(path, &document->mapped, err));
-    document->format = format_of(path, document->mapped);
-    vocab_status rc;
-    if (vocab_str_starts(document->mapped, vocab_str_of("version https://git-lfs.")))
-        rc = vocab_fail(err, VOCAB_ERR_FORMAT, "it is a Git LFS pointer; `git lfs pull` fetches the file");
-    else
-        rc = document->format == VOCAB_DOCUMENT_PICKLE ? parse_pickle(path, document, err) : parse_text(document, err);
+    enum { HEAD_BYTES = 256 << 10 }; /* 1 GiB is this times a power of 4 */
+    struct stat about;
+    if (stat(path, &about)) return vocab_fail_os(err, "cannot open %s", path);
+    if (S_ISDIR(about.st_mode)) return vocab_fail(err, VOCAB_ERR_FORMAT, "%s: it is a folder", path);
+    bool is_pipe = !S_ISREG(about.st_mode);
+    VOCAB_TRY(is_pipe ? vocab_file_read(path, &document->text, err)
+                      : read_up_to(path, VOCAB_MIN(about.st_size, HEAD_BYTES), &document->text, err));
+    vocab_status rc = parse(path, is_pipe ? document->text.n : (uint64_t)about.st_size, document, err);
     if (rc) vocab_error_prefix(err, path);
     return rc;
 }
 
 void vocab_document_free(vocab_document *document) {
-    if (document->mapped.n) munmap((void *)document->mapped.at, document->mapped.n);
     vocab_arena_free(&document->arena);
     free(document->text.at);
     *document = (vocab_document){0};

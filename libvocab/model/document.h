@@ -15,9 +15,9 @@ typedef struct {
     vocab_document_format format;
     const vocab_value *root;
     vocab_arena arena;
-    vocab_str storages; /* in torch.save's format before zip: all that follows the root's pickle */
-    vocab_str mapped;
-    vocab_buf text;
+    vocab_buf text;           /* the whole of a JSON or YAML file; as much of another as was needed */
+    bool is_legacy;           /* torch.save's format before zip */
+    uint64_t n_storage_bytes; /* of that: all that follows its pickles */
 } vocab_document;
 
 /* What a file's first bytes, or else its name, show it to be. */

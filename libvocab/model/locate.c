@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include "base/doubt.h"
 #include "model/files.h"
 #include "model/hub.h"
 
@@ -20,9 +21,12 @@ static const struct {
 static bool find(vocab_path *out, const char *folder, const char *name) {
     vocab_error ignored;
     struct stat about;
-    bool is_there = !vocab_path_join(out, folder, name, &ignored) && !lstat(out->text, &about);
-    if (!is_there) out->text[0] = '\0';
-    return is_there;
+    if (!vocab_path_join(out, folder, name, &ignored)) {
+        if (!lstat(out->text, &about)) return true;
+        vocab_doubt_unless_absent(out->text);
+    }
+    out->text[0] = '\0';
+    return false;
 }
 
 static bool holds(const char *folder, const char *name) {

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/doubt.h"
 #include "base/limits.h"
 #include "model/key_path.h"
 #include "model/weights.h"
@@ -78,9 +79,10 @@ static vocab_status size_in_weights(const char *text, const vocab_reference *ref
     if (!rc) rc = vocab_weights_rows(&weights, reference->path, out, err);
     bool means_tensor = is_like_a_tensor(&weights, reference->path);
     vocab_weights_free(&weights);
-    if (!rc || !is_pickle) return rc;
+    if (!rc || !is_pickle || rc == VOCAB_ERR_IO || rc == VOCAB_ERR_MEMORY) return rc;
     vocab_error of_key;
     vocab_status key_rc = size_in_document(text, reference, out, &of_key);
+    if (key_rc) vocab_doubt_note(&of_key);
     if (key_rc && means_tensor) return rc;
     if (key_rc) *err = of_key;
     return key_rc;

@@ -1,6 +1,7 @@
 /* Opening a compiled folder, and reading the files beside its shards. */
 #include "shard/dataset.h"
 
+#include "base/doubt.h"
 #include "shard/attachment.h"
 #include "shard/folder.h"
 
@@ -23,7 +24,7 @@ static vocab_status check_published(const char *dir, vocab_error *err) {
 
 vocab_status vocab_dataset_load(const char *dir, vocab_dataset **out, vocab_path *damaged, vocab_error *err) {
     *out = NULL;
-    VOCAB_TRY(check_published(dir, err));
+    VOCAB_TRY(vocab_doubt_settle(check_published(dir, err), err));
     VOCAB_TRY(vocab_path_join(damaged, dir, VOCAB_MANIFEST_NAME, err));
     vocab_dataset *dataset = calloc(1, sizeof *dataset);
     vocab_status rc = dataset && (dataset->dir = strdup(dir)) ? VOCAB_OK : vocab_fail_memory(err);
@@ -94,15 +95,24 @@ vocab_status vocab_dataset_tokens(const vocab_dataset *dataset, size_t vocab, vo
     return rc;
 }
 
+static bool adds_up_to(const uint64_t *counts, size_t n_counts, uint64_t total) {
+    for (size_t i = 0; i < n_counts; total -= counts[i++])
+        if (counts[i] > total) return false;
+    return !total;
+}
+
 vocab_status vocab_dataset_counts(const vocab_dataset *dataset, size_t field, vocab_u64s *counts, vocab_path *damaged,
                                   vocab_error *err) {
     const vocab_stored_file *file = &dataset->manifest.histograms[field];
-    size_t n_rows = vocab_stats_rows(&dataset->manifest.stats[field]);
+    const vocab_field_stats *stats = &dataset->manifest.stats[field];
+    size_t n_rows = vocab_stats_rows(stats);
     vocab_buf content = {0};
     vocab_status rc = vocab_path_join(damaged, dataset->dir, file->name, err);
     if (!rc) rc = vocab_attachment_read(damaged->text, file, &content, err);
     if (!rc && content.n != n_rows * sizeof *counts->at)
         rc = vocab_fail(err, VOCAB_ERR_DAMAGED, "it does not end at the field's largest id");
+    if (!rc && !adds_up_to((void *)content.at, n_rows, stats->n_ids - stats->n_ignored))
+        rc = vocab_fail(err, VOCAB_ERR_DAMAGED, "its counts do not add up to the field's ids");
     free(counts->at);
     *counts = (vocab_u64s){.at = (void *)content.at, .n = rc ? 0 : n_rows, .capacity = rc ? 0 : n_rows};
     return rc;

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "base/doubt.h"
 #include "base/file.h"
 #include "shard/manifest.h"
 
@@ -46,9 +47,9 @@ vocab_status vocab_folder_survey(const char *dir, vocab_survey *survey, vocab_er
 
 bool vocab_folder_is_ours(const char *path) {
     vocab_survey survey = {0};
-    vocab_error ignored; /* whoever reads it will meet the error again */
-    bool is_ours = vocab_path_is_folder(path) && !vocab_folder_survey(path, &survey, &ignored) &&
-                   (survey.has_manifest || survey.has_staging || survey.has_parts || survey.stored.n);
+    vocab_error err;
+    if (vocab_path_is_folder(path) && vocab_folder_survey(path, &survey, &err)) vocab_doubt_note(&err);
+    bool is_ours = survey.has_manifest || survey.has_staging || survey.has_parts || survey.stored.n;
     vocab_strings_free(&survey.stored);
     return is_ours;
 }

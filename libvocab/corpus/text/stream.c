@@ -16,7 +16,7 @@ struct vocab_text_stream {
     const char *name, *encoding;
     int fd;
     bool file_has_ended, bytes_have_ended;
-    uint64_t n_bytes_read;
+    uint64_t n_bytes_read, n_bytes_listed;
 
     bool knows_compression;
     const vocab_compression *compression;
@@ -36,12 +36,15 @@ static vocab_status start(vocab_text_stream *s, const vocab_input *input, vocab_
     s->fd = strcmp(input->path, "-") ? open(input->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
                                      : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     s->name = vocab_input_name(input);
+    s->n_bytes_listed = input->n_bytes;
     if (s->fd < 0) return vocab_fail_os(err, "cannot open %s", s->name);
     const char *encoding = input->reading->encoding;
-    if (encoding && (intptr_t)(s->converter = iconv_open("UTF-8", encoding)) == -1)
+    if (encoding && (intptr_t)(s->converter = iconv_open("UTF-8", encoding)) == -1) {
+        if (errno != EINVAL) return vocab_fail_os(err, "cannot convert from %s", encoding);
         return vocab_fail(err, VOCAB_ERR_USAGE,
                           "--encoding takes a name that `iconv -l` lists, such as cp1252, latin1 or utf-16; not \"%s\"",
                           encoding);
+    }
     s->encoding = encoding;
     return VOCAB_OK;
 }
@@ -77,7 +80,7 @@ static vocab_status read_stored(vocab_text_stream *s, vocab_buf *out, vocab_erro
     out->n += n_read;
     s->n_bytes_read += n_read;
     s->file_has_ended = !n_read;
-    return VOCAB_OK;
+    return s->file_has_ended ? vocab_file_check_end(s->fd, s->name, s->n_bytes_listed, err) : VOCAB_OK;
 }
 
 /* ---- Decompressing ---- */

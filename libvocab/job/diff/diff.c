@@ -1,6 +1,8 @@
 /* Compares two sides part by part, and says why for each part that it cannot. */
 #include "job/diff/diff.h"
 
+#include "base/doubt.h"
+
 /* clang-format off */
 static const struct {
     const char *name;
@@ -191,7 +193,7 @@ static vocab_status compare(const char *first, const char *second, vocab_diff *d
 
 vocab_status vocab_diff_vocabs(const char *first, const char *second, vocab_diff **out, vocab_error *err) {
     vocab_diff *diff = calloc(1, sizeof *diff);
-    vocab_status rc = diff ? compare(first, second, diff, err) : vocab_fail_memory(err);
+    vocab_status rc = vocab_doubt_settle(diff ? compare(first, second, diff, err) : vocab_fail_memory(err), err);
     if (rc) vocab_diff_free(diff);
     *out = rc ? NULL : diff;
     return rc;

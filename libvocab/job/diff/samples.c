@@ -93,7 +93,7 @@ vocab_status vocab_side_find_templates(vocab_side *side, vocab_error *err) {
     if (!rc) rc = find_template(for_pairs, 2, &side->words[VOCAB_PART_PAIR_TEMPLATE], err);
     vocab_tokenizer_free(for_pairs);
     if (rc) side->unknown[VOCAB_PART_PAIR_TEMPLATE] = "takes no pairs";
-    return rc == VOCAB_ERR_MEMORY ? rc : VOCAB_OK;
+    return rc == VOCAB_ERR_MEMORY || rc == VOCAB_ERR_IO ? rc : VOCAB_OK;
 }
 
 /* ---- Samples ---- */

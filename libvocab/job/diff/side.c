@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "base/doubt.h"
 #include "model/model.h"
 #include "shard/dataset.h"
 #include "shard/folder.h"
@@ -84,6 +85,7 @@ static vocab_status load_model(const char *name, vocab_side *side, vocab_error *
 /* If it is no table of symbols either, the tokenizer's error stands. */
 static vocab_status load_vocab(const char *name, vocab_side *side, vocab_error *err) {
     vocab_status rc = load_tokenizer(name, side, err);
+    if (rc) vocab_doubt_note(err);
     if (side->tokenizer || !vocab_json_may_be_symbols(name)) return rc;
     return vocab_side_load_symbols(name, side, &(vocab_error){0}) ? rc : VOCAB_OK;
 }

@@ -24,7 +24,7 @@ static bool is_byte_level(const vocab_entries *entries) {
 static vocab_status take_entries(const vocab_entries *entries, vocab_side *side, vocab_buf *bytes, vocab_error *err) {
     bool spells_bytes = is_byte_level(entries), has_aliases = false;
     if (!entries->all.n) return vocab_fail(err, VOCAB_ERR_FORMAT, "%s has no entries", side->name);
-    for (const vocab_entry *entry = entries->all.at; entry < entries->all.at + entries->all.n; entry++) {
+    for (const vocab_entry *entry = entries->all.at; entry && entry < entries->all.at + entries->all.n; entry++) {
         vocab_str earlier;
         if (entry->id < 0 || entry->id >= VOCAB_MAX_ROWS)
             return vocab_fail(err, VOCAB_ERR_LIMIT, "%s has the id %" PRId64 ", but ids are from 0 to %d", side->name,

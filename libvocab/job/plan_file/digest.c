@@ -15,7 +15,7 @@ static uint64_t add_symbols(uint64_t digest, const vocab_symbols *symbols) {
 }
 
 uint64_t vocab_plan_file_digest(const vocab_plan *plan) {
-    vocab_str text = plan->file->spec.document.mapped;
+    vocab_str text = vocab_buf_str(&plan->file->spec.document.text);
     uint64_t digest = add(0, text.at, text.n);
     for (size_t i = 0; i < plan->n_fields; i++) {
         const vocab_planned_field *planned = &plan->file->fields[i];

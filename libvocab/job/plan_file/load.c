@@ -63,7 +63,7 @@ static vocab_status add_remap(const loader *l, const vocab_entries *entries, voc
     vocab_translation *translation = &l->planned->translation;
     l->planned->remap_file = entries->file;
     if (!vocab_remap_reserve(translation, entries->all.n)) return vocab_fail_memory(err);
-    for (const vocab_entry *entry = entries->all.at; entry < entries->all.at + entries->all.n; entry++) {
+    for (const vocab_entry *entry = entries->all.at; entry && entry < entries->all.at + entries->all.n; entry++) {
         int64_t key;
         if (!vocab_entry_number(vocab_str_trim(entry->key, " "), &key))
             return vocab_fail(err, VOCAB_ERR_FORMAT, "%s: its key \"%.*s\" is no id; a map of symbols is a vocab",

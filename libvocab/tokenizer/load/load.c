@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/digest.h"
+#include "base/doubt.h"
 #include "base/limits.h"
 #include "base/unicode.h"
 #include "tokenizer/load/declared.h"
@@ -33,8 +34,9 @@ static vocab_status pick_file(const char *dir, const vocab_strings *names, vocab
 
 bool vocab_folder_has_vocab(const char *dir) {
     vocab_strings names = {0};
-    vocab_error ignored; /* then loading is tried, and meets it again */
-    bool found = vocab_folder_list(dir, &names, &ignored);
+    vocab_error err;
+    bool found = vocab_folder_list(dir, &names, &err); /* then loading is tried, and says why not */
+    if (found) vocab_doubt_note(&err);
     for (size_t i = 0; i < names.n * VOCAB_COUNT(usual_names); i++)
         found |= has_name(names.at[i % names.n], usual_names[i / names.n]);
     vocab_strings_free(&names);
