@@ -50,6 +50,7 @@ include kernels/kernels.mk
 include plugins/arrow/arrow.mk
 include packaging/packaging.mk
 include tests/tests.mk
+include tests/reliability.mk
 
 $(BUILD)/vocabc: $(CMD_OBJECTS) $(BUILD)/libvocab.a
 	$(LINK) -o $@ $^ $(LIBS)

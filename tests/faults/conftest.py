@@ -1,0 +1,37 @@
+import collections
+import shutil
+
+import pytest
+from support import run
+
+from faults import jobs
+
+COUNTS = collections.Counter()
+
+
+@pytest.fixture
+def counts():
+    """What was tried, for the summary."""
+    return COUNTS
+
+
+@pytest.fixture(scope="session")
+def master_copy(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("inputs")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        jobs.write_inputs()
+        run("compile", "corpus", *jobs.LABELLED.split(), "--shard-size", 1, "-o", "compiled")
+    return folder
+
+
+@pytest.fixture
+def inputs(master_copy, empty_working_folder):
+    """Puts the jobs' files in the working folder, and gives the folder of their originals."""
+    shutil.copytree(master_copy, ".", dirs_exist_ok=True)
+    return master_copy
+
+
+def pytest_terminal_summary(terminalreporter):
+    for name, count in COUNTS.items():
+        terminalreporter.write_line(f"{count:8,}  {name}")

@@ -1,0 +1,131 @@
+"""Tiny jobs that between them use every reader and writer. Each writes only below the folder `w`."""
+
+import gzip
+import json
+import lzma
+import os
+import pickle
+from typing import NamedTuple
+
+import weights_files
+import zstandard
+from cli import token_files
+from fuzz import seeds, targets
+from support import write, write_jsonl
+
+
+class Job(NamedTuple):
+    command: str
+    earlier: tuple[str, ...] = ()  # the commands that come before it
+    status: int = 0
+    recovery: str = ""  # the flag with which the command mends what a fault has left
+
+
+WORDS = "--vocab words.txt --embedding-size 12"
+LABELLED = f"{WORDS} --label label --head-size 3"
+COMPILE = f"compile corpus {LABELLED} --shard-size 1 -o w/a/out"
+EXPORT = "export compiled --field input_ids -o w/a/out --format"
+
+JOBS = {
+    "compile": Job(COMPILE, recovery="--resume"),
+    "resume": Job(f"{COMPILE} --resume", earlier=(f"{COMPILE} --resume",), recovery="--resume"),
+    "a part": Job(f"{COMPILE} --part 1/2", earlier=(f"{COMPILE} --part 0/2",), recovery="--resume"),
+    "merge": Job("merge w/a/out", earlier=(f"{COMPILE} --part 0/2", f"{COMPILE} --part 1/2"), recovery="--resume"),
+    "compile over an earlier output": Job(
+        f"{COMPILE} --force", earlier=(f"compile corpus/0.jsonl {WORDS} -o w/a/out",), recovery="--force"
+    ),
+    "compile with repairs": Job(
+        f"compile bad.jsonl {LABELLED} --drop-bad --max-length 5 --truncate --level small -o w/out", recovery="--force"
+    ),
+    "a refusal": Job(
+        "check bad.jsonl --vocab words.txt --embedding-size 7 --label label --head-size 2 --max-length 5 --json"
+        " --html w/page.html --bad-records w/bad.jsonl",
+        status=1,
+    ),
+    "export one file": Job(f"{EXPORT} npy", recovery="--force"),
+    "export two files over earlier ones": Job(
+        f"{EXPORT} megatron --force", earlier=(f"{EXPORT} megatron --dtype int32",), recovery="--force"
+    ),
+    "verify": Job("verify compiled --vocab words.txt --json"),
+    "dump": Job("dump compiled --decode"),
+    "inspect": Job("inspect compiled"),
+    "diff": Job("diff model/tokenizer.json compiled --json", status=1),
+    "explain": Job("explain id-range"),
+    "a model folder": Job("compile corpus/0.jsonl --model model --text-pair text --json -o w/out"),
+    "checkpoints": Job(
+        "check --vocab words.txt --model torch/old.pt --head-size torch/new.pt#word_embeddings.weight --json"
+    ),
+    "a plan": Job("compile reviews.jsonl --plan plan.yaml -o w/out"),
+    "a plan of parallel files": Job("check --plan parallel.yaml --json"),
+    "SentencePiece": Job("compile a.csv --vocab a.model --embedding-size sizes.yaml#rows -o w/out"),
+    "tiktoken": Job("compile a.txt --vocab a.tiktoken --pattern [a-z]+|. --embedding-size sizes.pkl#rows -o w/out"),
+    "vocab and merges": Job("compile a.json --vocab merges --embedding-size 99 -o w/out"),
+    "compressed text": Job(f"check a.jsonl.gz a.jsonl.xz a.jsonl.zst {WORDS} --json"),
+    "another encoding": Job(f"check wide.csv --encoding utf-16 {LABELLED} --classes 0,1 --json"),
+    "tagged words": Job(f"check tagged.jsonl --words words {LABELLED} --json"),
+    "token files": Job("verify a.bin a.ds a.npy --embedding-size 99 --json"),
+}
+
+ROWS = [{"text": "the a.", "label": 0}, {"text": "é thes <y>", "label": 1}]
+
+
+def write_corpora():
+    for i in range(3):
+        write_jsonl([*ROWS, {"text": "a " * i, "label": 2}], f"corpus/{i}.jsonl")
+    lines = "".join(json.dumps(row) + "\n" for row in ROWS).encode()
+    write("bad.jsonl", lines + b'{"text": "a a a a a a [SEP]", "label": 2}\n{"text": "a", "label": 7}\n{"text"\n\xff\n')
+    for suffix, pack in {"gz": gzip.compress, "xz": lzma.compress, "zst": zstandard.compress}.items():
+        write(f"a.jsonl.{suffix}", pack(lines))
+    write("a.json", json.dumps(ROWS))
+    write("a.txt", "the a.\nthes é\n" * 2)
+    table = 'text,label\n"the ""a""",0\né thes,1\nthe the,1\n'
+    write("a.csv", table)
+    write("wide.csv", table.encode("utf-16"))
+    write_jsonl([{"words": ["thes", "a"], "label": [0, 2]}], "tagged.jsonl")
+    token_files.write_megatron(seeds.RECORDS, "uint16")
+    token_files.write_datatrove(seeds.RECORDS, "uint16")
+    token_files.write_npy(seeds.RECORDS, "int32")
+
+
+def write_vocabs():
+    write("a.tiktoken", seeds.tiktoken())
+    write("a.model", list(seeds.sentencepiece_models())[1][0])
+    for name, content in zip(("vocab.json", "merges.txt"), seeds.vocab_and_merges(), strict=True):
+        write(f"merges/{name}", content)
+    replace = {"type": "Replace", "pattern": {"Regex": " +"}, "content": " "}
+    spec = {
+        "normalizer": {"type": "Sequence", "normalizers": [{"type": "NFKC"}, replace]},
+        "pre_tokenizer": {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "first"},
+        "added_tokens": [{"id": 2, "content": "</s>", "special": True}],
+        "model": seeds.small_bpe() | {"unk_token": "<unk>"},
+    }
+    write("model/tokenizer.json", json.dumps(spec))
+    write("model/added_tokens.json", json.dumps({"<y>": len(spec["model"]["vocab"])}))
+    write("model/tokenizer_config.json", '{"eos_token": "</s>"}')
+
+
+def write_models():
+    tensors = seeds.TENSORS | {
+        "bert.embeddings.word_embeddings.weight": weights_files.table(99),
+        "bert.embeddings.position_embeddings.weight": weights_files.table(64),
+    }
+    config = json.loads(seeds.configs()[0]) | {"vocab_size": 99, "max_position_embeddings": 64}
+    write("model/config.json", json.dumps(config))
+    write("model/model.safetensors.index.json", seeds.weights_index())
+    weights_files.write_safetensors("model/a.safetensors", tensors)
+    os.mkdir("torch")
+    weights_files.write_legacy_checkpoint("torch/old.pt", tensors)
+    weights_files.write_zip_checkpoint("torch/new.pt", tensors)
+    write("sizes.yaml", "base: &a {n: 1}\nother: *a\nrows: 300000\n")
+    write("sizes.pkl", pickle.dumps({"rows": 300}))
+
+
+def write_inputs():
+    for name, content in targets.FIXED_FILES.items():
+        write(name, content)
+    write("plan.yaml", targets.PLAN)
+    write("parallel.yaml", targets.PARALLEL_PLAN)
+    write("entries", "a\nthe\n" * 6)
+    write_corpora()
+    write_vocabs()
+    write_models()

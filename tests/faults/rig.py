@@ -1,0 +1,108 @@
+"""Runs a job with a fault planted in it, from the same files each time, and says what it left."""
+
+import contextlib
+import os
+import re
+import shutil
+import struct
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+from support import VOCABC, snapshot, write
+
+# The faults go into this build, which `make test-faults` makes a sanitized one. All other commands use VOCABC.
+FAULTY = Path(os.environ.get("VOCABC_FAULTY", VOCABC)).absolute()
+PLANTER = VOCABC.parent / "planter.so"
+TAKES_THREADS = ("compile", "check", "verify", "export")
+
+
+class Fault(NamedTuple):
+    """See planter.c."""
+
+    calls: str
+    how: str = "fail"
+    number: int = 0
+
+
+NO_FAULT = Fault("")
+
+
+class Run(NamedTuple):
+    status: int
+    stdout: bytes
+    stderr: str
+    files: dict  # all that lies below `w`
+    calls: list[str]  # the lines of the trace
+
+
+def words_of(command):
+    """With one thread, the Nth call is the same call in every run."""
+    words = command.split()
+    return [*words, "--threads", "1"] if words[0] in TAKES_THREADS else words
+
+
+def without_times(stderr):
+    return re.sub(r" in [\d.]+ m?s\b.*", "", stderr.decode())
+
+
+def execute(command, **env):
+    options = {"capture_output": True, "stdin": subprocess.DEVNULL, "timeout": 60, "env": os.environ | env}
+    process = subprocess.run([VOCABC, *words_of(command)], check=False, **options)
+    return Run(process.returncode, process.stdout, without_times(process.stderr), snapshot("w"), [])
+
+
+@contextlib.contextmanager
+def forking(command, fault=NO_FAULT, program=VOCABC):
+    """Gives a function that runs the command, with the fault at its Nth call."""
+    env = {
+        "LD_PRELOAD": str(PLANTER),
+        "ASAN_OPTIONS": "verify_asan_link_order=0:exitcode=99:malloc_context_size=8",
+        "UBSAN_OPTIONS": "exitcode=99",
+        "FAULT_CALLS": f" {fault.calls} ",
+        "FAULT_HOW": fault.how,
+        "FAULT_NUMBER": str(fault.number),
+    }
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with subprocess.Popen([program, *words_of(command)], env=os.environ | env, **pipes) as server:
+
+        def run(nth=0):
+            server.stdin.write(struct.pack("l", nth))
+            status = os.waitstatus_to_exitcode(*struct.unpack("i", server.stdout.read(4)))
+            stdout, stderr, trace = (Path(name).read_bytes() for name in ("stdout", "stderr", "trace"))
+            return Run(status, stdout, without_times(stderr), snapshot("w"), trace.decode().splitlines())
+
+        yield run
+
+
+def restore(files):
+    shutil.rmtree("w", ignore_errors=True)
+    Path("w").mkdir()
+    for name, content in files.items():
+        if content is None:
+            Path("w", name).mkdir(parents=True, exist_ok=True)
+        else:
+            write(Path("w", name), content)
+
+
+def published(files):
+    """What a reader would take for the output. A manifest, or the first file of an export, vouches for the rest."""
+    shown = {name: content for name, content in files.items() if content is not None and "/." not in f"/{name}"}
+    shown.pop("bad.jsonl", None)  # it is written as the run goes
+    if manifest := next((content for name, content in shown.items() if name.endswith("/manifest.json")), None):
+        return {name: c for name, c in shown.items() if c == manifest or Path(name).name.encode() in manifest}
+    is_vouched = any(name.endswith(".bin") for name in shown)
+    return {
+        name: content
+        for name, content in shown.items()
+        if not re.search(r"-[0-9a-f]{16}\.", name) and (is_vouched or not name.endswith(".idx"))
+    }
+
+
+def prepare(job):
+    """Runs what comes before the job, and gives the files that it starts from."""
+    restore({})
+    for command in job.earlier:
+        earlier = execute(command)
+        assert earlier.status == 0, earlier.stderr
+    return snapshot("w")

@@ -1,0 +1,62 @@
+/* Whatever vocab loads, its fast paths must give the ids of its plain ones. */
+#include <utf8proc.h>
+
+#include "base/file.h"
+#include "tests/fuzz/fuzzer.h"
+#include "tokenizer/tokenizer.h"
+
+enum { CACHE_BYTES = 1 << 15 };
+
+static bool has_word(char **words, const char *word) {
+    while (*words && strcmp(*words, word) != 0) words++;
+    return *words;
+}
+
+static vocab_str valid_start(vocab_str text) {
+    size_t n_valid = 0;
+    int32_t c;
+    for (utf8proc_ssize_t n; (n = utf8proc_iterate((const uint8_t *)text.at + n_valid, text.n - n_valid, &c)) > 0;)
+        n_valid += n;
+    return vocab_str_slice(text, 0, n_valid);
+}
+
+/* A text that is refused has no ids to compare. */
+static void tokenize_lines(const vocab_tokenizer *tokenizer, size_t n_cache_bytes, vocab_str rest, vocab_u32s *ids) {
+    vocab_tokenizer_lane *lane = vocab_tokenizer_lane_new(tokenizer, n_cache_bytes);
+    require(lane, "out of memory");
+    while (rest.n) {
+        vocab_str text = valid_start(vocab_str_take_line(&rest));
+        vocab_text_remarks remarks = {0};
+        size_t n_before = ids->n;
+        require(vocab_tokenize(lane, (vocab_str[]){text, text}, ids, NULL, &remarks), "out of memory");
+        if (remarks.made[VOCAB_TEXT_UNKNOWN_SYMBOL] || remarks.made[VOCAB_TEXT_PATTERN_FAILED] ||
+            remarks.made[VOCAB_TEXT_OVERGROWN])
+            ids->n = n_before;
+    }
+    vocab_tokenizer_lane_free(lane);
+}
+
+void tokenize_both_ways(char **words) {
+    vocab_tokenizer_options options = {.lowercase = has_word(words, "lowercase"),
+                                       .append_eos = has_word(words, "append-eos"),
+                                       .pairs = has_word(words, "pairs"),
+                                       .pattern = has_word(words, "pattern") ? " ?\\p{L}+|\\s+(?!\\S)|." : NULL};
+    vocab_tokenizer *tokenizer;
+    vocab_error err;
+    if (vocab_tokenizer_load(words[0], &options, &tokenizer, &err)) {
+        __wrap_print_error(&err);
+        return;
+    }
+    vocab_buf texts = {0};
+    vocab_u32s plain = {0}, fast = {0};
+    if (!vocab_file_read(words[1], &texts, &err)) {
+        tokenize_lines(tokenizer, 0, vocab_buf_str(&texts), &plain);
+        tokenize_lines(tokenizer, CACHE_BYTES, vocab_buf_str(&texts), &fast);
+    }
+    require(plain.n == fast.n && (!plain.n || !memcmp(plain.at, fast.at, plain.n * sizeof *plain.at)),
+            "the fast path and the plain one give different ids");
+    free(plain.at);
+    free(fast.at);
+    free(texts.at);
+    vocab_tokenizer_free(tokenizer);
+}
