@@ -1,5 +1,5 @@
-"""Every byte of a compiled folder is changed, and each file cut at every length. `verify` must name the file, and `dump`
-and `export` must stop, or give just what they give for the sound folder."""
+"""Every byte of a compiled folder is changed, and each file cut at every length. `verify` must name the file, and
+`dump` and `export` must stop, or give just what they give for the sound folder."""
 
 import itertools
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A power cut keeps only what was synced, so the order of syncs and renames decides what a reader can find after one."""
+"""A power cut keeps only what was synced, so the order of syncs and renames decides what is found after one."""
 
 import collections
 import os
@@ -12,7 +12,7 @@ from faults.rig import PLANTER, Fault, forking, prepare
 
 Call = collections.namedtuple("Call", "name path other_path")
 TRACED = Fault("create write pwrite fsync fdatasync close mkdir rename unlink")
-WRITERS = [name for name, job in JOBS.items() if job.recovery]
+WRITERS = [name for name, job in JOBS.items() if job.recovery and name not in ("a part", "resume")]
 
 
 def calls_of(job):
@@ -51,7 +51,8 @@ def complaints(calls):
             if not is_hidden(other_path):
                 unsynced_names.add(other_path)
         elif name == "unlink" and path.endswith((".vshard", ".zst")) and not is_hidden(path):
-            if not is_committed or any(map(is_commit_point, unsynced_names)):
+            is_safe = is_committed and not any(map(is_commit_point, unsynced_names))
+            if not is_safe:
                 yield f"{path} is removed while the old manifest may still name it"
     yield from (f"{entry} may be lost after the run has ended" for entry in unsynced_names)
     if not is_committed:

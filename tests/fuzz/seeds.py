@@ -117,7 +117,7 @@ def sentencepiece_models():
 def tables(delimiter):
     rows = [["id", "text", "label"], *([str(i), f'"{r["text"][:30]}"', str(r["label"])] for i, r in enumerate(ROWS))]
     plain = "".join(delimiter.join(row) + "\n" for row in rows)
-    odd = f'\ufeffA title\r\n\r\n Text {delimiter}LABEL\r\n"a ""b""\r\nc"{delimiter}"3,0"\r\n{delimiter}\r\nd{delimiter}"[0, 2]"'
+    odd = '\ufeffA title\r\n\r\n Text @LABEL\r\n"a ""b""\r\nc"@"3,0"\r\n@\r\nd@"[0, 2]"'.replace("@", delimiter)
     return [(plain,), (odd,), (plain.replace("\n", "\r"),), (plain.encode("utf-16"),)]
 
 
