@@ -74,16 +74,10 @@ static void advise_bad_label(vocab_finding *finding, const vocab_evidence *evide
                        "(num_labels), and pass it as --head-size; or pass --task classes if the labels are classes");
 }
 
-static bool is_about_a_part(const vocab_finding *finding) {
-    for (size_t i = 0; i < finding->n_examples; i++)
-        if (!strncmp(finding->examples[i].at.detail, "part ", strlen("part "))) return true;
-    return false;
-}
-
 static void advise_damaged(vocab_finding *finding, const vocab_evidence *evidence) {
     if (evidence->is_compiled)
         vocab_buf_add_text(&finding->help, "copy the folder again from a sound copy, or compile it again with --force");
-    if (evidence->is_merged && is_about_a_part(finding))
+    if (evidence->lacks_parts)
         vocab_buf_add_text(&finding->help, "run each such part again with --resume, and then merge again");
 }
 

@@ -56,7 +56,8 @@ static void note_extent(vocab_finding *finding, const vocab_evidence *evidence) 
 void vocab_advise_range(vocab_finding *finding, const vocab_evidence *evidence) {
     const vocab_field *field = &evidence->fields[finding->field];
     int64_t max = evidence->stats[finding->field].max;
-    vocab_hint hint = evidence->part.count ? VOCAB_N_HINTS : vocab_pick_hint(evidence, finding->field);
+    vocab_hint hint =
+        evidence->part.count || evidence->lacks_parts ? VOCAB_N_HINTS : vocab_pick_hint(evidence, finding->field);
     if (max >= field->table.n_rows && max < VOCAB_MAX_ROWS) finding->needs = max + 1;
     if (hint < VOCAB_N_HINTS) finding->hint = vocab_hint_entries[hint].name;
     finding->offenders = vocab_offenders_list(&evidence->watch.offenders[finding->field]);

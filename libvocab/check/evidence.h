@@ -20,7 +20,7 @@ typedef struct {
     vocab_policy policy;
     vocab_part part;                      /* of the input; what needs all of it is left to a merge */
     vocab_strings not_checked;            /* what the input itself leaves open */
-    bool is_merged;                       /* from the reports of parts */
+    bool lacks_parts;                     /* a merge found some missing or damaged */
     bool is_compiled;                     /* the input is vocabc's own shards */
     vocab_dtype other_dtype;              /* as which a headerless file with offenders would fit, if any */
     bool has_no_corpus;                   /* only the vocab is set against the model */

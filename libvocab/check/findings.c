@@ -28,8 +28,8 @@ static vocab_finding finding_from(const vocab_fault *fault, const vocab_evidence
         vocab_finding_example *example = &finding.examples[finding.n_examples];
         vocab_str token;
         example->at = fault->examples[finding.n_examples];
-        if (vocab_is_unplaced(example->at.place.record)) example->at.place.record = VOCAB_NOWHERE;
-        if (vocab_is_unplaced(example->at.place.line)) example->at.place.line = VOCAB_NOWHERE;
+        if (vocab_is_unplaced(example->at.place.record) || vocab_is_unplaced(example->at.place.line))
+            example->at.place = vocab_whole_file(example->at.place.file);
         example->has_token = *example->at.id && vocab_tokens_get(tokens, strtoll(example->at.id, NULL, 10), &token);
         example->is_class = tokens && vocab_field_is_classes(&evidence->fields[fault->field]);
         if (example->has_token) vocab_buf_add_str(&example->token, token);

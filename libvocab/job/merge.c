@@ -52,6 +52,7 @@ static vocab_status add_damage(merger *m, const char *path, uint32_t part, vocab
     vocab_strings *texts = &m->run->restored.texts;
     vocab_strings_take(texts, strdup(path));
     if (texts->failed) return vocab_fail_memory(err);
+    m->run->evidence.lacks_parts = true;
     vocab_faults_add(&m->run->evidence.faults, VOCAB_DAMAGED, VOCAB_NO_FIELD, vocab_whole_file(texts->at[texts->n - 1]),
                      "part %" PRIu32 "/%" PRIu32 ": %s", part, m->n_parts, err->text);
     return VOCAB_OK;
@@ -244,7 +245,6 @@ static vocab_status move_shards(merger *m, vocab_error *err) {
 
 static vocab_status judge(merger *m, vocab_report **out, vocab_error *err) {
     vocab_evidence *evidence = &m->run->evidence;
-    evidence->is_merged = true;
     VOCAB_TRY(check_one_job(m, err));
     VOCAB_TRY(vocab_bad_list_open(&m->run->bad_list, m->run->job, err));
     VOCAB_TRY(take_reports(m, err));

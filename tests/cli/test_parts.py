@@ -148,6 +148,14 @@ def test_a_harmed_part_is_named_and_mended_by_resume(words):
     assert dump("out", "labels") == [0, 1, 2]
 
 
+def test_only_the_whole_gives_a_hint():
+    job = three_files(label=3)
+    assert refusal("compile", *job, "-o", "out", "--part", "2/3")["id-range"]["hint"] is None
+    assert refusal("merge", "out")["id-range"]["hint"] is None
+    run_parts(job, 3, "--resume")
+    assert refusal("merge", "out")["id-range"]["hint"] == "sparse"
+
+
 def test_no_finished_part_is_damage_too():
     os.makedirs("out/.parts/0-of-2")
     assert refusal("merge", "out", "--html", "page.html")["damaged"]["count"] == 2
