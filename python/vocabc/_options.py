@@ -33,8 +33,9 @@ def _scratch(cleanup: ExitStack) -> Path:
     return Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="vocabc-")))
 
 
-def _save_tokenizer(tokenizer: Any, folder: Path) -> Path:
-    """As it is now, with the tokens that code has added."""
+def _save_tokenizer(tokenizer: Any, scratch: Path) -> Path:
+    """As it is now, with the tokens that code has added, under a name by which a report can be understood."""
+    (folder := scratch / type(tokenizer).__name__).mkdir()
     if hasattr(tokenizer, "save_pretrained"):
         tokenizer.save_pretrained(folder)
     else:

@@ -2,7 +2,10 @@
 
 import ctypes
 import importlib.util
+import sys
 from ctypes import byref, c_size_t, c_void_p
+from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import vocabc
@@ -55,6 +58,7 @@ def count_in_each_context():
     call("cuCtxPushCurrent_v2", primary := made_by("cuDevicePrimaryCtxRetain", 0))
     count_each_type()
     count_each_type(is_pooled=True)
+    count_a_mock_tensor()
     own = made_by("cuCtxCreate_v2", 0, 0)
     count_each_type()
     ids = some_ids("int64")
@@ -62,6 +66,17 @@ def count_in_each_context():
     assert made_by("cuCtxPopCurrent_v2").value == own.value
     assert_same(vocabc.histogram(elsewhere, N_ROWS), ids)
     assert made_by("cuCtxPopCurrent_v2").value == primary.value
+
+
+def count_a_mock_tensor():
+    """With only what the package asks of PyTorch, for where that cannot reach the driver."""
+    ids, stream = some_ids("int32"), made_by("cuStreamCreate", NON_BLOCKING)
+    address = Upload(ids, stream).__cuda_array_interface__["data"][0]
+    tensor = SimpleNamespace(is_cuda=True, device="cuda:0", dtype="torch.int32", contiguous=lambda: tensor)
+    tensor.data_ptr, tensor.numel = lambda: address, lambda: ids.size
+    cuda = SimpleNamespace(current_stream={"cuda:0": SimpleNamespace(cuda_stream=stream.value)}.get)
+    with mock.patch.dict(sys.modules, torch=SimpleNamespace(Tensor=SimpleNamespace, cuda=cuda)):
+        assert_same(vocabc.histogram(tensor, N_ROWS), ids)
 
 
 def count_tensors():
