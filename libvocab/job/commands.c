@@ -31,7 +31,7 @@ static vocab_status open_run(vocab_run *run, const recipe *how, vocab_error *err
     evidence->part = vocab_job_part(job);
     VOCAB_TRY(vocab_sizes_load(&run->sizes, job, err));
     evidence->request = vocab_request_of(job, &run->sizes);
-    VOCAB_TRY(how->open_source(&context, &run->source, err));
+    VOCAB_TRY(vocab_doubt_settle(how->open_source(&context, &run->source, err), err)); /* before anything is written */
     if (evidence->part.count && how->command == VOCAB_COMPILE) VOCAB_TRY(vocab_part_check(run, err));
     VOCAB_TRY(vocab_check_repairs(job, evidence, err));
     vocab_fit_model(&context);

@@ -6,6 +6,7 @@
 #include <zstd.h>
 
 #include "base/digest.h"
+#include "base/doubt.h"
 #include "base/file.h"
 #include "job/saved_evidence.h"
 
@@ -114,7 +115,7 @@ vocab_status vocab_identity_of(vocab_identity *identity, const vocab_job *job, c
     identity->plan = source->kind->describe(source, &paths);
     for (size_t i = 0; i < evidence->n_fields; i++) digest_field(&identity->plan, &evidence->fields[i]);
     digest_faults(&identity->plan, opening);
-    vocab_status rc = digest_files(identity, &paths, err);
+    vocab_status rc = vocab_doubt_settle(digest_files(identity, &paths, err), err);
     vocab_strings_free(&paths);
     return rc;
 }

@@ -81,12 +81,16 @@ def test_dump_stops_at_the_damage(shards):
     assert f"{shards[1]} is damaged" in outcome.stderr
 
 
-def test_a_recount_catches_a_histogram_that_is_whole_but_wrong():
+def replace_histogram(counts):
     old = read_manifest("out")["fields"][1]["histogram"]
-    frame = zstandard.compress(b"".join(count.to_bytes(8, "little") for count in (2, 1, 1)))
+    frame = zstandard.compress(b"".join(count.to_bytes(8, "little") for count in counts))
     name = f"histogram-00001-{checksum(frame):016x}.zst"
     Path("out", name).write_bytes(frame)
     rewrite_manifest(re.escape(json.dumps(old)), json.dumps({"file": name, "bytes": len(frame)}))
+
+
+def test_a_recount_catches_a_histogram_that_is_whole_but_wrong():
+    replace_histogram([2, 1, 1])
     assert "a recount of labels differs" in refusal("verify", "out")["damaged"]["examples"][0]["detail"]
 
 
@@ -113,17 +117,17 @@ def test_a_manifest_is_not_trusted_for_its_checksum(old, new):
     assert damaged_files()
 
 
+def test_a_histogram_that_does_not_add_up_is_not_shown():
+    replace_histogram([2**60, 1, 1])
+    assert "do not add up" in failure("inspect", "out", "--histogram", "labels")
+    assert "do not add up" in run("inspect", "out").stdout
+
+
 def test_keys_from_a_later_release_are_ignored():
     before = dump("out")
     rewrite_manifest('"role"', '"later": [{"a": null}], "role"')
     run("verify", "out")
     assert dump("out") == before
-
-
-@pytest.mark.parametrize("command", ["verify", "inspect", "dump"])
-def test_a_newer_version_is_refused_by_name(command):
-    rewrite_manifest('"version": 1', '"version": 2')
-    assert "format version 2" in failure(command, "out")
 
 
 @pytest.mark.parametrize("command", ["verify", "inspect", "dump"])

@@ -19,6 +19,8 @@ class Job(NamedTuple):
     earlier: tuple[str, ...] = ()  # the commands that come before it
     status: int = 0
     recovery: str = ""  # the flag with which the command mends what a fault has left
+    later: str = ""  # a command that follows that
+    killed_at_rename: int = 0  # at which the command itself was killed, before
 
 
 WORDS = "--vocab words.txt --embedding-size 12"
@@ -28,8 +30,11 @@ EXPORT = "export compiled --field input_ids -o w/a/out --format"
 
 JOBS = {
     "compile": Job(COMPILE, recovery="--resume"),
-    "resume": Job(f"{COMPILE} --resume", earlier=(f"{COMPILE} --resume",), recovery="--resume"),
-    "a part": Job(f"{COMPILE} --part 1/2", earlier=(f"{COMPILE} --part 0/2",), recovery="--resume"),
+    "resume a killed run": Job(f"{COMPILE} --resume", recovery="--resume", killed_at_rename=3),
+    "resume a finished run": Job(f"{COMPILE} --resume", earlier=(f"{COMPILE} --resume",), recovery="--resume"),
+    "a part": Job(
+        f"{COMPILE} --part 1/2", earlier=(f"{COMPILE} --part 0/2",), recovery="--resume", later="merge w/a/out"
+    ),
     "merge": Job("merge w/a/out", earlier=(f"{COMPILE} --part 0/2", f"{COMPILE} --part 1/2"), recovery="--resume"),
     "compile over an earlier output": Job(
         f"{COMPILE} --force", earlier=(f"compile corpus/0.jsonl {WORDS} -o w/a/out",), recovery="--force"

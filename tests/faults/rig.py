@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import shutil
+import signal
 import struct
 import subprocess
 from pathlib import Path
@@ -105,4 +106,7 @@ def prepare(job):
     for command in job.earlier:
         earlier = execute(command)
         assert earlier.status == 0, earlier.stderr
+    if job.killed_at_rename:
+        with forking(job.command, Fault("rename", "signal", signal.SIGKILL)) as run:
+            assert run(job.killed_at_rename).status == -signal.SIGKILL
     return snapshot("w")

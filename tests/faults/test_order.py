@@ -12,7 +12,7 @@ from faults.rig import PLANTER, Fault, forking, prepare
 
 Call = collections.namedtuple("Call", "name path other_path")
 TRACED = Fault("create write pwrite fsync fdatasync close mkdir rename unlink")
-WRITERS = [name for name, job in JOBS.items() if job.recovery and name not in ("a part", "resume")]
+WRITERS = [name for name, job in JOBS.items() if job.recovery and not name.startswith(("a part", "resume"))]
 
 
 def calls_of(job):

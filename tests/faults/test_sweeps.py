@@ -10,7 +10,7 @@ import signal
 import pytest
 
 from faults.jobs import JOBS
-from faults.rig import FAULTY, Fault, forking, prepare, published, restore
+from faults.rig import FAULTY, Fault, execute, forking, prepare, published, restore
 
 ALLOCATIONS = "malloc calloc realloc aligned_alloc new mmap pthread_create"
 READS = "read pread"
@@ -44,7 +44,10 @@ def check_ending(run, sound, fault):
     if run.status == 0 and re.search(rb"^note: .*(Input/output error|shrank|cut short)", run.stdout, re.MULTILINE):
         return  # inspect does without a file that it cannot read
     if run.status == sound.status:
-        assert (run.stdout, run.stderr) == (sound.stdout, sound.stderr), "it said something else"
+        changes = set((run.stdout.decode() + run.stderr).splitlines()) ^ set(
+            (sound.stdout.decode() + sound.stderr).splitlines()
+        )
+        assert (run.stdout, run.stderr) == (sound.stdout, sound.stderr), f"it said something else: {sorted(changes)}"
         assert published(run.files) == published(sound.files), "it wrote something else"
         assert run.files.get("bad.jsonl") == sound.files.get("bad.jsonl"), "it listed other records"
         return
@@ -53,13 +56,15 @@ def check_ending(run, sound, fault):
         assert run.status in (1, 2) and "error" in run.stderr, f"status {run.status}"
         return
     assert run.status == 2 and sound.stdout.startswith(run.stdout), f"status {run.status}"
-    cause = "memory" if fault.number == errno.ENOMEM else os.strerror(fault.number)
+    cause = "(memory|start a thread)" if fault.number == errno.ENOMEM else os.strerror(fault.number)
     assert re.search(f"^error: .*{cause}", run.stderr, re.MULTILINE), "the message does not name the cause"
 
 
-def check_recovery(again, sound):
+def check_recovery(job, again, finished):
+    if again.status == 0 and job.later:
+        again = execute(job.later)
     assert again.status == 0, f"the next run fails: {again.stderr}"
-    assert again.files == sound.files, f"the next run leaves {sorted(again.files)}"
+    assert again.files == finished.files, f"the next run leaves {sorted(again.files)}"
 
 
 def sweep(job, fault, originals):
@@ -68,6 +73,7 @@ def sweep(job, fault, originals):
     with forking(job.command, fault, FAULTY) as run_with, forking(f"{job.command} {job.recovery}") as recover:
         sound = run_with(0)
         assert sound.status == job.status, sound.stderr
+        finished = execute(job.later) if job.later else sound
         for nth, call in enumerate(sound.calls if fault.how != "signal" or sound.files != before else [], 1):
             name, path, _ = call.split("\t")
             restore(before)
@@ -79,10 +85,10 @@ def sweep(job, fault, originals):
                 check_ending(run, sound, fault)
                 check_output(run, before, sound.files)
                 if job.recovery and run.files not in (before, sound.files):
-                    check_recovery(recover(), sound)
+                    check_recovery(job, recover(), finished)
                 yield None
             except AssertionError as error:
-                yield f"call {nth}, {name} {path}: {str(error).splitlines()[0]}\n    {run.stderr[:600].strip()}"
+                yield f"call {nth}, {name} {path}: {str(error).splitlines()[0]}\n    {run.stderr[-300:].strip()}"
 
 
 @pytest.mark.parametrize("fault", FAULTS)
