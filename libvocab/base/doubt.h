@@ -16,5 +16,5 @@ void vocab_doubt_unless_absent(const char *path);
 /* Gives rc; or the noted failure, which may be the cause of any other. Forgets the note. */
 vocab_status vocab_doubt_settle(vocab_status rc, vocab_error *err);
 
-/* After tidying, whose failures are nobody's concern. */
+/* Each public function that settles starts with this, since an earlier call may have left a note. */
 void vocab_doubt_forget(void);

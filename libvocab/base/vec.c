@@ -1,11 +1,14 @@
 /* The one place where vectors grow. */
 #include "base/vec.h"
 
+#include "base/doubt.h"
+
 void *vocab_vec_grow(void *items, size_t *capacity, bool *failed, size_t n_wanted, size_t item_size) {
     size_t n_items = VOCAB_MAX(n_wanted + 1, *capacity + *capacity / 2 + 8);
     bool possible = !*failed && n_wanted < SIZE_MAX / 4 / item_size;
     char *grown = possible ? realloc(items, n_items * item_size + VOCAB_PADDING) : NULL;
     if (!grown) {
+        if (possible) vocab_doubt_memory(); /* its owner may do without it, and then the result would depend on luck */
         *failed = true;
         return items;
     }

@@ -57,16 +57,16 @@ static vocab_status run_command(const vocab_job *job, const recipe *how, vocab_r
     vocab_report *report = NULL;
     *out = NULL;
     if (!run) return vocab_fail_memory(err);
+    vocab_doubt_forget();
     run->n_lanes = count_lanes(job);
     vocab_status rc = vocab_doubt_settle(open_run(run, how, err), err);
     if (!rc) rc = vocab_doubt_settle(vocab_run_scan(run, err), err);
-    if (!rc) rc = vocab_run_report(run, how->command, &report, err);
+    if (!rc) rc = vocab_doubt_settle(vocab_run_report(run, how->command, &report, err), err);
     if (!rc && run->sink) rc = vocab_doubt_settle(deliver(run, report, err), err);
     if (rc) vocab_checkpoints_explain(run, err);
     if (rc) vocab_report_free(report);
     if (!rc) *out = report;
     vocab_run_free(run);
-    vocab_doubt_forget();
     return rc;
 }
 

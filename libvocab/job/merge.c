@@ -311,6 +311,7 @@ static vocab_status merge(merger *m, vocab_report **out, vocab_error *err) {
 vocab_status vocab_merge_parts(const vocab_job *job, vocab_report **out, vocab_error *err) {
     merger m = {.run = vocab_run_new(job), .of_parts = vocab_job_new(), .report = VOCAB_NO_JOURNAL};
     *out = NULL;
+    vocab_doubt_forget();
     vocab_status rc = m.run && m.of_parts ? vocab_doubt_settle(merge(&m, out, err), err) : vocab_fail_memory(err);
     if (rc) vocab_report_free(*out);
     if (rc) *out = NULL;
@@ -321,6 +322,5 @@ vocab_status vocab_merge_parts(const vocab_job *job, vocab_report **out, vocab_e
     vocab_run_free(m.run);
     vocab_job_free(m.of_parts);
     free(m.origins.at);
-    vocab_doubt_forget();
     return rc;
 }

@@ -119,14 +119,17 @@ static vocab_status read_entry(zip_t *archive, zip_uint64_t index, vocab_buf *ou
 
 static vocab_status unzip_pickle(const char *path, vocab_buf *out, vocab_error *err) {
     int code;
+    errno = 0; /* libzip reports some failed allocations as a missing index or entry */
     zip_t *archive = zip_open(path, ZIP_RDONLY, &code);
-    if (!archive && code == ZIP_ER_MEMORY) return vocab_fail_memory(err);
+    if (!archive && (code == ZIP_ER_MEMORY || errno == ENOMEM)) return vocab_fail_memory(err);
     if (!archive && (code == ZIP_ER_OPEN || code == ZIP_ER_READ)) return vocab_fail_os(err, "it cannot be read");
     if (!archive)
         return vocab_fail(err, VOCAB_ERR_FORMAT, "the checkpoint is cut short or damaged: it has no zip index");
     zip_int64_t index = zip_name_locate(archive, "data.pkl", ZIP_FL_NODIR | ZIP_FL_ENC_RAW);
-    vocab_status rc = index < 0 ? vocab_fail(err, VOCAB_ERR_FORMAT, "it is a zip file, but not one of torch.save's")
-                                : read_entry(archive, index, out, err);
+    vocab_status rc = index >= 0 ? read_entry(archive, index, out, err)
+                      : errno == ENOMEM
+                          ? vocab_fail_memory(err)
+                          : vocab_fail(err, VOCAB_ERR_FORMAT, "it is a zip file, but not one of torch.save's");
     zip_discard(archive);
     return rc;
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <xxhash.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/file.h"
 #include "base/limits.h"
@@ -33,7 +34,9 @@ static vocab_status decompress(vocab_str frame, uint64_t hash, vocab_buf *conten
     if (n_bytes < VOCAB_MAX_RECORD_BYTES) {
         if (!VOCAB_RESERVE(content, n_bytes)) return vocab_fail_memory(err);
         content->n = n_bytes;
-        if (ZSTD_decompress(content->at, n_bytes, frame.at, frame.n) == n_bytes) return VOCAB_OK;
+        size_t result = ZSTD_decompress(content->at, n_bytes, frame.at, frame.n);
+        if (result == n_bytes) return VOCAB_OK;
+        if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) return vocab_fail_memory(err);
     }
     return vocab_fail(err, VOCAB_ERR_DAMAGED, "it does not decompress");
 }

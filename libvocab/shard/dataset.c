@@ -36,6 +36,7 @@ vocab_status vocab_dataset_load(const char *dir, vocab_dataset **out, vocab_path
 
 vocab_status vocab_dataset_open(const char *dir, vocab_dataset **out, vocab_error *err) {
     vocab_path damaged;
+    vocab_doubt_forget();
     return vocab_name_damage(vocab_dataset_load(dir, out, &damaged, err), &damaged, err);
 }
 

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 from support import VOCAB, failure, run, write, write_texts
-from weights_files import table, write_zip_checkpoint
+from weights_files import table, write_legacy_checkpoint, write_zip_checkpoint
 
 PROTOCOLS = range(6)
 
@@ -130,6 +130,18 @@ BAD_FILES = [
 def test_a_bad_file_is_named_with_its_cause(name, content, cause):
     message = why_not(write(name, content) + "#rows")
     assert name in message and cause in message
+
+
+@pytest.mark.parametrize("n_bytes", [2**18 - 40, 2**18, 2**21])
+def test_a_pickle_is_read_on_until_it_is_whole(n_bytes):
+    root = {"notes": "x" * n_bytes, "rows": 5000, "head.weight": table(5001)}
+    write_legacy_checkpoint("a.pt", root)
+    assert (size("a.pt#rows"), size("a.pt#head.weight")) == (5000, 5001)
+    assert "cut short" in why_not(write("b.pt", Path("a.pt").read_bytes()[:-1]) + "#head.weight")
+
+
+def test_a_document_may_be_a_pipe():
+    assert run(*command("/dev/stdin#rows"), "--json", input=b"rows: 5000").report["fields"]["input_ids"]["size"] == 5000
 
 
 def test_nesting_at_the_limit_is_read():

@@ -6,13 +6,13 @@ from support import run
 
 from faults import jobs
 
-COUNTS = collections.Counter()
-
 
 @pytest.fixture
-def counts():
+def counts(record_property):
     """What was tried, for the summary."""
-    return COUNTS
+    counter = collections.Counter()
+    yield counter
+    record_property("counts", dict(counter))
 
 
 @pytest.fixture(scope="session")
@@ -33,5 +33,8 @@ def inputs(master_copy, empty_working_folder):
 
 
 def pytest_terminal_summary(terminalreporter):
-    for name, count in COUNTS.items():
+    totals = collections.Counter()
+    for report in terminalreporter.getreports(""):  # of fixtures
+        totals.update(dict(report.user_properties).get("counts"))
+    for name, count in totals.items():
         terminalreporter.write_line(f"{count:8,}  {name}")

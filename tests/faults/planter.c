@@ -144,6 +144,7 @@ ON_PATH(stat, (const char *path, struct stat *about), (path, about))
 ON_PATH(lstat, (const char *path, struct stat *about), (path, about))
 ON_PATH(mkdir, (const char *path, mode_t mode), (path, mode))
 ON_PATH(rmdir, (const char *path), (path))
+ON_PATH(remove, (const char *path), (path))
 ON_PATH(unlink, (const char *path), (path))
 ON_PATH(scandir, (const char *path, struct dirent ***out, entry_filter *keeps, entry_order *order),
         (path, out, keeps, order))

@@ -121,7 +121,7 @@ REFUSED_AT_ONCE = {
         "cut short",
     ),
     "a huge memo in a pickle": (lambda: as_size(write("a.pkl", b"\x80\x02Nr\xff\xff\xff\x7f.") + "#a"), 2, "memo"),
-    "a huge protobuf field": (lambda: as_vocab(write("a.model", b"\n" + b"\xff" * 8 + b"\x3f")), 2, "cut short"),
+    "a huge protobuf field": (lambda: as_vocab(write("a.model", b"\n" + b"\xff" * 8 + b"\x3f")), 2, "no Sent"),
 }
 
 

@@ -145,3 +145,9 @@ def test_decoded_tokens_spell_the_text():
     text = "The lamp arrived.\n<|endoftext|>"
     harness.ids_of([text], support.VOCAB)
     assert "".join(support.records("out", "--decode")[0]["input_ids_tokens"]) == text
+
+
+def test_a_side_file_that_cannot_be_looked_up_is_not_taken_for_absent():
+    vocab = harness.save(harness.sample_spec())
+    Path("added_tokens.json").symlink_to("added_tokens.json")
+    assert "cannot look up ./added_tokens.json" in harness.load_failure(vocab)

@@ -193,6 +193,7 @@ static vocab_status compare(const char *first, const char *second, vocab_diff *d
 
 vocab_status vocab_diff_vocabs(const char *first, const char *second, vocab_diff **out, vocab_error *err) {
     vocab_diff *diff = calloc(1, sizeof *diff);
+    vocab_doubt_forget();
     vocab_status rc = vocab_doubt_settle(diff ? compare(first, second, diff, err) : vocab_fail_memory(err), err);
     if (rc) vocab_diff_free(diff);
     *out = rc ? NULL : diff;

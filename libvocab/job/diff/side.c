@@ -44,7 +44,8 @@ static vocab_status load_compiled(const char *name, const char *dir, const char 
                                   vocab_error *err) {
     vocab_dataset *dataset;
     VOCAB_TRY(vocab_side_without_rules(side, name, "compiled folder", "keeps only its tokens", err));
-    VOCAB_TRY(vocab_dataset_open(dir, &dataset, err));
+    vocab_path manifest;
+    VOCAB_TRY(vocab_name_damage(vocab_dataset_load(dir, &dataset, &manifest, err), &manifest, err));
     vocab_status rc = take_stored_vocab(dataset, field, side, err);
     vocab_dataset_free(dataset);
     return rc;
