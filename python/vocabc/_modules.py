@@ -135,7 +135,8 @@ def describe_module(root: Any) -> Any:
         _mark_lookups(tables)
     else:
         _mark_declared(transformer, tables)
-        layers = [layer for layer in layers if not _is_inside(layer.path, inner_path)]
+        has_head = any(table.use == LM_HEAD for table in tables)  # so a layer beside it is an extra, such as a critic
+        layers = [layer for layer in layers if not has_head and not _is_inside(layer.path, inner_path)]
         model.config, model.origin = _config_text(transformer), c.c_string(transformer.name_or_path or "")
     _mark_head(layers, tables)
     tensors = [c.Tensor(c.c_string(f"{table.path}.weight".lstrip(".")), table.n_rows, table.use) for table in tables]

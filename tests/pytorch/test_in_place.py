@@ -172,6 +172,7 @@ def module(**parts):
 def test_a_head_of_ones_own_on_a_transformer():
     assert sizes(module(bert=build("bert").bert, fc=nn.Linear(32, 7)), labels=[6]) == [ROWS, 7]
     assert sizes(module(gpt=build("gpt2").transformer, out=nn.Linear(32, 90))) == [90]
+    assert sizes(module(gpt=build("gpt2"), v_head=nn.Linear(32, 1)), labels=[[3, 4]]) == [ROWS, ROWS]
     pytest.raises(vocabc.UsageError, sizes, module(a=build("bert"), b=build("gpt2"))).match("several models")
 
 
