@@ -3,6 +3,7 @@
 SANITIZED := $(BUILD)/sanitized
 UNIT_TESTS := $(patsubst %.c,%,$(wildcard tests/unit/test_*.c))
 RUN_PYTHON = PYTHONPATH=tests $(PYTHON)
+PYTEST_ON_ALL_CORES = $(PYTHON) -m pytest -q -n auto --maxprocesses 8 --dist loadfile
 
 .PHONY: test-install bench-windows bench-labelled
 .PHONY: bench-peers bench-stages bench-growth
@@ -27,8 +28,8 @@ test-units: $(addprefix $(BUILD)/,$(UNIT_TESTS) vocabc)
 
 # The loaders parse users' files, so their tests run again on the sanitized program.
 test-python:
-	VOCABC=$(BUILD)/vocabc $(PYTHON) -m pytest -q
-	VOCABC=$(SANITIZED)/vocabc PARITY_SEEDS=0:20 $(FIXED_ADDRESSES) $(PYTHON) -m pytest -q \
+	VOCABC=$(BUILD)/vocabc $(PYTEST_ON_ALL_CORES)
+	VOCABC=$(SANITIZED)/vocabc PARITY_SEEDS=0:20 $(FIXED_ADDRESSES) $(PYTEST_ON_ALL_CORES) \
 	    tests/parity/test_components.py tests/parity/test_bad_vocabs.py tests/parity/test_side_files.py
 
 # Older sanitizers cannot start under the address randomization of newer kernels.
