@@ -122,7 +122,7 @@ def test_verify_places_an_offender_in_the_whole_folder():
     (example,) = refusal("verify", "out", "--head-size", 2)["id-range"]["examples"]
     assert [example[key] for key in ("file", "record", "line", "position", "id")] == ["out", 990, None, 1, 2]
     findings = refusal("verify", "out", "--embedding-size", 500)
-    assert list(findings) == ["id-range"]
+    assert list(findings) == ["id-range", "vocab-exceeds-table"]
     assert findings["id-range"]["count"] == sum(i >= 500 for ids in long_ids() for i in ids)
     assert findings["id-range"]["examples"][0]["token"]
 
