@@ -11,11 +11,11 @@ typedef struct {
     uint32_t group; /* while loading: the slots that the next post-processor takes for one text */
 } vocab_slot;
 
-typedef VOCAB_VEC(vocab_slot) vocab_layout;
+typedef VOCAB_VEC(vocab_slot) vocab_slots;
 
 struct vocab_tokenizer {
     vocab_steps steps;
-    vocab_layout layout;
+    vocab_slots layout;
     vocab_tokens tokens;
     vocab_strings conflicts;
     vocab_declared_tokens declared;

@@ -83,7 +83,7 @@ static void run_text(vocab_lane *lane, vocab_str text) {
 
 bool vocab_tokenize(vocab_lane *lane, const vocab_str texts[], vocab_u32s *ids, vocab_u32s *segments,
                     vocab_text_remarks *remarks) {
-    const vocab_layout *layout = &lane->tokenizer->layout;
+    const vocab_slots *layout = &lane->tokenizer->layout;
     size_t start = ids->n;
     lane->ids = ids;
     lane->remarks = remarks;

@@ -72,7 +72,7 @@ vocab_added_token vocab_added_token_from(const vocab_json *object);
 vocab_status vocab_draft_split(vocab_draft *draft, const char *usual, bool is_tiktoken, vocab_error *err);
 
 /* Wraps the texts as BERT does, [CLS] a [SEP] b [SEP], or as RoBERTa does, <s> a </s> </s> b </s>. */
-void vocab_layout_wrap(vocab_layout *layout, uint32_t first_id, uint32_t separator_id, bool is_roberta, bool adds_ids);
+void vocab_slots_wrap(vocab_slots *layout, uint32_t first_id, uint32_t separator_id, bool is_roberta, bool adds_ids);
 
 /* Inserts the word cache among the finished steps, if they allow it. The tokens are listed already. */
 void vocab_place_cache(vocab_draft *draft);

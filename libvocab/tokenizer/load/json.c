@@ -45,7 +45,7 @@ static const vocab_json *find_component(const vocab_json *spec, const char *type
 static vocab_status note_ends(vocab_draft *draft, const vocab_json *root, vocab_error *err) {
     const vocab_json *bytes = find_component(vocab_json_get(root, "pre_tokenizer"), "ByteLevel");
     if (bytes) vocab_side_compare(draft, "add_prefix_space", vocab_json_flag(bytes, "add_prefix_space", false));
-    vocab_layout single = {0};
+    vocab_slots single = {0};
     VOCAB_PUSH(&single, (vocab_slot){.holds = VOCAB_SLOT_FIRST_TEXT});
     vocab_status rc = vocab_json_post_processor(&single, vocab_json_get(root, "post_processor"), true, err);
     if (single.n && single.at[0].holds == VOCAB_SLOT_ID) draft->first_id = single.at[0].id;

@@ -4,14 +4,14 @@
 
 enum { MOST_SLOTS = 4096 };
 
-static void replace_layout(vocab_layout *layout, vocab_layout *with) {
+static void replace_layout(vocab_slots *layout, vocab_slots *with) {
     with->failed |= layout->failed;
     free(layout->at);
     *layout = *with;
 }
 
-void vocab_layout_wrap(vocab_layout *layout, uint32_t first_id, uint32_t separator_id, bool is_roberta, bool adds_ids) {
-    vocab_layout out = {0};
+void vocab_slots_wrap(vocab_slots *layout, uint32_t first_id, uint32_t separator_id, bool is_roberta, bool adds_ids) {
+    vocab_slots out = {0};
     for (size_t i = 0; i < layout->n; i++) {
         vocab_slot slot = layout->at[i];
         bool opens = !i || layout->at[i - 1].group != slot.group;
@@ -42,21 +42,21 @@ static vocab_status need_token(const vocab_json *spec, const char *key, uint32_t
     return need_id(pair->n == 2 ? vocab_json_next(pair + 1) : NULL, key, out, err);
 }
 
-static vocab_status read_wrapper(vocab_layout *layout, const vocab_json *spec, bool adds_ids, vocab_error *err) {
+static vocab_status read_wrapper(vocab_slots *layout, const vocab_json *spec, bool adds_ids, vocab_error *err) {
     uint32_t first_id, separator_id;
     VOCAB_TRY(need_token(spec, "cls", &first_id, err));
     VOCAB_TRY(need_token(spec, "sep", &separator_id, err));
     /* The reference tells the two apart by these members, and not by their type. */
     bool is_roberta = vocab_json_get(spec, "trim_offsets") && vocab_json_get(spec, "add_prefix_space");
-    vocab_layout_wrap(layout, first_id, separator_id, is_roberta, adds_ids);
+    vocab_slots_wrap(layout, first_id, separator_id, is_roberta, adds_ids);
     return VOCAB_OK;
 }
 
-static size_t n_groups(const vocab_layout *layout) {
+static size_t n_groups(const vocab_slots *layout) {
     return layout->n ? layout->at[layout->n - 1].group + 1 : 0;
 }
 
-static vocab_status add_special(vocab_layout *out, const vocab_json *spec, vocab_str name, vocab_slot slot,
+static vocab_status add_special(vocab_slots *out, const vocab_json *spec, vocab_str name, vocab_slot slot,
                                 vocab_error *err) {
     const vocab_json *ids = vocab_json_get(vocab_json_find(vocab_json_get(spec, "special_tokens"), name), "ids");
     if (!vocab_json_is(ids, VOCAB_JSON_ARRAY) || !ids->n)
@@ -68,8 +68,8 @@ static vocab_status add_special(vocab_layout *out, const vocab_json *spec, vocab
     return VOCAB_OK;
 }
 
-static vocab_status add_piece(vocab_layout *out, const vocab_layout *in, const vocab_json *spec,
-                              const vocab_json *piece, bool adds_ids, vocab_error *err) {
+static vocab_status add_piece(vocab_slots *out, const vocab_slots *in, const vocab_json *spec, const vocab_json *piece,
+                              bool adds_ids, vocab_error *err) {
     const vocab_json *text = vocab_json_get(piece, "Sequence"),
                      *about = text ? text : vocab_json_get(piece, "SpecialToken");
     vocab_str name = vocab_json_string(vocab_json_get(about, "id"));
@@ -85,13 +85,13 @@ static vocab_status add_piece(vocab_layout *out, const vocab_layout *in, const v
     return VOCAB_OK;
 }
 
-static vocab_status read_template(vocab_layout *layout, const vocab_json *spec, bool adds_ids, vocab_error *err) {
+static vocab_status read_template(vocab_slots *layout, const vocab_json *spec, bool adds_ids, vocab_error *err) {
     const vocab_json *pieces;
     if (n_groups(layout) != 1 && n_groups(layout) != 2)
         return vocab_fail(err, VOCAB_ERR_UNSUPPORTED,
                           "a template after another is not supported, by `tokenizers` either");
     VOCAB_TRY(vocab_json_need(spec, n_groups(layout) == 2 ? "pair" : "single", VOCAB_JSON_ARRAY, &pieces, err));
-    vocab_layout out = {0};
+    vocab_slots out = {0};
     vocab_status rc = VOCAB_OK;
     for (const vocab_json *p = pieces + 1; !rc && p < vocab_json_next(pieces) && out.n <= MOST_SLOTS;
          p = vocab_json_next(p))
@@ -100,7 +100,7 @@ static vocab_status read_template(vocab_layout *layout, const vocab_json *spec, 
     return rc;
 }
 
-vocab_status vocab_json_post_processor(vocab_layout *layout, const vocab_json *spec, bool adds_ids, vocab_error *err) {
+vocab_status vocab_json_post_processor(vocab_slots *layout, const vocab_json *spec, bool adds_ids, vocab_error *err) {
     const vocab_json *list;
     if (!vocab_json_is_set(spec) || vocab_json_has_type(spec, "ByteLevel")) return VOCAB_OK;
     if (vocab_json_has_type(spec, "BertProcessing") || vocab_json_has_type(spec, "RobertaProcessing")) {

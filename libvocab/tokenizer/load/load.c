@@ -160,7 +160,7 @@ static vocab_status find_end_token(vocab_draft *draft, vocab_error *err) {
 
 static void append_end_token(vocab_draft *draft) {
     uint32_t id = draft->tokenizer->end_id;
-    vocab_layout *layout = &draft->tokenizer->layout;
+    vocab_slots *layout = &draft->tokenizer->layout;
     vocab_slot last = layout->n ? layout->at[layout->n - 1] : (vocab_slot){0},
                slot = {VOCAB_SLOT_ID, id, .segment = last.segment};
     if (last.holds == VOCAB_SLOT_ID && last.id == id)

@@ -77,7 +77,7 @@ static vocab_status add_special_tokens(vocab_draft *draft, bool has_mixed_ending
         vocab_draft_conflict(draft, "only some lines end in CR, so it was read as part of their tokens");
     draft->first_id = ids[0];
     draft->last_id = ids[1];
-    vocab_layout_wrap(&draft->tokenizer->layout, ids[0], ids[1], false, !draft->options->no_special_tokens);
+    vocab_slots_wrap(&draft->tokenizer->layout, ids[0], ids[1], false, !draft->options->no_special_tokens);
     return VOCAB_OK;
 }
 
