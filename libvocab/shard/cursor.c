@@ -21,7 +21,7 @@ typedef struct {
 
 struct vocab_cursor {
     const vocab_dataset *dataset;
-    size_t n_shards; /* a garbage collector may free the dataset first */
+    size_t n_shards;       /* a garbage collector may free the dataset first */
     uint64_t *starts;      /* for the records and then each field: how many precede each shard */
     vocab_block_map *maps; /* for each shard; empty until it is first read */
     vocab_unpacker *unpacker;
