@@ -1,14 +1,16 @@
 /* A shard's name holds its hash, so it is written under a passing name and renamed when it closes. */
 #include "shard/writer.h"
 
+#include <errno.h>
 #include <fcntl.h>
 
 #include "base/file.h"
 #include "shard/attachment.h"
 #include "shard/envelope.h"
+#include "shard/flusher.h"
 #include "shard/published.h"
 
-enum { WRITE_BACK_BYTES = 2 << 20 };
+enum { WRITE_BACK_BYTES = 2 << 20, FLUSH_BYTES = 4 << 20 };
 
 struct vocab_writer {
     vocab_staging *staging;
@@ -21,6 +23,7 @@ struct vocab_writer {
     vocab_path path; /* from here on, the open shard */
     bool is_open;
     int fd;
+    vocab_flusher flusher;
     vocab_blocks index;
     vocab_extent extent;
 };
@@ -47,6 +50,7 @@ vocab_status vocab_writer_open(const vocab_writer_options *options, vocab_writer
 
 void vocab_writer_free(vocab_writer *writer) {
     if (!writer) return;
+    vocab_flusher_stop(&writer->flusher);
     vocab_file_drop(&writer->fd);
     vocab_dropped_free(&writer->dropped);
     vocab_published_free(writer->published);
@@ -88,6 +92,8 @@ vocab_status vocab_writer_place(vocab_writer *writer, const vocab_group *group, 
     *offset = end_of_blocks(writer);
     for (size_t i = 0; i < group->blocks.n; i++) VOCAB_PUSH(&writer->index, group->blocks.at[i]);
     vocab_extent_add(&writer->extent, group->blocks.at, group->blocks.n);
+    if (!writer->published && *offset / FLUSH_BYTES < end_of_blocks(writer) / FLUSH_BYTES)
+        vocab_flusher_nudge(&writer->flusher, writer->fd);
     uint64_t n_plain_bytes = 0;
     for (size_t i = 0; i < layout->n_fields; i++) n_plain_bytes += writer->extent.n_values[i] * layout->fields[i].width;
     *is_full = n_plain_bytes > writer->n_shard_bytes || writer->index.n >= VOCAB_SHARD_BLOCKS;
@@ -121,6 +127,7 @@ vocab_status vocab_writer_adopt(vocab_writer *writer, const vocab_closed_shard *
 
 static vocab_status name_shard(vocab_writer *writer, const vocab_stored_file *file, vocab_error *err) {
     vocab_path path;
+    if ((errno = vocab_flusher_stop(&writer->flusher))) return vocab_fail_os(err, "cannot sync %s", writer->path.text);
     VOCAB_TRY(vocab_file_finish(&writer->fd, writer->path.text, err));
     VOCAB_TRY(vocab_path_join(&path, vocab_staging_path(writer->staging), file->name, err));
     return vocab_file_rename(writer->path.text, path.text, err);
