@@ -30,7 +30,7 @@ test-faults: ## fail every allocation, I/O call and CUDA call of small jobs, kil
 	@tools/setup test
 	$(SUBMAKE) all $(BUILD)/planter.so $(STANDIN)/libcuda.so.1 python-packages
 	$(SUBMAKE) $(SANITIZED)/vocabc BUILD=$(SANITIZED) SANITIZE=address,undefined CFLAGS=-O1 CXXFLAGS=-O1 NVCC=
-	VOCABC=$(BUILD)/vocabc VOCABC_FAULTY=$(SANITIZED)/vocabc $(FIXED_ADDRESSES) $(PYTHON) -m pytest -q tests/faults \
+	VOCABC=$(BUILD)/vocabc VOCABC_FAULTY=$(SANITIZED)/vocabc $(FIXED_ADDRESSES) $(PYTEST_ON_ALL_CORES) tests/faults \
 	    --ignore tests/faults/test_races.py
 
 $(BUILD)/planter.so: tests/faults/planter.c

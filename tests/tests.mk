@@ -3,7 +3,7 @@
 SANITIZED := $(BUILD)/sanitized
 UNIT_TESTS := $(patsubst %.c,%,$(wildcard tests/unit/test_*.c))
 RUN_PYTHON = PYTHONPATH=tests $(PYTHON)
-PYTEST_ON_ALL_CORES = $(PYTHON) -m pytest -q -n auto --maxprocesses 8 --dist loadfile
+PYTEST_ON_ALL_CORES = $(PYTHON) -m pytest -q -n auto --maxprocesses 8
 
 .PHONY: test-install bench-windows bench-labelled
 .PHONY: bench-peers bench-stages bench-growth
@@ -28,7 +28,7 @@ test-units: $(addprefix $(BUILD)/,$(UNIT_TESTS) vocabc)
 
 # The loaders parse users' files, so their tests run again on the sanitized program.
 test-python:
-	VOCABC=$(BUILD)/vocabc $(PYTEST_ON_ALL_CORES)
+	VOCABC=$(BUILD)/vocabc $(PYTEST_ON_ALL_CORES) --dist loadfile
 	VOCABC=$(SANITIZED)/vocabc PARITY_SEEDS=0:20 $(FIXED_ADDRESSES) $(PYTEST_ON_ALL_CORES) \
 	    tests/parity/test_components.py tests/parity/test_bad_vocabs.py tests/parity/test_side_files.py
 

@@ -36,7 +36,7 @@ enum { MOST_DESCRIPTORS = 64, PATIENCE_SECONDS = 60 };
 static const char *calls, *how;
 static long at, number, trace, n_open_at_start;
 static atomic_long n_counted;
-static _Thread_local bool is_spared __attribute__((tls_model("initial-exec")));
+static _Thread_local bool is_watched __attribute__((tls_model("initial-exec")));
 
 static long count_open_files(void) {
     long n = 0;
@@ -69,6 +69,7 @@ __attribute__((constructor)) static void start(void) {
     how = getenv("FAULT_HOW");
     n_open_at_start = count_open_files();
     calls = getenv("FAULT_CALLS");
+    is_watched = true;
 }
 
 __attribute__((destructor)) static void end(void) {
@@ -78,7 +79,7 @@ __attribute__((destructor)) static void end(void) {
 
 static bool counts(const char *call) {
     char word[32];
-    return calls && !is_spared && snprintf(word, sizeof word, " %s ", call) && strstr(calls, word);
+    return calls && is_watched && snprintf(word, sizeof word, " %s ", call) && strstr(calls, word);
 }
 
 /* Counts a call, and says whether it is the one. */
@@ -110,6 +111,12 @@ static void shrink(bool due, int fd) {
     if (!strncmp(target, folder, strlen(folder))) syscall(SYS_truncate, target, number ? about.st_size / number : 0);
 }
 
+/* These two libraries leak, or free a block twice, when one of their own allocations fails. */
+static bool can_go_without(const void *caller) {
+    Dl_info about;
+    return !dladdr(caller, &about) || !(strstr(about.dli_fname, "/libonig.") || strstr(about.dli_fname, "/libzip."));
+}
+
 #define REAL(name)                                                                                                     \
     ({                                                                                                                 \
         static __typeof__(name) *real;                                                                                 \
@@ -120,7 +127,11 @@ static void shrink(bool due, int fd) {
     type name parameters {                                                                                             \
         return fails(is_due(#name, fd, path, other_path)) ? failure : REAL(name) arguments;                            \
     }
-#define ALLOCATOR(name, parameters, arguments) PLANT(void *, name, parameters, arguments, NULL, -1, "", "")
+#define ALLOCATOR(name, parameters, arguments)                                                                         \
+    void *name parameters {                                                                                            \
+        bool may_fail = counts(#name) && can_go_without(__builtin_return_address(0));                                  \
+        return may_fail && fails(is_due(#name, -1, "", "")) ? NULL : REAL(name) arguments;                             \
+    }
 #define ON_PATH(name, parameters, arguments) PLANT(int, name, parameters, arguments, -1, -1, path, "")
 #define ON_FILE(name, parameters, arguments) PLANT(int, name, parameters, arguments, -1, fd, "", "")
 #define TRANSFER(name, parameters, arguments)                                                                          \
@@ -161,9 +172,30 @@ PLANT(int, rename, (const char *from, const char *to), (from, to), -1, -1, from,
 PLANT(int, link, (const char *from, const char *to), (from, to), -1, -1, from, to)
 PLANT(FILE *, fopen, (const char *path, const char *mode), (path, mode), NULL, -1, path, "")
 PLANT(int, fflush, (FILE *stream), (stream), EOF, -1, "", "")
-PLANT(int, pthread_create, (pthread_t *out, const pthread_attr_t *with, void *(*run)(void *), void *argument),
-      (out, with, run, argument), (int)number, -1, "", "")
 /* clang-format on */
+
+typedef struct {
+    void *(*run)(void *), *argument;
+} thread_start;
+
+/* Only from here on, since AddressSanitizer allocates as it starts a thread. */
+static void *watch_thread(void *start) {
+    thread_start own = *(thread_start *)start;
+    free(start);
+    is_watched = true;
+    void *result = own.run(own.argument);
+    is_watched = false;
+    return result;
+}
+
+int pthread_create(pthread_t *out, const pthread_attr_t *with, void *(*run)(void *), void *argument) {
+    if (fails(is_due("pthread_create", -1, "", ""))) return (int)number;
+    thread_start *start = REAL(malloc)(sizeof *start);
+    *start = (thread_start){run, argument};
+    int failure = REAL(pthread_create)(out, with, watch_thread, start);
+    if (failure) free(start);
+    return failure;
+}
 
 /* C++'s new, by its symbols. The kind that throws is spared: simdjson uses it, as it starts, where nothing may throw.
  */
@@ -171,10 +203,10 @@ PLANT(int, pthread_create, (pthread_t *out, const pthread_attr_t *with, void *(*
 #define NEW(name, parameters, arguments, may_fail)                                                                     \
     void *name parameters {                                                                                            \
         if (may_fail && fails(is_due("new", -1, "", ""))) return NULL;                                                 \
-        bool was_spared = is_spared;                                                                                   \
-        is_spared = true;                                                                                              \
+        bool was_watched = is_watched;                                                                                 \
+        is_watched = false;                                                                                            \
         void *block = REAL(name) arguments;                                                                            \
-        is_spared = was_spared;                                                                                        \
+        is_watched = was_watched;                                                                                      \
         return block;                                                                                                  \
     }
 NEW(_Znwm, (size_t n), (n), false)

@@ -7,9 +7,10 @@ import re
 import shutil
 import signal
 
+import numpy as np
 import pytest
 
-from faults.jobs import JOBS
+from faults.jobs import JOBS, Job
 from faults.rig import FAULTY, Fault, execute, forking, prepare, published, restore
 
 ALLOCATIONS = "malloc calloc realloc aligned_alloc new mmap pthread_create"
@@ -73,6 +74,13 @@ def check_recovery(job, again, finished):
     assert again.files == finished.files, f"the next run leaves {sorted(again.files)}"
 
 
+def reads_an_input(name, path, later_calls):
+    """The output is for the tests of damage. A file that changes after a peek at its first bytes, and before it is
+    opened to be read whole, is just another file."""
+    is_peek = name == "pread" and f"read\t{path}\t" in later_calls
+    return not is_peek and not os.path.relpath(path).startswith("w/")
+
+
 def sweep(job, fault, originals):
     """Yields a complaint, or None, for each call."""
     before = prepare(job)
@@ -82,6 +90,8 @@ def sweep(job, fault, originals):
         finished = execute(job.later) if job.later else sound
         for nth, call in enumerate(sound.calls if fault.how != "signal" or sound.files != before else [], 1):
             name, path, _ = call.split("\t")
+            if fault.how == "shrink" and not reads_an_input(name, path, sound.calls[nth:]):
+                continue
             restore(before)
             run = run_with(nth)
             if fault.how == "shrink" and (original := originals / os.path.relpath(path)).is_file():
@@ -104,3 +114,14 @@ def test_every_call(job, fault, inputs, counts):
     counts[fault] += len(outcomes)
     if complaints := {outcome.partition(": ")[2]: outcome for outcome in outcomes if outcome}:
         pytest.fail("\n".join(complaints.values()), pytrace=False)
+
+
+def test_a_sync_that_fails_while_a_shard_grows_fails_the_job(counts):
+    np.random.default_rng(0).integers(2**16, size=2**24, dtype="uint16").tofile("ids.bin")
+    job = Job("compile ids.bin --dtype uint16 --embedding-size 65536 -o w/out")
+    prepare(job)
+    with forking(job.command, Fault("fdatasync", "fail", errno.EIO), FAULTY) as run_with:
+        run = run_with(1)
+    counts["an I/O error"] += 1
+    assert run.status == 2 and re.search("cannot sync .*: Input/output error", run.stderr)
+    assert not published(run.files)
