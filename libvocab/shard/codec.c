@@ -1,21 +1,23 @@
-/* An id's low byte is nearly random and its high bytes are not, so each byte gets a plane, and each plane a zstd block
- * with a Huffman table of its own. Text that repeats itself does better unsplit; only `small` has the time to try. */
+/* Each plane of a block's bytes is a zstd block with a Huffman table of its own. Text that repeats itself does better
+ * unsplit; only `small` has the time to try. */
 #include "shard/codec.h"
 
-#define ZSTD_STATIC_LINKING_ONLY /* for the name of one parameter */
+#define ZSTD_STATIC_LINKING_ONLY /* for the name of one parameter, and the size of a header */
 #include <xxhash.h>
 #include <zstd.h>
 #include <zstd_errors.h>
+
+#include "shard/planes.h"
 
 enum {
     MAX_BLOCK_BYTES = 4 * VOCAB_BLOCK_VALUES,
     MAX_FRAME_BYTES = MAX_BLOCK_BYTES + 1024,
     SMALL_ZSTD_LEVEL = 13, /* the lowest at which blocks this short match level 3 on a whole file of ids */
-    STRIDE = 32,           /* at -O2, GCC vectorizes only a loop whose length is a known multiple of the vector's */
 };
 
 struct vocab_packer {
     ZSTD_CCtx *huffman, *thorough; /* the latter for `small` only */
+    bool stores_low_plane;         /* as it is, for the rest of the stream */
     uint32_t marked[VOCAB_BLOCK_VALUES];
     uint8_t bytes[MAX_BLOCK_BYTES];
     char rival[MAX_FRAME_BYTES];
@@ -25,10 +27,6 @@ struct vocab_unpacker {
     ZSTD_DCtx *zstd;
     uint8_t bytes[MAX_BLOCK_BYTES];
 };
-
-static uint32_t all_ones(vocab_storage storage) {
-    return ((uint64_t)1 << 8 * storage.width) - 1;
-}
 
 /* ---- Packing ---- */
 
@@ -62,32 +60,50 @@ void vocab_packer_free(vocab_packer *packer) {
     free(packer);
 }
 
-static void take_plane(const uint32_t *restrict values, size_t n_values, unsigned shift, uint8_t *restrict plane) {
-    size_t i = 0;
-    for (; i + STRIDE <= n_values; i += STRIDE)
-        for (size_t k = 0; k < STRIDE; k++) plane[i + k] = values[i + k] >> shift;
-    for (; i < n_values; i++) plane[i] = values[i] >> shift;
+void vocab_packer_start_stream(vocab_packer *packer) {
+    packer->stores_low_plane = false;
 }
 
-static void lay_out(vocab_codec codec, const uint32_t *values, size_t n_values, size_t width, uint8_t *bytes) {
-    if (codec == VOCAB_CODEC_PLANES)
-        for (size_t byte = 0; byte < width; byte++) take_plane(values, n_values, 8 * byte, bytes + byte * n_values);
-    else /* each store's spare bytes are overwritten by the next */
-        for (size_t i = 0; i < n_values; i++) memcpy(bytes + i * width, &values[i], sizeof *values);
-}
-
-/* Gives the frame's size, or a zstd error. */
-static size_t compress(ZSTD_CCtx *zstd, vocab_codec codec, const uint8_t *bytes, size_t n_values, size_t width,
-                       char *frame) {
-    size_t n_bytes = n_values * width, step = codec == VOCAB_CODEC_PLANES ? n_values : n_bytes;
+/* Makes a zstd block of each `step` bytes. Gives the frame's size, or a zstd error; and the size up to the end of the
+ * first block. */
+static size_t compress(ZSTD_CCtx *zstd, const uint8_t *bytes, size_t n_bytes, size_t step, char *frame,
+                       size_t *n_first_bytes) {
     ZSTD_outBuffer out = {frame, MAX_FRAME_BYTES, 0};
     size_t result = ZSTD_CCtx_setPledgedSrcSize(zstd, n_bytes);
     for (size_t done = 0; !result && done < n_bytes; done += step) {
-        ZSTD_inBuffer in = {bytes + done, step, 0};
+        ZSTD_inBuffer in = {bytes + done, VOCAB_MIN(step, n_bytes - done), 0};
         result = ZSTD_compressStream2(zstd, &out, &in, done + step < n_bytes ? ZSTD_e_flush : ZSTD_e_end);
+        if (!done && n_first_bytes) *n_first_bytes = out.pos;
     }
     if (!result) return out.pos;
     return ZSTD_isError(result) ? result : (size_t)-ZSTD_error_dstSize_tooSmall;
+}
+
+/* zstd cannot be told to store one block of a frame, so the frame's header and that block are written here, as RFC 8878
+ * has them. The content must have at least 256 bytes. */
+static size_t compress_but_low_plane(vocab_packer *packer, size_t n_bytes, size_t n_values, char *frame) {
+    size_t n_rest =
+        compress(packer->huffman, packer->bytes + n_values, n_bytes - n_values, n_values, packer->rival, NULL);
+    if (ZSTD_isError(n_rest)) return n_rest;
+    size_t n_skipped = ZSTD_frameHeaderSize(packer->rival, n_rest);
+    const struct __attribute__((packed)) {
+        uint32_t magic;
+        uint8_t descriptor; /* a single segment, whose size takes two bytes */
+        uint16_t size_less_256;
+        uint32_t is_last : 1, type : 2, n_block_bytes : 21;
+    } head = {ZSTD_MAGICNUMBER, 0x60, n_bytes - 256, .n_block_bytes = n_values};
+    char *end = mempcpy(mempcpy(frame, &head, sizeof head), packer->bytes, n_values);
+    return (char *)mempcpy(end, packer->rival + n_skipped, n_rest - n_skipped) - frame;
+}
+
+/* In prose, coding the low bytes takes half the time and saves a twentieth of the size. So `fast` gives it up once a
+ * block shows that. With three planes the size has no room for it. */
+static size_t compress_planes(vocab_packer *packer, const vocab_block *block, size_t width, char *frame) {
+    size_t n_bytes = vocab_plain_size(block, width), n_values = block->n_values, n_low_bytes = 0;
+    if (packer->stores_low_plane && n_bytes >= 256) return compress_but_low_plane(packer, n_bytes, n_values, frame);
+    size_t result = compress(packer->huffman, packer->bytes, n_bytes, n_values, frame, &n_low_bytes);
+    packer->stores_low_plane = !packer->thorough && width == 2 && n_low_bytes > n_values * 11 / 12;
+    return result;
 }
 
 static vocab_status check_zstd(size_t result, vocab_error *err) {
@@ -99,8 +115,9 @@ static vocab_status check_zstd(size_t result, vocab_error *err) {
 /* Replaces the frame if a real search for matches, in the unsplit values, makes a smaller one. */
 static vocab_status try_harder(vocab_packer *packer, size_t width, const uint32_t *values, vocab_block *block,
                                char *frame, vocab_error *err) {
-    lay_out(VOCAB_CODEC_RAW, values, block->n_values, width, packer->bytes);
-    size_t n_bytes = compress(packer->thorough, VOCAB_CODEC_RAW, packer->bytes, block->n_values, width, packer->rival);
+    size_t n_plain = block->n_values * width;
+    vocab_lay_out(VOCAB_CODEC_RAW, values, block->n_values, width, packer->bytes);
+    size_t n_bytes = compress(packer->thorough, packer->bytes, n_plain, n_plain, packer->rival, NULL);
     if (ZSTD_isError(n_bytes) || n_bytes >= block->n_bytes) return check_zstd(n_bytes, err);
     memcpy(frame, packer->rival, n_bytes);
     block->n_bytes = n_bytes;
@@ -117,9 +134,10 @@ vocab_status vocab_block_pack(vocab_packer *packer, vocab_storage storage, const
             packer->marked[i] = (int32_t)values[i] == VOCAB_IGNORE ? UINT32_MAX : values[i];
         values = packer->marked;
     }
-    block->codec = VOCAB_CODEC_PLANES;
-    lay_out(block->codec, values, block->n_values, storage.width, packer->bytes);
-    size_t n_bytes = compress(packer->huffman, block->codec, packer->bytes, block->n_values, storage.width, frame);
+    bool is_narrow = storage.width == 3 && vocab_has_narrow_top(values, block->n_values, storage.width);
+    block->codec = is_narrow ? VOCAB_CODEC_NARROW_TOP : VOCAB_CODEC_PLANES;
+    vocab_lay_out(block->codec, values, block->n_values, storage.width, packer->bytes);
+    size_t n_bytes = compress_planes(packer, block, storage.width, frame);
     VOCAB_TRY(check_zstd(n_bytes, err));
     block->n_bytes = n_bytes;
     if (packer->thorough) VOCAB_TRY(try_harder(packer, storage.width, values, block, frame, err));
@@ -142,31 +160,15 @@ void vocab_unpacker_free(vocab_unpacker *unpacker) {
     free(unpacker);
 }
 
-static void add_plane(const uint8_t *restrict plane, size_t n_values, unsigned shift, uint32_t *restrict values) {
-    size_t i = 0;
-    for (; i + STRIDE <= n_values; i += STRIDE)
-        for (size_t k = 0; k < STRIDE; k++) values[i + k] |= (uint32_t)plane[i + k] << shift;
-    for (; i < n_values; i++) values[i] |= (uint32_t)plane[i] << shift;
-}
-
-static void gather(vocab_codec codec, const uint8_t *bytes, size_t n_values, vocab_storage storage, uint32_t *values) {
-    if (codec == VOCAB_CODEC_RAW) {
-        for (size_t i = 0; i < n_values; i++) values[i] = vocab_load_u32(bytes + i * storage.width) & all_ones(storage);
-        return;
-    }
-    memset(values, 0, n_values * sizeof *values);
-    for (size_t byte = 0; byte < storage.width; byte++) add_plane(bytes + byte * n_values, n_values, 8 * byte, values);
-}
-
 vocab_status vocab_block_unpack(vocab_unpacker *unpacker, vocab_storage storage, const vocab_block *block,
                                 const char *frame, uint32_t *values, vocab_error *err) {
     if (XXH3_64bits(frame, block->n_bytes) != block->checksum)
         return vocab_fail(err, VOCAB_ERR_DAMAGED, "a block fails its checksum");
     size_t n_bytes = ZSTD_decompressDCtx(unpacker->zstd, unpacker->bytes, MAX_BLOCK_BYTES, frame, block->n_bytes);
-    if (n_bytes != (size_t)block->n_values * storage.width)
+    if (n_bytes != vocab_plain_size(block, storage.width))
         return vocab_fail(err, VOCAB_ERR_DAMAGED, "a block does not decompress to the size in the index");
-    gather(block->codec, unpacker->bytes, block->n_values, storage, values);
+    vocab_gather(block->codec, unpacker->bytes, block->n_values, storage.width, values);
     for (size_t i = 0; storage.has_ignore && i < block->n_values; i++)
-        if (values[i] == all_ones(storage)) values[i] = (uint32_t)VOCAB_IGNORE;
+        if (values[i] == vocab_all_ones(storage.width)) values[i] = (uint32_t)VOCAB_IGNORE;
     return VOCAB_OK;
 }

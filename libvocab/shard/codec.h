@@ -10,6 +10,9 @@ typedef struct vocab_packer vocab_packer;
 vocab_packer *vocab_packer_new(vocab_level level); /* NULL when out of memory */
 void vocab_packer_free(vocab_packer *packer);
 
+/* A block's frame may depend on the blocks packed since this, and on no others. All of them have one storage. */
+void vocab_packer_start_stream(vocab_packer *packer);
+
 /* Appends the frame for block->n_values values, which must fit the storage. Sets the block's size, codec and
  * checksum. */
 vocab_status vocab_block_pack(vocab_packer *packer, vocab_storage storage, const uint32_t *values, vocab_block *block,

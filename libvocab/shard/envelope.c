@@ -71,7 +71,7 @@ static void add_seek_table(vocab_buf *out, const vocab_layout *layout, const voc
     for (size_t i = 0; i < blocks->n; i++) {
         const vocab_block *block = &blocks->at[i];
         add_pair(out, block->n_bytes,
-                 block->n_values * vocab_stream_storage(layout, block->field, block->stream).width);
+                 vocab_plain_size(block, vocab_stream_storage(layout, block->field, block->stream).width));
     }
     add_pair(out, index_size(blocks->n), 0);
     vocab_buf_add_u32(out, blocks->n + 2);

@@ -7,7 +7,7 @@
 enum { VOCAB_FORMAT_VERSION = 1, VOCAB_BLOCK_VALUES = 8192 };
 
 typedef enum { VOCAB_STREAM_LENGTHS, VOCAB_STREAM_VALUES, VOCAB_N_STREAMS } vocab_stream;
-typedef enum { VOCAB_CODEC_RAW, VOCAB_CODEC_PLANES, VOCAB_N_CODECS } vocab_codec;
+typedef enum { VOCAB_CODEC_RAW, VOCAB_CODEC_PLANES, VOCAB_CODEC_NARROW_TOP, VOCAB_N_CODECS } vocab_codec;
 
 enum { VOCAB_BLOCK_OPENS_GROUP = 1 };
 
@@ -22,6 +22,20 @@ typedef struct {
 _Static_assert(sizeof(vocab_block) == 24, "an index entry has no padding");
 
 typedef VOCAB_VEC(vocab_block) vocab_blocks;
+
+static inline size_t vocab_quarter(size_t n_values) {
+    return (n_values + 3) / 4;
+}
+
+/* The size of a block's decompressed frame. */
+static inline size_t vocab_plain_size(const vocab_block *block, size_t width) {
+    size_t n = block->n_values;
+    return (width - 1) * n + (block->codec == VOCAB_CODEC_NARROW_TOP ? vocab_quarter(n) : n);
+}
+
+static inline uint32_t vocab_all_ones(size_t width) {
+    return ((uint64_t)1 << 8 * width) - 1;
+}
 
 /* How a field's values are stored, as a shard's header has it. */
 typedef struct {

@@ -32,6 +32,7 @@ uint64_t vocab_sum_lengths(const uint32_t *lengths, size_t n_lengths) {
 static vocab_status pack_stream(vocab_packer *packer, const vocab_layout *layout, size_t field, vocab_stream stream,
                                 const vocab_u32s *values, vocab_group *group, vocab_error *err) {
     vocab_storage storage = vocab_stream_storage(layout, field, stream);
+    vocab_packer_start_stream(packer);
     for (size_t done = 0; done < values->n; done += VOCAB_BLOCK_VALUES) {
         vocab_block block = {.n_values = VOCAB_MIN(values->n - done, VOCAB_BLOCK_VALUES),
                              .field = field,

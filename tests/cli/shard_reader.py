@@ -82,16 +82,23 @@ class Shard:
             self.blocks.append(Block(*numbers, offset))
             offset += self.blocks[-1].size
         assert offset + len(index) == table_start
-        frames = [(len(header), 0), *((b.size, b.items * self.width(b)) for b in self.blocks), (len(index), 0)]
+        frames = [(len(header), 0), *((b.size, self.plain_size(b)) for b in self.blocks), (len(index), 0)]
         assert list(struct.iter_unpack("<II", skippable(self.data[table_start:], 0x184D2A5E)[:-9])) == frames
 
     def width(self, block):
         return 4 if block.stream == LENGTHS else self.storage[block.field][1]
 
+    def plain_size(self, block):
+        n = block.items
+        return (self.width(block) - 1) * n + (-(-n // 4) if block.codec == 2 else n)
+
     def items(self, block):
         frame = self.data[block.offset : block.offset + block.size]
         assert checksum(frame) == block.checksum and 1 <= block.items <= 8192
         plain, n, w = zstandard.decompress(frame), block.items, self.width(block)
+        if block.codec == 2:
+            top, q = plain[(w - 1) * n :], -(-n // 4)
+            plain = plain[: (w - 1) * n] + bytes(top[i % q] >> 2 * (i // q) & 3 for i in range(n))
         items = [plain[i::n] if block.codec else plain[i * w : (i + 1) * w] for i in range(n)]
         is_float, _, has_ignore = self.storage[block.field] if block.stream == VALUES else (0, 4, 0)
         if is_float:

@@ -65,6 +65,17 @@ def test_a_reader_written_from_the_page_agrees(level):
         assert (shard.entry(0, record), shard.entry(1, record)) == ((2 * ids)[record], (2 * labels)[record])
 
 
+@pytest.mark.parametrize("size", [2**15, 200_000])
+def test_many_blocks_of_scattered_ids_give_the_same_bytes_on_any_thread(size):
+    rng = random.Random(size)
+    rows = [[rng.randrange(size if i % 7 else 99) for _ in range(rng.randrange(20_000))] for i in range(60)]
+    command = ["compile", write_jsonl({"input_ids": row} for row in rows), "--embedding-size", size, "-o"]
+    run(*command, "one", "--threads", 1)
+    run(*command, "many", "--threads", 3)
+    assert snapshot("one") == snapshot("many")
+    assert dump("one") == [record["input_ids"] for record in read_records("one")] == rows
+
+
 def test_small_is_smaller_on_text_that_repeats():
     corpus = write_texts(review_texts()[:10] * 100)
     sizes = [
@@ -143,7 +154,7 @@ def as_float32(value):
     return struct.unpack("<f", struct.pack("<f", value))[0]
 
 
-@pytest.mark.parametrize("name", ["v1-text", "v1-wide"])
+@pytest.mark.parametrize("name", ["v1-text", "v1-wide", "v1-narrow-top"])
 def test_a_released_folder_still_reads(name):
     folder = GOLDEN / name
     expected = [json.loads(line) for line in (GOLDEN / f"{name}.jsonl").read_text().splitlines()]
@@ -153,8 +164,8 @@ def test_a_released_folder_still_reads(name):
 
 
 def test_the_released_folders_cover_the_format():
-    shards = read_shards(GOLDEN / "v1-text") + read_shards(GOLDEN / "v1-wide")
-    assert {block.codec for shard in shards for block in shard.blocks} == {0, 1}
+    shards = [shard for name in ("v1-text", "v1-wide", "v1-narrow-top") for shard in read_shards(GOLDEN / name)]
+    assert {block.codec for shard in shards for block in shard.blocks} == {0, 1, 2}
     assert {(kind, width) for shard in shards for kind, width, _ in shard.storage} == {
         *((0, width) for width in (1, 2, 3, 4)),
         (1, 4),

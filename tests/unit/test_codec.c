@@ -4,7 +4,7 @@
 #include "shard/group.h"
 #include "tests/unit/unit.h"
 
-typedef enum { RANDOM, CONSTANT, REPEATING, N_PATTERNS } pattern;
+typedef enum { RANDOM, NARROW_TOP, CONSTANT, REPEATING, N_PATTERNS } pattern;
 
 typedef struct {
     vocab_packer *packers[2];
@@ -31,6 +31,7 @@ static int tear_down(void **state) {
 
 static void make_values(tools *t, vocab_storage storage, pattern kind, uint32_t *values, size_t n_values) {
     uint64_t limit = ((uint64_t)1 << 8 * storage.width) - storage.has_ignore;
+    if (kind == NARROW_TOP) limit = (uint64_t)4 << 8 * (storage.width - 1);
     for (size_t i = 0; i < n_values; i++) {
         values[i] = kind == CONSTANT ? limit - 1 : random_below(&t->seed, limit);
         if (storage.has_ignore && !random_below(&t->seed, 9)) values[i] = (uint32_t)VOCAB_IGNORE;
@@ -42,13 +43,17 @@ static void make_values(tools *t, vocab_storage storage, pattern kind, uint32_t 
 static void assert_laid_out(const vocab_block *block, const char *frame, vocab_storage storage,
                             const uint32_t *values) {
     static uint8_t found[4 * VOCAB_BLOCK_VALUES], expected[4 * VOCAB_BLOCK_VALUES];
-    size_t n = block->n_values, width = storage.width;
+    size_t n = block->n_values, width = storage.width, quarter = (n + 3) / 4;
+    size_t n_whole = width - (block->codec == VOCAB_CODEC_NARROW_TOP);
+    size_t n_bytes = n_whole * n + (n_whole < width ? quarter : 0);
+    memset(expected, 0, sizeof expected);
     for (size_t i = 0; i < n; i++) {
         uint32_t value = storage.has_ignore && values[i] == (uint32_t)VOCAB_IGNORE ? UINT32_MAX : values[i];
-        for (size_t b = 0; b < width; b++) expected[block->codec ? b * n + i : i * width + b] = value >> 8 * b;
+        for (size_t b = 0; b < n_whole; b++) expected[block->codec ? b * n + i : i * width + b] = value >> 8 * b;
+        if (n_whole < width) expected[n_whole * n + i % quarter] |= value >> 8 * n_whole << 2 * (i / quarter);
     }
-    assert_int_equal(ZSTD_decompress(found, sizeof found, frame, block->n_bytes), n * width);
-    assert_memory_equal(found, expected, n * width);
+    assert_int_equal(ZSTD_decompress(found, sizeof found, frame, block->n_bytes), n_bytes);
+    assert_memory_equal(found, expected, n_bytes);
 }
 
 static void round_trip(tools *t, vocab_storage storage, pattern kind, size_t n_values) {
@@ -79,9 +84,35 @@ static void every_width_and_length_comes_back(void **state) {
     for (uint8_t width = 1; width <= 4; width++)
         for (uint8_t has_ignore = 0; has_ignore < 2; has_ignore++)
             for (pattern kind = 0; kind < N_PATTERNS; kind++)
-                for (size_t i = 0; i < VOCAB_COUNT(lengths); i++)
+                for (size_t i = 0; i < VOCAB_COUNT(lengths); i++) {
+                    vocab_packer_start_stream(t->packers[VOCAB_LEVEL_FAST]);
                     round_trip(t, (vocab_storage){.width = width, .has_ignore = has_ignore}, kind, lengths[i]);
-    assert_true(t->n_uses[VOCAB_CODEC_RAW] && t->n_uses[VOCAB_CODEC_PLANES]);
+                }
+    for (vocab_codec codec = 0; codec < VOCAB_N_CODECS; codec++) assert_true(t->n_uses[codec]);
+}
+
+static size_t packed_size(tools *t, pattern kind, size_t n_values) {
+    static uint32_t values[VOCAB_BLOCK_VALUES];
+    const vocab_storage storage = {.width = 2};
+    vocab_block block = {.n_values = n_values};
+    vocab_buf frame = {0};
+    vocab_error err;
+    make_values(t, storage, kind, values, n_values);
+    assert_int_equal(vocab_block_pack(t->packers[VOCAB_LEVEL_FAST], storage, values, &block, &frame, &err), VOCAB_OK);
+    assert_laid_out(&block, frame.at, storage, values);
+    free(frame.at);
+    return block.n_bytes;
+}
+
+static void low_bytes_that_do_not_compress_are_stored_until_the_stream_ends(void **state) {
+    tools *t = *state;
+    for (size_t n_values = 120; n_values <= VOCAB_BLOCK_VALUES; n_values += n_values < 300 ? 1 : 1973) {
+        vocab_packer_start_stream(t->packers[VOCAB_LEVEL_FAST]);
+        assert_true(packed_size(t, CONSTANT, n_values) < n_values);
+        packed_size(t, NARROW_TOP, VOCAB_BLOCK_VALUES);
+        assert_int_equal(packed_size(t, CONSTANT, n_values) > n_values, n_values >= 128);
+        packed_size(t, RANDOM, n_values);
+    }
 }
 
 static void an_unsound_group_is_damaged(void **state) {
@@ -123,6 +154,7 @@ static void an_unsound_group_is_damaged(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_width_and_length_comes_back),
+        cmocka_unit_test(low_bytes_that_do_not_compress_are_stored_until_the_stream_ends),
         cmocka_unit_test(an_unsound_group_is_damaged),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
