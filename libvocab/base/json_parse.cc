@@ -59,12 +59,27 @@ const char *past_escapes(const char *at) {
     return at;
 }
 
-error_code add(vocab_json_parser *p, vocab_json_type type, std::string_view text) {
+inline error_code add(vocab_json_parser *p, vocab_json_type type, std::string_view text) {
     VOCAB_PUSH(&p->values, vocab_json{text.data(), static_cast<uint32_t>(text.size()), 0, type});
     return p->values.failed ? simdjson::MEMALLOC : simdjson::SUCCESS;
 }
 
-error_code add_string(vocab_json_parser *p, od::raw_json_string raw) {
+/* The length of a string that ends within 16 bytes and has no escape, as most tokens and keys do; else SIZE_MAX. */
+inline size_t short_length(const char *text) {
+    constexpr uint64_t ones = 0x0101010101010101;
+    for (size_t at = 0; at < 16; at += 8) {
+        uint64_t bytes;
+        std::memcpy(&bytes, text + at, sizeof bytes);
+        uint64_t quotes = bytes ^ ones * '"', slashes = bytes ^ ones * '\\';
+        uint64_t zeros = (((quotes - ones) & ~quotes) | ((slashes - ones) & ~slashes)) & ones << 7;
+        if (!zeros) continue;
+        at += __builtin_ctzll(zeros) / 8;
+        return text[at] == '"' ? at : SIZE_MAX;
+    }
+    return SIZE_MAX;
+}
+
+error_code add_unescaped(vocab_json_parser *p, od::raw_json_string raw) {
     uint8_t *out = p->strings.at + p->strings.n;
     std::string_view text;
     /* Some releases of simdjson let a lone low surrogate through, as three bytes that are not UTF-8. */
@@ -78,6 +93,11 @@ error_code add_string(vocab_json_parser *p, od::raw_json_string raw) {
     return add(p, VOCAB_JSON_SURROGATE_STRING, {raw.raw(), static_cast<size_t>(end - raw.raw())});
 }
 
+inline error_code add_string(vocab_json_parser *p, od::raw_json_string raw) {
+    size_t n_bytes = short_length(raw.raw());
+    return n_bytes == SIZE_MAX ? add_unescaped(p, raw) : add(p, VOCAB_JSON_STRING, {raw.raw(), n_bytes});
+}
+
 error_code add_atom(vocab_json_parser *p, std::string_view token) {
     token = token.substr(0, token.find_last_not_of(" \t\r\n") + 1);
     if (is_number(token)) return add(p, VOCAB_JSON_NUMBER, token);
@@ -87,21 +107,21 @@ error_code add_atom(vocab_json_parser *p, std::string_view token) {
     return simdjson::NUMBER_ERROR;
 }
 
-error_code add_value(vocab_json_parser *p, od::value value, int depth);
+error_code add_value(vocab_json_parser *p, od::value &value, int depth);
 
-error_code add_members(vocab_json_parser *p, od::value value, int depth, uint32_t &n_members) {
+error_code add_members(vocab_json_parser *p, od::value &value, int depth, uint32_t &n_members) {
     od::object object;
     if (error_code error = value.get_object().get(object)) return error;
     for (auto member : object) {
         if (member.error()) return member.error();
         if (error_code error = add_string(p, member.key().value_unsafe())) return error;
-        if (error_code error = add_value(p, member.value().value_unsafe(), depth)) return error;
+        if (error_code error = add_value(p, member.value_unsafe().value(), depth)) return error;
         n_members++;
     }
     return simdjson::SUCCESS;
 }
 
-error_code add_items(vocab_json_parser *p, od::value value, int depth, uint32_t &n_items) {
+error_code add_items(vocab_json_parser *p, od::value &value, int depth, uint32_t &n_items) {
     od::array array;
     if (error_code error = value.get_array().get(array)) return error;
     for (auto item : array) {
@@ -112,7 +132,7 @@ error_code add_items(vocab_json_parser *p, od::value value, int depth, uint32_t 
     return simdjson::SUCCESS;
 }
 
-error_code add_container(vocab_json_parser *p, od::value value, int depth, bool is_object) {
+error_code add_container(vocab_json_parser *p, od::value &value, int depth, bool is_object) {
     if (depth > VOCAB_MAX_NESTING) return simdjson::DEPTH_ERROR;
     size_t at = p->values.n;
     uint32_t count = 0;
@@ -123,7 +143,7 @@ error_code add_container(vocab_json_parser *p, od::value value, int depth, bool 
     return simdjson::SUCCESS;
 }
 
-error_code add_value(vocab_json_parser *p, od::value value, int depth) {
+error_code add_value(vocab_json_parser *p, od::value &value, int depth) {
     std::string_view token = value.raw_json_token();
     char first = *token.data();
     if (first == '{' || first == '[') return add_container(p, value, depth + 1, first == '{');
