@@ -2,6 +2,8 @@
  * vocabs has two bits, and Huffman codes spend a whole bit on even a certain symbol: so four of them share a byte. */
 #include "shard/planes.h"
 
+#include "base/cpu.h"
+
 enum { STRIDE = 32 }; /* at -O2, GCC vectorizes only a loop whose length is a known multiple of the vector's */
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
@@ -20,9 +22,9 @@ bool vocab_has_narrow_top(const uint32_t *values, size_t n_values, size_t width)
     return (uint8_t)(bits >> 8 * (width - 1)) < 4;
 }
 
-static void take_plane(const uint32_t *restrict values, size_t n_values, unsigned shift, uint8_t *restrict plane) {
-    FOR_EACH_BELOW(i, n_values, plane[i] = values[i] >> shift);
-}
+VOCAB_FOR_EACH_CPU(take_plane,
+                   (const uint32_t *restrict values, size_t n_values, unsigned shift, uint8_t *restrict plane),
+                   (values, n_values, shift, plane), FOR_EACH_BELOW(i, n_values, plane[i] = values[i] >> shift))
 
 static void fold_quarter(const uint8_t *restrict quarter, size_t n_bytes, unsigned shift, uint8_t *restrict first_one) {
     FOR_EACH_BELOW(i, n_bytes, first_one[i] |= quarter[i] << shift);
@@ -40,9 +42,10 @@ void vocab_lay_out(vocab_codec codec, const uint32_t *values, size_t n_values, s
         fold_quarter(top + at, VOCAB_MIN(step, n_values - at), 2 * (at / step), top);
 }
 
-static void add_plane(const uint8_t *restrict plane, size_t n_values, unsigned shift, uint32_t *restrict values) {
-    FOR_EACH_BELOW(i, n_values, values[i] |= (uint32_t)plane[i] << shift);
-}
+VOCAB_FOR_EACH_CPU(add_plane,
+                   (const uint8_t *restrict plane, size_t n_values, unsigned shift, uint32_t *restrict values),
+                   (plane, n_values, shift, values),
+                   FOR_EACH_BELOW(i, n_values, values[i] |= (uint32_t)plane[i] << shift))
 
 static void add_quarter(const uint8_t *restrict top, size_t n_values, unsigned from, unsigned shift,
                         uint32_t *restrict values) {

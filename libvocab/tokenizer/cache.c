@@ -95,9 +95,8 @@ __attribute__((noinline)) static void run_slowly(const vocab_step *step, vocab_l
 /* ---- Known words ---- */
 
 typedef struct {
-    uint64_t low;
-    const vocab_word_bucket *bucket; /* between the key's halves, or GCC joins their stores at a loss */
-    uint64_t high;
+    vocab_word_key key;
+    const vocab_word_bucket *bucket;
 } lookup;
 
 /* These two loops take most of a job's time. On their own, they keep all they need in registers. */
@@ -105,11 +104,13 @@ typedef struct {
 __attribute__((noinline)) static void prepare(const vocab_known_words *table, const char *text, vocab_words words,
                                               lookup *restrict out) {
     const vocab_word_bucket *buckets = table->buckets;
-    for (size_t i = 0, mask = table->n_buckets - 1; i < words.n; i++) {
-        vocab_word_key key = vocab_word_key_of((vocab_str){text + words.starts[i], words.ends[i] - words.starts[i]});
-        out[i] = (lookup){key.low, buckets + (vocab_word_hash(key) & mask), key.high};
-    }
-    /* Many miss the TLB too, and in a loop this short those waits overlap. */
+    unsigned shift = vocab_bucket_shift(table);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < words.n; i++)
+        vocab_word_key_set(&out[i].key, (vocab_str){text + words.starts[i], words.ends[i] - words.starts[i]});
+#pragma GCC unroll 4
+    for (size_t i = 0; i < words.n; i++) out[i].bucket = buckets + (vocab_word_hash(out[i].key) >> shift);
+        /* Many miss the TLB too, and in a loop this short those waits overlap. */
 #pragma GCC unroll 4
     for (size_t i = 0; i < words.n; i++) __builtin_prefetch(out[i].bucket);
 }
@@ -118,7 +119,7 @@ __attribute__((noinline)) static void prepare(const vocab_known_words *table, co
 __attribute__((noinline)) static const lookup *recall(const lookup *l, const lookup *end, vocab_u32s *ids) {
     uint32_t *out = ids->at + ids->n;
     for (; l < end; l++) {
-        const vocab_four_ids *found = vocab_bucket_find(l->bucket, (vocab_word_key){l->low, l->high});
+        const vocab_four_ids *found = vocab_bucket_find(l->bucket, l->key);
         if (!found) break;
         size_t n_ids = vocab_four_ids_count(found);
         *(vocab_four_ids *)out = *found;
@@ -139,7 +140,7 @@ static void run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piec
     for (size_t i = 0; i < words.n && VOCAB_RESERVE(lane->ids, VOCAB_SHORT_IDS * (words.n - i)); i++) {
         if ((i = recall(lookups + i, lookups + words.n, lane->ids) - lookups) == words.n) break;
         vocab_str word = vocab_str_slice(piece.text, words.starts[i], words.ends[i]);
-        run_slowly(step, lane, word, (vocab_word_key){lookups[i].low, lookups[i].high});
+        run_slowly(step, lane, word, lookups[i].key);
     }
     vocab_words_leave(&lane->cache.user);
 }

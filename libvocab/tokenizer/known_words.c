@@ -18,6 +18,17 @@ enum { BYTES_A_BUCKET = sizeof(vocab_word_bucket) + SPILL_A_BUCKET * sizeof(uint
 /* Set in `high` if the entry holds a place in the spill and a count. There the ids are followed by a long word. */
 #define SPILLED ((uint64_t)1 << 63)
 
+#define LOW_BYTES(n) ((n) >= 8 ? UINT64_MAX : (n) <= 0 ? 0 : ((uint64_t)1 << 8 * ((n)&7)) - 1)
+#define MASKS(n)                                                                                                       \
+    {                                                                                                                  \
+        {LOW_BYTES(n), LOW_BYTES((n)-8)}, {                                                                            \
+            0, (uint64_t)(n) << 56                                                                                     \
+        }                                                                                                              \
+    }
+#define FOUR_MASKS(n) MASKS(n), MASKS((n) + 1), MASKS((n) + 2), MASKS((n) + 3)
+
+const struct vocab_key_masks vocab_key_masks[] = {FOUR_MASKS(0), FOUR_MASKS(4), FOUR_MASKS(8), FOUR_MASKS(12)};
+
 vocab_word_key vocab_long_word_key(vocab_str word) {
     return (vocab_word_key){word.n <= VOCAB_LONGEST_KNOWN_BYTES ? XXH3_64bits(word.at, word.n) : 0, word.n};
 }
@@ -91,7 +102,8 @@ static uint32_t *spill_of(const vocab_known_words *table) {
 }
 
 static vocab_word_entry *probe(const vocab_known_words *table, uint64_t hash, size_t n_probes) {
-    return &table->buckets[(hash + n_probes / 2) & (table->n_buckets - 1)].ways[n_probes % 2];
+    return &table->buckets[((hash >> vocab_bucket_shift(table)) + n_probes / 2) & (table->n_buckets - 1)]
+                .ways[n_probes % 2];
 }
 
 static bool has_key(const vocab_word_entry *entry, uint64_t high, vocab_word_key key) {

@@ -9,7 +9,6 @@
 #include <stdatomic.h>
 
 #include "base/buf.h"
-#include "base/mix.h"
 
 enum { VOCAB_SHORT_BYTES = 15, VOCAB_SHORT_IDS = 4, VOCAB_LONGEST_KNOWN_BYTES = 255 };
 
@@ -63,17 +62,30 @@ void vocab_known_words_free(vocab_known_words *table);
 
 vocab_word_key vocab_long_word_key(vocab_str word);
 
+typedef uint64_t vocab_key_bits __attribute__((vector_size(16), aligned(1), may_alias));
+
+/* By a short word's length: the bits to keep of 16 bytes, and those to set. */
+extern const struct vocab_key_masks {
+    _Alignas(32) vocab_key_bits kept;
+    vocab_key_bits set;
+} vocab_key_masks[VOCAB_SHORT_BYTES + 1];
+
 /* The word is padded. */
-static inline vocab_word_key vocab_word_key_of(vocab_str word) {
-    static const uint64_t ones_then_zeros[4] = {UINT64_MAX, UINT64_MAX};
-    if (__builtin_expect(word.n > VOCAB_SHORT_BYTES, 0)) return vocab_long_word_key(word);
-    const char *mask = (const char *)ones_then_zeros + 16 - word.n;
-    return (vocab_word_key){vocab_load_u64(word.at) & vocab_load_u64(mask),
-                            (vocab_load_u64(word.at + 8) & vocab_load_u64(mask + 8)) | (uint64_t)word.n << 56};
+static inline void vocab_word_key_set(vocab_word_key *key, vocab_str word) {
+    if (__builtin_expect(word.n > VOCAB_SHORT_BYTES, 0))
+        *key = vocab_long_word_key(word);
+    else
+        *(vocab_key_bits *)key =
+            (*(const vocab_key_bits *)word.at & vocab_key_masks[word.n].kept) | vocab_key_masks[word.n].set;
 }
 
+/* Only its top bits are good. It is worked out for every word of the corpus, so it has one short multiplication. */
 static inline uint64_t vocab_word_hash(vocab_word_key key) {
-    return vocab_mix(key.low, key.high);
+    return (key.low ^ (key.high << 21 | key.high >> 43)) * 0x9E3779B97F4A7C15;
+}
+
+static inline unsigned vocab_bucket_shift(const vocab_known_words *table) {
+    return __builtin_clzll(table->n_buckets) + 1;
 }
 
 /* The ids of a word that lies whole in its own bucket, as nearly all do; else NULL. */
