@@ -18,7 +18,7 @@ vocab_status vocab_fit_load_vocab(const vocab_run_context *context, vocab_tokeni
 vocab_status vocab_fit_vocab(const vocab_run_context *context, const vocab_tokenizer *tokenizer, vocab_error *err);
 
 /* Adds vocab-exceeds-table, if a field's tokens go past its table. `path` must outlive the evidence. */
-void vocab_fit_tokens(vocab_evidence *evidence, size_t field, const char *path);
+void vocab_fit_tokens(vocab_evidence *evidence, size_t index, const char *path);
 
 /* Adds size-conflict, and lists what the evidence's fields leave unchecked. */
 void vocab_fit_model(const vocab_run_context *context);

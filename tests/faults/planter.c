@@ -65,7 +65,8 @@ __attribute__((constructor)) static void start(void) {
     dup2(create("stdout"), STDOUT_FILENO);
     dup2(create("stderr"), STDERR_FILENO);
     trace = create("trace");
-    number = strtol(getenv("FAULT_NUMBER"), NULL, 10);
+    const char *given = getenv("FAULT_NUMBER");
+    number = given ? strtol(given, NULL, 10) : 0;
     how = getenv("FAULT_HOW");
     n_open_at_start = count_open_files();
     calls = getenv("FAULT_CALLS");

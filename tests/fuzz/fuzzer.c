@@ -22,8 +22,8 @@ static double n_seconds;
 static bool is_blind, refuses_paths;
 
 /* Takes the library's place, so that with FUZZ_BLIND a changed shard passes its checksums and reaches the parsers. */
-XXH64_hash_t XXH3_64bits(const void *bytes, size_t n_bytes) {
-    return is_blind ? 0 : XXH3_64bits_withSeed(bytes, n_bytes, 0);
+XXH64_hash_t XXH3_64bits(const void *data, size_t len) {
+    return is_blind ? 0 : XXH3_64bits_withSeed(data, len, 0);
 }
 
 /* No input may make two computations disagree, and memory is plentiful here. */
@@ -41,7 +41,8 @@ static const char *setting(const char *name) {
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
     (void)argc, (void)argv;
-    for (char *rest = strdup(setting("FUZZ_CASES")); rest && n_cases < MOST_CASES; n_cases++) {
+    static char *listed;
+    for (char *rest = listed = strdup(setting("FUZZ_CASES")); rest && n_cases < MOST_CASES; n_cases++) {
         cases[n_cases].files = strsep(&rest, "\t");
         cases[n_cases].commands = strsep(&rest, "\n");
     }
