@@ -47,6 +47,7 @@ VOCAB_AVX2 static inline uint32_t block_avx2(const vocab_sieve *sieve, const cha
 
 VOCAB_AVX2 static size_t find_avx2(const vocab_sieve *sieve, vocab_str text, size_t at) {
     for (; at < text.n; at += VOCAB_SIEVE_BYTES) {
+        if (!~_mm256_movemask_epi8(absent_avx2(&sieve->first, text.at + at))) continue;
         uint32_t places = block_avx2(sieve, text.at + at);
         if (places) return VOCAB_MIN(at + __builtin_ctz(places), text.n);
     }

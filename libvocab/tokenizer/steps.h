@@ -55,9 +55,14 @@ typedef struct {
 /* What the rest of the tokenizer must know of a step, above all to place the word cache. */
 typedef struct {
     bool splits, makes_words;
-    const char *breaks; /* ASCII characters before which the text may be cut without changing what this step gives */
+    const char *breaks; /* a space and other ASCII, before which a cut changes nothing that this step gives */
     char space_mark[5]; /* if all that the step does is to replace each space with one character: that one */
     bool asks_origin, spells_bytes;
+
+    /* For a normalizer: a cut before ASCII space or punctuation, or an ideograph, changes nothing, and each of those
+     * stays of its kind. Of printable ASCII it changes at most the case. */
+    bool keeps_breaks;
+    bool pads_ideographs; /* with spaces */
 } vocab_step_traits;
 
 struct vocab_step {

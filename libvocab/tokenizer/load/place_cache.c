@@ -8,15 +8,15 @@
 
 enum { N_UTF8_BYTES = 243 }; /* the values that occur in UTF-8 */
 
-static void insert_cache(vocab_steps *steps, size_t index) {
+static void insert_cache(vocab_steps *steps, size_t index, size_t n_idle_steps) {
     bool only_rewrites = true; /* the steps between it and the model */
     for (size_t i = index; i + 1 < steps->n; i++) only_rewrites &= steps->at[i].kind->rewrite != NULL;
-    vocab_add_cache(steps, only_rewrites);
+    vocab_add_cache(steps, only_rewrites, n_idle_steps);
     vocab_steps_move_last(steps, index);
 }
 
 static void insert_seams(vocab_steps *steps, size_t index, const vocab_seams *seams) {
-    insert_cache(steps, index);
+    insert_cache(steps, index, 0);
     vocab_add_seam_cutter(steps, seams);
     vocab_steps_move_last(steps, index);
 }
@@ -28,12 +28,35 @@ static size_t first_word_step(const vocab_steps *steps) {
     return index;
 }
 
-static void place_at_words(vocab_steps *steps, size_t index) {
-    vocab_step_traits traits = steps->at[index].traits;
-    insert_cache(steps, index + traits.makes_words);
-    if (traits.makes_words) return;
-    vocab_add_cutter(steps, traits.breaks);
+static bool any_asks_origin(const vocab_steps *steps) {
+    for (size_t i = 0; i < steps->n; i++)
+        if (steps->at[i].traits.asks_origin) return true;
+    return false;
+}
+
+/* Breaks are found in the raw text where the normalizers allow, so that those too run only on a miss. But capitals
+ * and newlines go first, since each would make new words of known ones. */
+static void place_at_breaks(vocab_steps *steps, size_t index) {
+    const char *breaks = steps->at[index].traits.breaks;
+    bool cuts_ideographs = false, may_move = !any_asks_origin(steps);
+    size_t end = index;
+    while (may_move && index && steps->at[index - 1].traits.keeps_breaks)
+        cuts_ideographs |= steps->at[--index].traits.pads_ideographs;
+    for (size_t later = index; later < end; later++) {
+        if (!vocab_add_common_changes(steps, steps->at[later]) || steps->failed) continue;
+        vocab_steps_move_last(steps, index++);
+        later++, end++;
+    }
+    insert_cache(steps, index, end - index);
+    vocab_add_cutter(steps, breaks, cuts_ideographs);
     vocab_steps_move_last(steps, index);
+}
+
+static void place_at_words(vocab_steps *steps, size_t index) {
+    if (steps->at[index].traits.makes_words)
+        insert_cache(steps, index + 1, 0);
+    else
+        place_at_breaks(steps, index);
 }
 
 static bool is_ordinary_token(const vocab_draft *draft, vocab_str spelling) {
@@ -171,7 +194,7 @@ static void speed_up_splitter(vocab_draft *draft, vocab_seams *seams) {
 static void place_after_last_splitter(vocab_steps *steps) {
     size_t index = steps->n;
     while (index && !steps->at[index - 1].traits.splits) index--;
-    if (index) insert_cache(steps, index);
+    if (index) insert_cache(steps, index, 0);
 }
 
 void vocab_place_cache(vocab_draft *draft) {

@@ -74,9 +74,11 @@ static vocab_str rewrite(const void *state, vocab_lane *lane, vocab_piece piece,
     return vocab_buf_str(out);
 }
 
+static const vocab_step_kind map_kind = {.rewrite = rewrite};
+
 void vocab_add_character_map(vocab_steps *steps, vocab_character_map map) {
-    static const vocab_step_kind kind = {.rewrite = rewrite};
-    character_map *m = vocab_steps_add(steps, &kind, sizeof *m, (vocab_step_traits){0});
+    vocab_step_traits traits = {.keeps_breaks = true, .pads_ideographs = map == VOCAB_MAP_BERT_CHINESE};
+    character_map *m = vocab_steps_add(steps, &map_kind, sizeof *m, traits);
     if (!m) return;
     m->map = map;
     m->sieve = m->rare = vocab_sieve_of("", map == VOCAB_MAP_BERT_CHINESE ? 0xE3 : 0xC2);
@@ -86,6 +88,22 @@ void vocab_add_character_map(vocab_steps *steps, vocab_character_map map) {
         if (mapped(map, c) != c) vocab_bytes_add(&m->sieve.first, c);
         if (mapped(map, c) != (uint8_t)*byte) vocab_bytes_add(&m->rare.first, c);
     }
+}
+
+static vocab_str rewrite_common(const void *state, vocab_lane *lane, vocab_piece piece, vocab_buf *out) {
+    if (lane->is_plain || !VOCAB_RESERVE(out, piece.text.n)) return piece.text;
+    map_common(*(const vocab_character_map *)state, piece.text, out->at);
+    out->n = piece.text.n;
+    return vocab_buf_str(out);
+}
+
+bool vocab_add_common_changes(vocab_steps *steps, vocab_step later) {
+    static const vocab_step_kind kind = {.rewrite = rewrite_common};
+    const character_map *m = later.state;
+    if (later.kind != &map_kind || !has_common_changes(m->map)) return false;
+    vocab_character_map *map = vocab_steps_add(steps, &kind, sizeof *map, (vocab_step_traits){0});
+    if (map) *map = m->map;
+    return map;
 }
 
 void vocab_add_bert_normalizer(vocab_steps *steps, vocab_bert_options options) {

@@ -123,12 +123,13 @@ void vocab_add_normal_form(vocab_steps *steps, vocab_normal_form which) {
     static const vocab_step_kind kind = {.rewrite = rewrite, .origin = origin};
     static const uint32_t changes[] = {VOCAB_U_NFD_CHANGES, VOCAB_U_NFKD_CHANGES, VOCAB_U_NFC_CHANGES,
                                        VOCAB_U_NFKC_CHANGES};
-    normal_form *form = vocab_steps_add(steps, &kind, sizeof *form, (vocab_step_traits){0});
+    bool composes = which == VOCAB_NFC || which == VOCAB_NFKC; /* "=" and a stroke then become one sign */
+    normal_form *form = vocab_steps_add(steps, &kind, sizeof *form, (vocab_step_traits){.keeps_breaks = !composes});
     if (!form) return;
     bool is_compatible = which == VOCAB_NFKD || which == VOCAB_NFKC;
     form->changes = changes[which];
     form->decomposes = is_compatible ? VOCAB_U_NFKD_CHANGES : VOCAB_U_NFD_CHANGES;
-    form->composes = which == VOCAB_NFC || which == VOCAB_NFKC;
+    form->composes = composes;
     form->options = UTF8PROC_DECOMPOSE | (is_compatible ? UTF8PROC_COMPAT : 0);
     form->sieve = vocab_sieve_of("", 0xF0);
     for (uint32_t c = 0x80; c < VOCAB_U_TABLED; c++)

@@ -16,6 +16,9 @@ typedef enum {
 
 void vocab_add_character_map(vocab_steps *steps, vocab_character_map map);
 
+/* Adds a step that makes only the commonest changes of a later one, to ASCII; or says that it has none. */
+bool vocab_add_common_changes(vocab_steps *steps, vocab_step later);
+
 typedef enum { VOCAB_NFD, VOCAB_NFKD, VOCAB_NFC, VOCAB_NFKC } vocab_normal_form;
 
 void vocab_add_normal_form(vocab_steps *steps, vocab_normal_form which);

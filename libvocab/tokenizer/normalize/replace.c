@@ -53,12 +53,27 @@ void vocab_add_prepend(vocab_steps *steps, vocab_str prefix, bool unless_there) 
 
 typedef struct {
     vocab_pattern pattern;
+    bool marks_spaces; /* it replaces each with one character */
     size_t n_bytes;
     char content[];
 } replace;
 
+/* In one word, a search would cost more than it saves. */
+static vocab_str mark_spaces(const replace *r, vocab_str text, vocab_buf *out) {
+    if (!VOCAB_RESERVE(out, text.n * r->n_bytes)) return text;
+    char *end = out->at;
+    for (const char *at = text.at; at < text.at + text.n; at++)
+        if (*at == ' ')
+            end = mempcpy(end, r->content, r->n_bytes);
+        else
+            *end++ = *at;
+    out->n = end - out->at;
+    return vocab_buf_str(out);
+}
+
 static vocab_str rewrite_replace(const void *state, vocab_lane *lane, vocab_piece piece, vocab_buf *out) {
     const replace *r = state;
+    if (r->marks_spaces && piece.text.n <= VOCAB_QUEUE_BYTES && !lane->is_plain) return mark_spaces(r, piece.text, out);
     vocab_edit edit = {.text = piece.text, .out = out};
     for (vocab_match match = {0};
          out->n <= lane->most_bytes && vocab_pattern_next(&r->pattern, lane, piece.text, &match);)
@@ -92,7 +107,7 @@ void vocab_add_replace(vocab_steps *steps, vocab_pattern *pattern, vocab_str con
         vocab_pattern_free(pattern);
         return;
     }
-    *r = (replace){*pattern, content.n};
+    *r = (replace){*pattern, *traits.space_mark, content.n};
     memcpy(r->content, content.at, content.n);
 }
 

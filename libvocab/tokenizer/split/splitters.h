@@ -36,7 +36,7 @@ void vocab_bypass_deepseek_splits(vocab_steps *steps, size_t index, const vocab_
 
 /* Cutters serve only the word cache, and must change no id, so a plain lane leaves them out. */
 
-/* Cuts before each of these ASCII characters. */
-void vocab_add_cutter(vocab_steps *steps, const char *breaks);
+/* Cuts before each of these ASCII characters; and before most CJK ideographs, if asked. */
+void vocab_add_cutter(vocab_steps *steps, const char *breaks, bool cuts_ideographs);
 
 void vocab_add_seam_cutter(vocab_steps *steps, const vocab_seams *seams);
