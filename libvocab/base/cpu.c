@@ -1,6 +1,7 @@
 /* Instruction sets, CPU allowance and huge pages, on Linux. */
 #include "base/cpu.h"
 
+#include <malloc.h>
 #include <sched.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -62,4 +63,11 @@ void *vocab_pages_new(size_t n_bytes) {
 
 void vocab_pages_free(void *pages, size_t n_bytes) {
     if (pages) munmap(pages, whole_pages(n_bytes));
+}
+
+/* From the start of its first page to the end of its last: realloc cannot remap a block that advice has split. */
+void vocab_pages_prefer_huge(void *block, size_t n_bytes) {
+    if (n_bytes < 4 * (size_t)HUGE_PAGE) return;
+    size_t n_before = (uintptr_t)block % sysconf(_SC_PAGESIZE);
+    madvise((char *)block - n_before, n_before + malloc_usable_size(block), MADV_HUGEPAGE);
 }

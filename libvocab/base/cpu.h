@@ -45,3 +45,6 @@ size_t vocab_cpu_count(void);
 /* Zeroed memory on huge pages where the system has them, for tables that are probed at random. NULL on failure. */
 void *vocab_pages_new(size_t n_bytes);
 void vocab_pages_free(void *pages, size_t n_bytes);
+
+/* Spares a large block from malloc most of its page faults. */
+void vocab_pages_prefer_huge(void *block, size_t n_bytes);

@@ -1,6 +1,7 @@
 /* The one place where vectors grow. */
 #include "base/vec.h"
 
+#include "base/cpu.h"
 #include "base/doubt.h"
 
 void *vocab_vec_grow(void *items, size_t *capacity, bool *failed, size_t n_wanted, size_t item_size) {
@@ -12,6 +13,7 @@ void *vocab_vec_grow(void *items, size_t *capacity, bool *failed, size_t n_wante
         *failed = true;
         return items;
     }
+    vocab_pages_prefer_huge(grown, n_items * item_size);
     *capacity = n_items;
     return grown;
 }
