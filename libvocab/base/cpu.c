@@ -65,7 +65,7 @@ void vocab_pages_free(void *pages, size_t n_bytes) {
     if (pages) munmap(pages, whole_pages(n_bytes));
 }
 
-/* From the start of its first page to the end of its last: realloc cannot remap a block that advice has split. */
+/* From the start of its first page to the end of its last, since realloc cannot remap a block that advice has split. */
 void vocab_pages_prefer_huge(void *block, size_t n_bytes) {
     if (n_bytes < 4 * (size_t)HUGE_PAGE) return;
     size_t n_before = (uintptr_t)block % sysconf(_SC_PAGESIZE);

@@ -4,10 +4,19 @@
 #include "base/cpu.h"
 #include "base/doubt.h"
 
+enum { CACHE_LINE = 64, LARGE_BYTES = 1 << 16 };
+
+/* malloc puts a large block 16 bytes into a page. Some AMD processors copy five times more slowly between addresses so
+ * close in their pages, which is what reading a file into such a block does. */
+static void *resize(void *block, size_t n_bytes) {
+    if (block || n_bytes < LARGE_BYTES) return realloc(block, n_bytes);
+    return aligned_alloc(CACHE_LINE, n_bytes + -n_bytes % CACHE_LINE);
+}
+
 void *vocab_vec_grow(void *items, size_t *capacity, bool *failed, size_t n_wanted, size_t item_size) {
     size_t n_items = VOCAB_MAX(n_wanted + 1, *capacity + *capacity / 2 + 8);
     bool possible = !*failed && n_wanted < SIZE_MAX / 4 / item_size;
-    char *grown = possible ? realloc(items, n_items * item_size + VOCAB_PADDING) : NULL;
+    char *grown = possible ? resize(items, n_items * item_size + VOCAB_PADDING) : NULL;
     if (!grown) {
         if (possible) vocab_doubt_memory(); /* its owner may do without it, and then the result would depend on luck */
         *failed = true;
