@@ -1,5 +1,7 @@
 /* The tokenizer's fast paths against their plain references, in states that no small corpus would reach. */
 #include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
 
 #include "tests/unit/unit.h"
 #include "tokenizer/model/merge.h"
@@ -221,6 +223,31 @@ static void threads_that_keep_overflowing_their_cache_change_no_id(void **state)
     vocab_tokenizer_free(tokenizer);
 }
 
+/* For AddressSanitizer. A model that takes whole sentences has them cut a block at a time. */
+static void seams_are_sought_only_in_a_text_and_its_padding(void **state) {
+    (void)state;
+    char path[] = P_tmpdir "/vocab-XXXXXX";
+    int fd = mkstemp(path);
+    dprintf(fd,
+            "{\"model\": {\"type\": \"BPE\", \"unk_token\": \"?\", \"vocab\": {\"?\": 0, \"a\": 1}, \"merges\": []}}");
+    close(fd);
+    vocab_tokenizer *tokenizer;
+    vocab_error err;
+    assert_int_equal(vocab_tokenizer_load(path, &(vocab_tokenizer_options){0}, &tokenizer, &err), VOCAB_OK);
+    unlink(path);
+    vocab_tokenizer_lane *lane = vocab_tokenizer_lane_new(tokenizer, 1);
+    vocab_u32s ids = {0};
+    for (size_t n_bytes = 1; n_bytes < 140; n_bytes++, ids.n = 0) {
+        char *text = memset(malloc(n_bytes + VOCAB_PADDING), 'a', n_bytes + VOCAB_PADDING);
+        assert_true(vocab_tokenize(lane, (vocab_str[]){{text, n_bytes}}, &ids, NULL, &(vocab_text_remarks){0}));
+        assert_int_equal(ids.n, n_bytes);
+        free(text);
+    }
+    free(ids.at);
+    vocab_tokenizer_lane_free(lane);
+    vocab_tokenizer_free(tokenizer);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_sieve_finds_what_its_scalar_version_does),
@@ -229,6 +256,7 @@ int main(void) {
         cmocka_unit_test(tables_find_what_a_search_of_all_tokens_does),
         cmocka_unit_test(words_queued_by_spelling_merge_as_each_does_alone),
         cmocka_unit_test(threads_that_keep_overflowing_their_cache_change_no_id),
+        cmocka_unit_test(seams_are_sought_only_in_a_text_and_its_padding),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

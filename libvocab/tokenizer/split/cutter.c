@@ -6,15 +6,16 @@
 
 enum { BLOCK_BYTES = 64 };
 
-/* Bit i is set for a cut before bytes[i]. It may read the byte before those, and three after. */
-typedef uint64_t find_cuts(const void *state, const char *bytes);
+/* Bit i is set for a cut before bytes[i], if i is below n_bytes. It may read the byte before those, and the padding. */
+typedef uint64_t find_cuts(const void *state, const char *bytes, size_t n_bytes);
 
 VOCAB_INLINE void cut(const vocab_step *step, vocab_lane *lane, vocab_piece piece, find_cuts *find) {
     uint32_t bounds[1 + VOCAB_BATCH_ROOM];
     size_t n = bounds[0] = 0;
     for (size_t at = 1; at < piece.text.n && !lane->is_plain; at += BLOCK_BYTES) {
-        uint64_t inside = UINT64_MAX >> (BLOCK_BYTES - VOCAB_MIN(piece.text.n - at, (size_t)BLOCK_BYTES));
-        n += vocab_list_places(find(step->state, piece.text.at + at) & inside, at, bounds + 1 + n);
+        size_t n_bytes = VOCAB_MIN(piece.text.n - at, (size_t)BLOCK_BYTES);
+        uint64_t cuts = find(step->state, piece.text.at + at, n_bytes) & UINT64_MAX >> (BLOCK_BYTES - n_bytes);
+        n += vocab_list_places(cuts, at, bounds + 1 + n);
         if (n < VOCAB_BATCH) continue;
         vocab_run_words(step + 1, lane, piece, (vocab_words){bounds, bounds + 1, n});
         bounds[0] = bounds[n];
@@ -24,7 +25,8 @@ VOCAB_INLINE void cut(const vocab_step *step, vocab_lane *lane, vocab_piece piec
     vocab_run_words(step + 1, lane, piece, (vocab_words){bounds, bounds + 1, n});
 }
 
-VOCAB_INLINE uint64_t find_breaks(const void *sieve, const char *bytes) {
+VOCAB_INLINE uint64_t find_breaks(const void *sieve, const char *bytes, size_t n_bytes) {
+    (void)n_bytes;
     return vocab_sieve_block(sieve, bytes) | (uint64_t)vocab_sieve_block(sieve, bytes + VOCAB_SIEVE_BYTES)
                                                  << VOCAB_SIEVE_BYTES;
 }
@@ -34,7 +36,8 @@ typedef struct {
 } seam_table;
 
 /* Three instructions a byte. */
-VOCAB_INLINE uint64_t find_seams(const void *state, const char *bytes) {
+VOCAB_INLINE uint64_t find_seams(const void *state, const char *bytes, size_t n_bytes) {
+    (void)n_bytes;
     const seam_table *seams = state;
     uint64_t cuts = 0;
     for (size_t first = 0; first < BLOCK_BYTES; first += 16) {
@@ -50,10 +53,10 @@ VOCAB_INLINE uint64_t find_seams(const void *state, const char *bytes) {
     return cuts;
 }
 
-static uint64_t find_seams_and_marks(const void *state, const char *bytes) {
+static uint64_t find_seams_and_marks(const void *state, const char *bytes, size_t n_bytes) {
     const vocab_seams *seams = state;
     uint64_t cuts = 0;
-    for (const char *at = bytes + BLOCK_BYTES; at-- > bytes;) {
+    for (const char *at = bytes + n_bytes; at-- > bytes;) {
         uint8_t next = (vocab_load_u32(at) & seams->mark_mask) == seams->mark ? ' ' : *at;
         cuts = 2 * cuts + seams->between[(uint8_t)at[-1]][next];
     }
