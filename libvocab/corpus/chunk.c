@@ -2,6 +2,9 @@
 #include "corpus/chunk.h"
 
 #include "corpus/arrow/batch.h"
+#include "corpus/scouts.h"
+
+enum { FEWEST_THREADS_TO_SCOUT = 4, AHEAD_BYTES_A_THREAD = 32 << 20, MOST_THREADS_TO_SCOUT = 2 * VOCAB_MOST_SCOUTS };
 
 void vocab_chunk_free(vocab_chunk *chunk) {
     vocab_arrow_batch_drop(chunk->batch);
@@ -74,6 +77,30 @@ uint64_t vocab_cutter_seek(vocab_cutter *cutter, vocab_part part, size_t n_input
     return n_bytes;
 }
 
+/* A few threads are kept busy by one that reads. */
+void vocab_cutter_read_ahead(vocab_cutter *cutter, size_t n_threads) {
+    if (n_threads < FEWEST_THREADS_TO_SCOUT) return;
+    n_threads = VOCAB_MIN(n_threads, (size_t)MOST_THREADS_TO_SCOUT);
+    cutter->n_scouts = n_threads / 2;
+    cutter->n_bytes_ahead = n_threads * AHEAD_BYTES_A_THREAD;
+}
+
+/* Whether cutting is what reads it, and the run will take all its chunks. */
+static bool needs_scout(const vocab_cutter *cutter, const vocab_input *input, uint64_t start) {
+    if (input->is_pipe || input->is_missing || (input->container->load && input->container->can_share(input)))
+        return false;
+    return !compare_with_share(cutter, input, start, 0) && !compare_with_share(cutter, input, start, UINT64_MAX);
+}
+
+static vocab_status start_scouts(vocab_cutter *cutter, vocab_error *err) {
+    vocab_input_list list = {0};
+    uint64_t start = 0;
+    for (size_t i = 0; i < cutter->inputs->n; start += cutter->inputs->at[i++].n_bytes)
+        if (i >= cutter->first_input && needs_scout(cutter, &cutter->inputs->at[i], start))
+            VOCAB_PUSH(&list, &cutter->inputs->at[i]);
+    return vocab_scouts_start(cutter, &list, &cutter->scouts, err);
+}
+
 static void pass_input(vocab_cutter *cutter, vocab_input *input) {
     leave_input(cutter);
     vocab_input_close(input);
@@ -87,7 +114,8 @@ static vocab_status advance(vocab_cutter *cutter, vocab_chunk *chunk, bool *is_g
     vocab_input *input = &cutter->inputs->at[cutter->n_inputs_done];
     int order = 1;
     if (cutter->n_inputs_done >= cutter->first_input && reaches_share(cutter, input, cutter->n_bytes_before)) {
-        VOCAB_TRY(cut(cutter, input, chunk, err));
+        VOCAB_TRY(vocab_scouts_are_at(cutter->scouts, input) ? vocab_scouts_take(cutter->scouts, chunk, err)
+                                                             : cut(cutter, input, chunk, err));
         order = compare_with_share(cutter, input, cutter->n_bytes_before, cutter->n_bytes_cut += chunk->n_bytes);
     }
     *is_given = !order && !cutter->n_chunks_to_skip;
@@ -99,6 +127,7 @@ static vocab_status advance(vocab_cutter *cutter, vocab_chunk *chunk, bool *is_g
 }
 
 vocab_status vocab_cutter_next(vocab_cutter *cutter, vocab_chunk *chunk, bool *found, vocab_error *err) {
+    if (cutter->n_scouts && !cutter->scouts) VOCAB_TRY(start_scouts(cutter, err));
     for (*found = false; !*found && cutter->n_inputs_done < cutter->inputs->n;) {
         VOCAB_TRY(advance(cutter, chunk, found, err));
         if (!*found && !cutter->keep_waiting(cutter->context)) return vocab_fail(err, VOCAB_ERR_STOPPED, "stopped");
@@ -107,15 +136,16 @@ vocab_status vocab_cutter_next(vocab_cutter *cutter, vocab_chunk *chunk, bool *f
 }
 
 vocab_status vocab_cutter_peek(const vocab_cutter *cutter, size_t input, vocab_chunk *chunk, vocab_error *err) {
-    vocab_cutter scout = *cutter;
+    vocab_cutter copy = *cutter;
     vocab_input *peeked = &cutter->inputs->at[input];
-    scout.n_inputs_done = input;
-    vocab_status rc = cut(&scout, peeked, chunk, err);
-    leave_input(&scout);
+    copy.n_inputs_done = input;
+    vocab_status rc = cut(&copy, peeked, chunk, err);
+    leave_input(&copy);
     if (!rc) rc = vocab_input_rewind(peeked, vocab_buf_str(&chunk->storage), err);
     return rc ? rc : vocab_chunk_load(chunk, err);
 }
 
 void vocab_cutter_free(vocab_cutter *cutter) {
+    vocab_scouts_free(cutter->scouts);
     leave_input(cutter);
 }

@@ -6,7 +6,7 @@
 #include "base/part.h"
 #include "corpus/inputs.h"
 
-enum { VOCAB_CHUNK_BYTES = 1 << 20 };
+enum { VOCAB_CHUNK_BYTES = 1 << 20, VOCAB_MOST_SCOUTS = 32 };
 
 /* How a table is written as text. */
 typedef struct {
@@ -15,6 +15,7 @@ typedef struct {
 } vocab_dialect;
 
 typedef struct vocab_arrow_batch vocab_arrow_batch;
+typedef struct vocab_scouts vocab_scouts;
 
 /* Zeroed, it is empty. It keeps its memory from one use to the next. */
 struct vocab_chunk {
@@ -63,13 +64,16 @@ static inline vocab_str vocab_take_name(vocab_str *names) {
     return name;
 }
 
-/* Zeroed but for the first four, it is at the start. */
+/* Zeroed but for the first six, it is at the start. */
 struct vocab_cutter {
     vocab_inputs *inputs;
     const vocab_column_names *columns;   /* no others need be read */
     bool (*keep_waiting)(void *context); /* asked now and then while a pipe is silent */
     void *context;
+    uint64_t n_bytes_ahead; /* that other threads may read before it is asked for */
+    size_t n_scouts;        /* that may do so, an input each */
 
+    vocab_scouts *scouts; /* from the first chunk on */
     size_t n_inputs_done;
     bool is_inside; /* an input */
     void *state;    /* of that input's container */
@@ -86,6 +90,9 @@ struct vocab_cutter {
  * The inputs are laid end to end, and their bytes divided evenly. A chunk goes to the part that has its last byte. A
  * file that cannot be shared goes whole to the part that has its middle. */
 uint64_t vocab_cutter_seek(vocab_cutter *cutter, vocab_part part, size_t n_inputs_done, uint64_t n_chunks_done);
+
+/* For a cutter at its start, in a run with this many threads. */
+void vocab_cutter_read_ahead(vocab_cutter *cutter, size_t n_threads);
 
 /* Of the current input. */
 static inline uint64_t vocab_cutter_bytes_before_share(const vocab_cutter *cutter) {

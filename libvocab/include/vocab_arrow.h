@@ -2,7 +2,7 @@
  *
  * Every callback here gives 0 or an errno value, as Arrow's streams do: EIO if the system failed, ENOSYS for a feature
  * that Arrow lacks, and any other for damage. It then writes the cause to problem[VOCAB_ARROW_PROBLEM_BYTES]. Callbacks
- * and their streams are called from any thread. */
+ * and their streams are called from any thread; for several files, from several at once. */
 #ifndef VOCAB_ARROW_H
 #define VOCAB_ARROW_H
 
@@ -31,6 +31,8 @@ typedef struct {
      * sets the estimate to what it would have been, and the flag. */
     uint64_t n_bytes_unwanted;
     bool has_left_out;
+
+    uint64_t n_bytes_ahead; /* of later batches, that a reader may decode on threads of its own */
 } vocab_arrow_file;
 
 /* Gives a stream of those of the columns that exist, under the names asked for. Its buffers must be as large as its

@@ -189,6 +189,7 @@ vocab_status vocab_corpus_source_open(const vocab_run_context *context, vocab_so
     source->base.kind = &kind;
     source->cutter = (vocab_cutter){
         .inputs = &corpus->inputs, .columns = &corpus->plan.columns, .keep_waiting = is_running, .context = source};
+    vocab_cutter_read_ahead(&source->cutter, context->n_lanes);
     source->slots = calloc(vocab_pipeline_slots(context->n_lanes), sizeof *source->slots);
     source->lanes = calloc(context->n_lanes, sizeof *source->lanes);
     if (!source->slots || !source->lanes) return vocab_fail_memory(err);

@@ -1,6 +1,7 @@
-/* Parquet and IPC files to batches of only the columns that were asked for. Files are read, not mapped, and Arrow
- * starts no work on threads of its own. */
+/* Parquet and IPC files to batches of only the columns that were asked for. Files are read, not mapped. */
 #include <algorithm>
+#include <deque>
+#include <future>
 
 #include <arrow/array.h>
 #include <arrow/io/file.h>
@@ -100,20 +101,48 @@ class ColumnReader : public arrow::RecordBatchReader {
 
 /* ---- Parquet ---- */
 
+using Parquet = std::unique_ptr<parquet::arrow::FileReader>;
+using Batches = std::unique_ptr<arrow::RecordBatchReader>;
+
+constexpr size_t MOST_GROUPS_AHEAD = 32;
+
+Result<Parquet> open_parquet(const File &file, std::shared_ptr<parquet::FileMetaData> metadata) {
+    parquet::ReaderProperties reading;
+    reading.enable_buffered_stream();
+    reading.set_buffer_size(READ_BYTES);
+    reading.set_page_checksum_verification(true);
+    parquet::ArrowReaderProperties converting(/*use_threads=*/false);
+    converting.set_pre_buffer(false);
+    parquet::arrow::FileReaderBuilder builder;
+    ARROW_RETURN_NOT_OK(builder.Open(file, reading, std::move(metadata)));
+    return builder.properties(converting)->Build();
+}
+
+/* A row group that another thread has decoded. Its failure comes after its batches, as if it were being read now. */
+struct DecodedGroup : arrow::RecordBatchReader {
+    std::shared_ptr<arrow::Schema> schema() const override {
+        return nullptr;
+    }
+
+    Status ReadNext(Batch *out) override {
+        *out = nullptr;
+        if (batches.empty()) return ending;
+        *out = std::move(batches.front());
+        batches.pop_front();
+        return Status::OK();
+    }
+
+    std::deque<Batch> batches;
+    Status ending;
+};
+
 class ParquetReader : public ColumnReader {
   public:
     using ColumnReader::ColumnReader;
 
     Status Open(const File &file) override {
-        parquet::ReaderProperties reading;
-        reading.enable_buffered_stream();
-        reading.set_buffer_size(READ_BYTES);
-        reading.set_page_checksum_verification(true);
-        parquet::ArrowReaderProperties converting(/*use_threads=*/false);
-        converting.set_pre_buffer(false);
-        parquet::arrow::FileReaderBuilder builder;
-        ARROW_RETURN_NOT_OK(builder.Open(file, reading));
-        ARROW_ASSIGN_OR_RAISE(reader_, builder.properties(converting)->Build());
+        file_ = file;
+        ARROW_ASSIGN_OR_RAISE(reader_, open_parquet(file, nullptr));
         ARROW_ASSIGN_OR_RAISE(n_bytes_, file->GetSize());
         metadata_ = reader_->parquet_reader()->metadata();
         std::shared_ptr<arrow::Schema> whole;
@@ -148,16 +177,57 @@ class ParquetReader : public ColumnReader {
         }
     }
 
-    /* A row group at a time, since each has rows of its own size. */
-    Status OpenGroup() {
-        auto group = metadata_->RowGroup(n_groups_opened_);
+    double Weigh(int index) const {
+        auto group = metadata_->RowGroup(index);
         double n_bytes = 1;
         for (int leaf : leaves_) {
             auto column = group->ColumnChunk(leaf);
             n_bytes += std::max<double>(column->total_uncompressed_size(), 4.0 * column->num_values());
         }
-        reader_->set_batch_size(std::clamp<double>(BATCH_BYTES / n_bytes * group->num_rows(), 1, MAX_BATCH_ROWS));
-        return reader_->GetRecordBatchReader({n_groups_opened_++}, leaves_).Value(&group_);
+        return n_bytes;
+    }
+
+    /* A row group at a time, since each has rows of its own size. */
+    Result<Batches> Stream(parquet::arrow::FileReader &reader, int index) const {
+        double n_rows = BATCH_BYTES / Weigh(index) * metadata_->RowGroup(index)->num_rows();
+        reader.set_batch_size(std::clamp<double>(n_rows, 1, MAX_BATCH_ROWS));
+        return reader.GetRecordBatchReader({index}, leaves_);
+    }
+
+    Batches Decode(int index) const {
+        auto decoded = std::make_unique<DecodedGroup>();
+        decoded->ending = guarded([&] {
+            ARROW_ASSIGN_OR_RAISE(Parquet own, open_parquet(file_, metadata_));
+            ARROW_ASSIGN_OR_RAISE(Batches group, Stream(*own, index));
+            for (Result<Batch> batch : *group) {
+                ARROW_RETURN_NOT_OK(batch.status());
+                decoded->batches.push_back(*batch);
+            }
+            return Status::OK();
+        });
+        return decoded;
+    }
+
+    void DecodeAhead() {
+        for (int index = n_groups_opened_ + ahead_.size();
+             index < metadata_->num_row_groups() && ahead_.size() < MOST_GROUPS_AHEAD; index++) {
+            if (n_bytes_ahead_ + Weigh(index) > request_->n_bytes_ahead) return;
+            n_bytes_ahead_ += Weigh(index);
+            ahead_.push_back(std::async(std::launch::async, &ParquetReader::Decode, this, index));
+        }
+    }
+
+    Status OpenGroup() {
+        int index = n_groups_opened_++;
+        if (ahead_.empty()) {
+            ARROW_ASSIGN_OR_RAISE(group_, Stream(*reader_, index));
+        } else {
+            group_ = ahead_.front().get();
+            ahead_.pop_front();
+            n_bytes_ahead_ -= Weigh(index);
+        }
+        DecodeAhead();
+        return Status::OK();
     }
 
     Result<Batch> NextWhole() override {
@@ -175,12 +245,15 @@ class ParquetReader : public ColumnReader {
         return batch;
     }
 
-    std::unique_ptr<parquet::arrow::FileReader> reader_;
+    File file_;
+    Parquet reader_;
     std::shared_ptr<parquet::FileMetaData> metadata_;
-    std::unique_ptr<arrow::RecordBatchReader> group_;
+    Batches group_;
     std::vector<int> leaves_;
     int n_groups_opened_ = 0;
     int64_t n_rows_read_ = 0, n_bytes_ = 0;
+    double n_bytes_ahead_ = 0;
+    std::deque<std::future<Batches>> ahead_; /* last, so that its threads end before what they use is gone */
 };
 
 /* ---- IPC ---- */

@@ -1,8 +1,10 @@
 """Parquet and IPC files through pyarrow, in the same batches as the plug-in's, so that both give the same shards."""
 
+import collections
 import ctypes
 import dataclasses
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import pyarrow as pa
@@ -10,24 +12,33 @@ import pyarrow as pa
 from ._columns import BATCH_BYTES, MAX_BATCH_ROWS, Reading, choose, find_path
 
 _END_MARK = b"\xff\xff\xff\xff\0\0\0\0"
+_MOST_GROUPS_AHEAD = 32
 _TYPES = (pa.int32(), pa.int64(), pa.float32())  # by vocab_arrow_type
 
 
-def _batch_rows(group: Any, columns: list[str]) -> int:
+def _weigh(group: Any, columns: list[str]) -> int:
     leaves = (group.column(index) for index in range(group.num_columns))
     chosen = (leaf for leaf in leaves if any(f"{leaf.path_in_schema}.".startswith(f"{name}.") for name in columns))
-    n_bytes = 1 + sum(max(leaf.total_uncompressed_size, 4 * leaf.num_values) for leaf in chosen)
-    return int(min(max(BATCH_BYTES / n_bytes * group.num_rows, 1), MAX_BATCH_ROWS))
+    return 1 + sum(int(max(leaf.total_uncompressed_size, 4 * leaf.num_values)) for leaf in chosen)
+
+
+def _open_parquet(file: pa.NativeFile, metadata: Any = None) -> Any:
+    from pyarrow.parquet import ParquetFile
+
+    return ParquetFile(file, metadata=metadata, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
+
+
+def _stream(reader: Any, index: int, columns: list[str]) -> Iterator[pa.RecordBatch]:
+    """A row group at a time, since each has rows of its own size."""
+    group = reader.metadata.row_group(index)
+    n_rows = int(min(max(BATCH_BYTES / _weigh(group, columns) * group.num_rows, 1), MAX_BATCH_ROWS))
+    yield from reader.iter_batches(n_rows, [index], columns, use_threads=False)
 
 
 class _Parquet:
-    """A row group at a time, since each has rows of its own size."""
-
     def __init__(self, path: bytes) -> None:
-        from pyarrow.parquet import ParquetFile
-
-        file = pa.OSFile(path)
-        self.reader = ParquetFile(file, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
+        self._file = file = pa.OSFile(path)
+        self.reader = _open_parquet(file)
         self._n_bytes, self._n_rows = file.size(), self.reader.metadata.num_rows
         self._first_group = self.n_rows_read = self.n_bytes_read = 0
 
@@ -48,22 +59,46 @@ class _Parquet:
             self._pass(n_rows)
             self._first_group += 1
 
-    def batches(self, columns: list[str]) -> Iterator[pa.RecordBatch]:
-        for group in range(self._first_group, self.reader.num_row_groups):
-            n_batch_rows = _batch_rows(self.reader.metadata.row_group(group), columns)
-            for batch in self.reader.iter_batches(n_batch_rows, [group], columns, use_threads=False):
-                self._pass(batch.num_rows)
-                yield batch
+    def _decode(self, index: int, columns: list[str]) -> tuple[list[pa.RecordBatch], Exception | None]:
+        """A failure comes after the batches before it, as if the group were being read now."""
+        batches: list[pa.RecordBatch] = []
+        try:
+            batches += _stream(_open_parquet(self._file, self.reader.metadata), index, columns)
+        except Exception as failure:
+            return batches, failure
+        return batches, None
+
+    def _read_ahead(self, columns: list[str], most_bytes: int) -> Iterator[pa.RecordBatch]:
+        ahead: collections.deque[tuple[int, Future[Any]]] = collections.deque()
+        with ThreadPoolExecutor(_MOST_GROUPS_AHEAD) as pool:
+            for index in range(self._first_group, self.reader.num_row_groups):
+                decoding = ahead.popleft()[1] if ahead else None
+                for later in range(index + 1 + len(ahead), self.reader.num_row_groups)[
+                    : _MOST_GROUPS_AHEAD - len(ahead)
+                ]:
+                    n_bytes = _weigh(self.reader.metadata.row_group(later), columns)
+                    if n_bytes + sum(weight for weight, _ in ahead) > most_bytes:
+                        break
+                    ahead.append((n_bytes, pool.submit(self._decode, later, columns)))
+                batches, failure = decoding.result() if decoding else (_stream(self.reader, index, columns), None)
+                yield from batches
+                if failure:
+                    raise failure
+
+    def batches(self, columns: list[str], n_bytes_ahead: int) -> Iterator[pa.RecordBatch]:
+        for batch in self._read_ahead(columns, n_bytes_ahead):
+            self._pass(batch.num_rows)
+            yield batch
         if self.n_rows_read != self._n_rows:
             raise ValueError(f"it gives {self.n_rows_read} rows, but its footer says {self._n_rows}")
 
 
-def read_parquet(path: bytes, columns: list[str], n_bytes_unwanted: int) -> Reading:
+def read_parquet(path: bytes, columns: list[str], n_bytes_unwanted: int, n_bytes_ahead: int) -> Reading:
     file = _Parquet(path)
     file.leave_out(n_bytes_unwanted)
     whole = file.reader.schema_arrow
     present = [name for name in dict.fromkeys(columns) if find_path(whole, name)]
-    reading = choose(whole, columns, file.batches(present), lambda: file.n_bytes_read)
+    reading = choose(whole, columns, file.batches(present, n_bytes_ahead), lambda: file.n_bytes_read)
     return dataclasses.replace(reading, has_left_out=file.n_rows_read > 0)
 
 

@@ -29,6 +29,7 @@ Wanted = c.struct(
     n_bytes_read=c_uint64,
     n_bytes_unwanted=c_uint64,
     has_left_out=c_bool,
+    n_bytes_ahead=c_uint64,
 )
 Column = c.struct(name=c_char_p, type=c_int, offsets=POINTER(ctypes.c_int32), values=pointer)
 Rows = c.struct(columns=POINTER(Column), n_columns=c_size_t, n_rows=c_size_t)
@@ -130,9 +131,9 @@ def _open_file(wanted: Any, out: Any, problem: int) -> int:
         from ._arrow_files import read_ipc, read_parquet
 
         file = wanted.contents
-        return (
-            read_parquet(file.path, columns, file.n_bytes_unwanted) if file.is_parquet else read_ipc(file.path, columns)
-        )
+        if file.is_parquet:
+            return read_parquet(file.path, columns, file.n_bytes_unwanted, file.n_bytes_ahead)
+        return read_ipc(file.path, columns)
 
     return _answer(lambda: _open(read, lambda work: work(), wanted.contents, out), problem)
 

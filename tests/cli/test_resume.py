@@ -59,7 +59,7 @@ def test_from_any_checkpoint_the_end_is_the_same(name):
         shutil.copytree("staged", "out")
         os.truncate(JOURNAL, end + 9)  # with a torn entry
         inodes = {path.name: path.stat().st_ino for path in staged_shards()[:n_shards]}
-        outcome, resumed = finish(*job, "--resume", "--threads", 1 + n_shards % 3)
+        outcome, resumed = finish(*job, "--resume", "--threads", 1 + n_shards % 3 * 2)
         assert f"resuming after {n_shards} finished shard" in outcome.stderr
         assert resumed == unbroken
         assert {name: Path("out", name).stat().st_ino for name in inodes} == inodes

@@ -119,6 +119,7 @@ MEMBER(vocab_arrow_file, context, 40, 8);
 MEMBER(vocab_arrow_file, n_bytes_read, 48, 8);
 MEMBER(vocab_arrow_file, n_bytes_unwanted, 56, 8);
 MEMBER(vocab_arrow_file, has_left_out, 64, 1);
+MEMBER(vocab_arrow_file, n_bytes_ahead, 72, 8);
 MEMBER(vocab_arrow_column, name, 0, 8);
 MEMBER(vocab_arrow_column, type, 8, 4);
 MEMBER(vocab_arrow_column, offsets, 16, 8);

@@ -16,6 +16,8 @@ LABELLED = f"{MODELLED} --label label --head-size 3"
 COMMANDS = {
     "shards": f"compile data {LABELLED} --shard-size 40K -o w",
     "a stream": f"compile a.csv.gz {LABELLED} -o w",
+    "several streams": f"compile a.csv.gz data/0.jsonl a.csv.gz a.csv.gz {LABELLED} --part 0/1 -o w",
+    "streams left unread": f"check a.csv.gz a.csv.gz a.csv.gz {MODELLED} --label label --head-size 2 --fail-fast",
     "repairs": f"compile data {MODELLED} --label label --head-size 2 --drop-bad --max-length 30 --truncate -o w",
     "a refusal": f"check data {LABELLED} --embedding-size 300 --bad-records w/bad.jsonl",
     "failing fast": f"check data {LABELLED} --embedding-size 300 --fail-fast",

@@ -215,6 +215,17 @@ def test_pyarrow_gives_the_plugins_bytes_and_finds_its_damage(name):
         ]
 
 
+def test_row_groups_that_are_read_ahead_come_in_their_turn():
+    pq.write_table(pa.Table.from_pylist(reviews() * 20), "a.parquet", row_group_size=90, write_page_checksum=True)
+    run("compile", "a.parquet", "a.parquet", *MODEL, "--threads", 1, "-o", "expected")
+    vocabc.compile(["a.parquet", "a.parquet"], "out", **SIZES, threads=6)
+    assert snapshot("out") == snapshot("expected")
+    whole = Path("a.parquet").read_bytes()
+    write("a.parquet", whole[: len(whole) // 2] + bytes(999) + whole[len(whole) // 2 + 999 :])
+    one, many = (vocabc.check("a.parquet", **SIZES, threads=n) for n in (1, 6))
+    assert one.json == many.json and one.findings[0].code == "damaged" and one.records > 1000
+
+
 @pytest.mark.parametrize("name", ["a.parquet", "a.feather"])
 def test_parts_of_one_file_are_the_programs_parts(name):
     table = pa.Table.from_pylist(reviews() * 70)

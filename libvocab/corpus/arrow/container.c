@@ -51,6 +51,7 @@ static vocab_status open_stream(arrow_place *place, const vocab_input *input, co
     if (!table) VOCAB_TRY(vocab_arrow_plugin_load(input->path, &plugin, err));
     place->file = (vocab_arrow_file){.path = input->path,
                                      .n_bytes_unwanted = vocab_cutter_bytes_before_share(cutter),
+                                     .n_bytes_ahead = cutter->n_bytes_ahead,
                                      .is_parquet = input->format == &vocab_format_parquet,
                                      .columns = columns->names,
                                      .n_columns = columns->n,

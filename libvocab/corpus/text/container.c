@@ -34,7 +34,7 @@ vocab_status vocab_judge_head(vocab_input *input, vocab_str head, vocab_error *e
     VOCAB_TRY(vocab_format_of_text(vocab_input_name(input), head, input->reading, &format, err));
     head.n = VOCAB_MIN(head.n, VOCAB_HEAD_BYTES);
     if (!input->reading->encoding) VOCAB_TRY(check_narrow(head, err));
-    input->format = format;
+    if (input->format != format) input->format = format; /* other threads may be reading a settled one */
     return VOCAB_OK;
 }
 

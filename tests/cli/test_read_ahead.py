@@ -1,0 +1,88 @@
+"""From four threads on, later files and row groups are read early. Nothing that a run gives may show it."""
+
+import csv
+import gzip
+import io
+import json
+import os
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import zstandard
+from support import MODEL, reviews, run, snapshot, write
+
+LABELLED = (*MODEL, "--label", "label", "--head-size", 2)
+
+
+def as_jsonl(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows).encode()
+
+
+def as_csv(rows):
+    text = io.StringIO()
+    csv.writer(text).writerows([rows[0], *(row.values() for row in rows)])
+    return text.getvalue().encode()
+
+
+def as_parquet(rows):
+    sink = io.BytesIO()
+    pq.write_table(pa.Table.from_pylist(rows), sink, row_group_size=100, write_page_checksum=True, use_dictionary=False)
+    return sink.getvalue()
+
+
+FORMATS = {
+    "jsonl.gz": lambda rows: gzip.compress(as_jsonl(rows), 1),
+    "jsonl.zst": lambda rows: zstandard.ZstdCompressor(write_checksum=True).compress(as_jsonl(rows)),
+    "jsonl": as_jsonl,
+    "csv": as_csv,
+    "parquet": as_parquet,
+}
+
+
+def write_files(suffixes, n_files=21):
+    """More than there are queues, and some of several units."""
+    names = []
+    for i in range(n_files):
+        rows = [row | {"unread": "x" * 3000 * (i % 5 == 1)} for row in reviews()[i:] * 3]
+        suffix = suffixes[i % len(suffixes)]
+        names.append(write(f"data/{i:02}.{suffix}", FORMATS[suffix](rows)))
+    return names
+
+
+def outcomes(*words, status=0):
+    for n_threads in (1, 4, 9):
+        done = run(*words, "--json", "--threads", n_threads, "--bad-records", "bad.jsonl", status=status)
+        yield done.stdout, Path("bad.jsonl").read_bytes(), snapshot("out") if os.path.exists("out") else None
+
+
+def test_shards_and_reports_are_those_of_one_thread():
+    one, *many = outcomes("compile", *write_files(list(FORMATS)), *LABELLED, "--drop-bad", "-o", "out", "--force")
+    assert many == [one, one] and json.loads(one[0])["records"] == sum(3 * (300 - i) for i in range(21))
+
+
+@pytest.mark.parametrize("suffix", ["jsonl.gz", "parquet"])
+@pytest.mark.parametrize("flags", [(), ("--fail-fast",)])
+def test_damage_is_met_in_its_turn(suffix, flags):
+    victim = Path(write_files([suffix], 8)[6])
+    whole = victim.read_bytes()
+    victim.write_bytes(whole[: len(whole) // 3] + bytes(len(whole) // 4) + whole[len(whole) // 3 + len(whole) // 4 :])
+    one, *many = outcomes("check", "data", *LABELLED, "--head-size", 3, *flags, status=1)
+    assert many == [one, one] and json.loads(one[0])["findings"][0]["examples"][0]["file"] == str(victim)
+
+
+@pytest.mark.parametrize("suffix", ["jsonl.zst", "parquet"])
+def test_parts_take_the_same_shares(suffix):
+    write_files([suffix], 7)
+    for n_threads in (1, 6):
+        for part in range(3):
+            run("compile", "data", *MODEL, "--part", f"{part}/3", "--threads", n_threads, "-o", f"out-{n_threads}")
+        run("merge", f"out-{n_threads}")
+    assert snapshot("out-6") == snapshot("out-1")
+
+
+def test_more_than_the_queues_hold_comes_through():
+    packed = zstandard.compress(as_jsonl([{"text": "a", "unread": "x" * 2**17}] * 800))
+    names = [write(f"{i}.jsonl.zst", packed) for i in range(4)]
+    assert run("check", *names, *MODEL, "--threads", 4, "--json").report["records"] == 3200
