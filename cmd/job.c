@@ -11,6 +11,9 @@
 
 const vocab_option report_json_option = {.name = "json", .help = "also print the report as JSON, on stdout"};
 
+const vocab_option report_html_option = {
+    .name = "html", .value_name = "FILE", .help = "also write the report as one web page"};
+
 static atomic_int caught_signal;
 
 static void catch_signal(int number) {
@@ -65,7 +68,8 @@ int run_job(const arguments *args, job_runner *run) {
     vocab_report *report = NULL;
     vocab_job *job = vocab_job_new();
     vocab_status rc = job ? fill_job(job, args, &err) : vocab_fail_memory(&err);
-    if (!rc) rc = check_page_path(args, &err);
+    const setting *page = find_setting(args, &report_html_option);
+    if (!rc && page) rc = vocab_job_check_page(job, page->value, &err);
     meter progress = meter_start();
     if (!rc) {
         catch_signals();
@@ -74,7 +78,7 @@ int run_job(const arguments *args, job_runner *run) {
         meter_clear(&progress);
     }
     if (!rc) rc = print_report(report, find_setting(args, &report_json_option), &err);
-    if (!rc) rc = write_page(args, report, &err);
+    if (!rc && page) rc = vocab_report_save_html(report, page->value, &err);
     bool fits = !rc && vocab_report_ok(report);
     vocab_report_free(report);
     vocab_job_free(job);

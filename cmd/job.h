@@ -1,7 +1,7 @@
 /* What compile, check, verify and export share: a job from the arguments, progress, signals, and the report. */
 #pragma once
 
-#include "cmd/page.h"
+#include "cmd/command.h"
 
 /* For help pages. */
 #define TOKEN_FORMATS "  token files  megatron, llmc, npy, datatrove, raw (bare ids; needs --dtype)\n"
@@ -11,7 +11,7 @@
     "  columns      parquet, arrow; also a folder that datasets saved\n" TOKEN_FORMATS                                 \
     "\nToken files, and a corpus with input_ids, are taken as they are.\n"
 
-extern const vocab_option report_json_option;
+extern const vocab_option report_json_option, report_html_option;
 
 typedef vocab_status job_runner(const vocab_job *job, vocab_report **out, vocab_error *err);
 

@@ -39,6 +39,11 @@ bool vocab_path_exists(const char *path) {
     return false;
 }
 
+bool vocab_path_is_stream(const char *path) {
+    struct stat about;
+    return vocab_path_look_up(path, &about) && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode);
+}
+
 bool vocab_path_is_folder(const char *path) {
     struct stat about;
     return vocab_path_look_up(path, &about) && S_ISDIR(about.st_mode);

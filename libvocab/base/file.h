@@ -21,6 +21,7 @@ bool vocab_path_has_suffix(const char *path, const char *suffix); /* in any case
 /* If the file system cannot say, each gives false and notes a doubt: see base/doubt.h. */
 bool vocab_path_exists(const char *path);
 bool vocab_path_is_folder(const char *path);
+bool vocab_path_is_stream(const char *path); /* such as a pipe or /dev/stdout: neither a file nor a folder */
 bool vocab_path_look_up(const char *path, struct stat *about);
 
 /* For a file that has been read to its end: fails if it no longer has the n_bytes that it had. */

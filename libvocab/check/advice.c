@@ -78,7 +78,9 @@ static void advise_damaged(vocab_finding *finding, const vocab_evidence *evidenc
     if (evidence->is_compiled)
         vocab_buf_add_text(&finding->help, "copy the folder again from a sound copy, or compile it again with --force");
     if (evidence->lacks_parts)
-        vocab_buf_add_text(&finding->help, "run each such part again with --resume, and then merge again");
+        vocab_buf_add_text(
+            &finding->help,
+            "run each such part again with --resume, or with --force if its log asks for that, and then merge again");
 }
 
 static void advise_special_id(vocab_finding *finding, const vocab_evidence *evidence) {

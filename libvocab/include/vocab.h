@@ -131,6 +131,11 @@ char *vocab_report_text(const vocab_report *report, bool colour);
 char *vocab_report_json(const vocab_report *report);
 char *vocab_report_html(const vocab_report *report); /* one page, with no script, that loads nothing */
 
+/* The first fails, before a run, if a page at `path` could not be written or would spoil the job's input or output. The
+ * second puts the page there, whole or not at all. */
+vocab_status vocab_job_check_page(const vocab_job *job, const char *path, vocab_error *err);
+vocab_status vocab_report_save_html(const vocab_report *report, const char *path, vocab_error *err);
+
 /* The causes and fixes of a finding or a hint; for a NULL name, a list of them all. The caller frees *out. */
 vocab_status vocab_explain(const char *name, char **out, vocab_error *err);
 

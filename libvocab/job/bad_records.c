@@ -1,47 +1,17 @@
 /* The list is written as the run goes, so it may be longer than memory, and may be a pipe. */
 #include "job/bad_records.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <sys/stat.h>
 
 #include "base/decimal.h"
-#include "base/doubt.h"
-#include "base/file.h"
 #include "base/json.h"
 #include "check/catalogue.h"
 
 #define RECORD_KEY ", \"record\": "
 #define LINE_KEY ", \"line\": "
 
-static bool is_same_file(const char *a, const char *b) {
-    struct stat x, y;
-    return vocab_path_look_up(a, &x) && vocab_path_look_up(b, &y) && S_ISREG(x.st_mode) && x.st_dev == y.st_dev &&
-           x.st_ino == y.st_ino;
-}
-
-/* A slip of the shell's completion must not cost a corpus or a vocab. */
-static bool holds_something_else(const char *path) {
-    struct stat about;
-    char line[PATH_MAX + 256] = "";
-    if (!vocab_path_look_up(path, &about) || !S_ISREG(about.st_mode) || !about.st_size) return false;
-    FILE *file = fopen(path, "re");
-    if (!file) vocab_doubt_unless_absent(path);
-    if (!file) return false;
-    bool is_list = fgets(line, sizeof line, file) && !fnmatch("{\"file\": *, \"record\": *, \"code\": *", line, 0);
-    fclose(file);
-    return !is_list;
-}
-
 vocab_status vocab_bad_list_open(vocab_bad_list *list, const vocab_job *job, vocab_error *err) {
     if (!(list->path = job->settings[VOCAB_OPT_BAD_RECORDS].text)) return VOCAB_OK;
-    for (size_t i = 0; i < job->inputs.n; i++)
-        if (is_same_file(list->path, job->inputs.at[i]))
-            return vocab_fail(err, VOCAB_ERR_USAGE, "--bad-records would overwrite the input %s", list->path);
-    if (holds_something_else(list->path) && !is_same_file(list->path, "/dev/stdout"))
-        return vocab_fail(err, VOCAB_ERR_USAGE, "--bad-records would overwrite %s, which is no such list", list->path);
-    VOCAB_TRY(vocab_doubt_settle(VOCAB_OK, err));
     return (list->file = fopen(list->path, "we")) ? VOCAB_OK : vocab_fail_os(err, "cannot write %s", list->path);
 }
 

@@ -1,6 +1,7 @@
 /* The commands differ only in their source and their sink. */
 #include "base/cpu.h"
 #include "base/doubt.h"
+#include "job/destinations.h"
 #include "job/fit.h"
 #include "job/part.h"
 #include "job/repairs.h"
@@ -27,6 +28,7 @@ static vocab_status open_run(vocab_run *run, const recipe *how, vocab_error *err
     VOCAB_TRY(vocab_job_check_options(job, how->command, err));
     if (how->open_sink && !job->settings[VOCAB_OPT_OUTPUT].is_given)
         return vocab_fail(err, VOCAB_ERR_USAGE, "no output was given; %s", how->no_output);
+    VOCAB_TRY(vocab_check_destinations(job, how->command, err));
     evidence->policy = vocab_job_handling(job).policy;
     evidence->part = vocab_job_part(job);
     VOCAB_TRY(vocab_sizes_load(&run->sizes, job, err));

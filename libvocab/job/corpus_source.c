@@ -121,6 +121,7 @@ static void move_bookmark(corpus_source *source, const slot_state *unit) {
     mark->n_inputs = input + unit->chunk.is_last;
     mark->n_records += unit->n_records;
     mark->n_lines += unit->n_lines;
+    mark->has_halted = unit->chunk.halt.code != VOCAB_OK;
 }
 
 static vocab_status locate(vocab_source *base, size_t slot, vocab_span *span, vocab_error *err) {

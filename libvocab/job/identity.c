@@ -14,6 +14,7 @@ enum { PIECE_BYTES = 1 << 20, END_BYTES = 4096 };
 
 static uint64_t digest_option(vocab_option_id id, const vocab_setting *setting) {
     uint64_t digest = 0;
+    if (id == VOCAB_OPT_CLASSES && setting->is_given && *setting->text == '@') return 1; /* as for a vocab */
     switch (id) {
     case VOCAB_OPT_OUTPUT:
     case VOCAB_OPT_BAD_RECORDS:
@@ -25,6 +26,9 @@ static uint64_t digest_option(vocab_option_id id, const vocab_setting *setting) 
     case VOCAB_OPT_MODEL: /* what these name counts, wherever it lies */
     case VOCAB_OPT_VOCAB:
     case VOCAB_OPT_PLAN: return setting->is_given;
+    case VOCAB_OPT_EMBEDDING_SIZE: /* 0 for a reference, whose value and name are the field's */
+    case VOCAB_OPT_HEAD_SIZE:
+    case VOCAB_OPT_MAX_LENGTH:
     case VOCAB_OPT_ALLOW: /* these have several spellings, of which one is to leave them out */
     case VOCAB_OPT_IGNORE_INDEX:
     case VOCAB_OPT_LEVEL:
@@ -95,6 +99,20 @@ static vocab_status digest_files(vocab_identity *identity, const vocab_strings *
     for (size_t i = 0; !rc && i < paths->n; i++) rc = digest_content(identity, paths->at[i], &piece, err);
     free(piece.at);
     return rc;
+}
+
+uint64_t vocab_input_stamp(const vocab_source *source) {
+    vocab_strings paths = {0};
+    uint64_t stamp = 0;
+    source->kind->describe(source, &paths);
+    for (size_t i = 0; i < paths.n; i++) {
+        struct stat about = status_of(paths.at[i]);
+        const uint64_t numbers[] = {about.st_ino, about.st_size, about.st_mtim.tv_sec, about.st_mtim.tv_nsec};
+        vocab_digest_bytes(&stamp, numbers, sizeof numbers);
+    }
+    if (paths.failed) vocab_doubt_memory();
+    vocab_strings_free(&paths);
+    return stamp;
 }
 
 /* ---- The whole ---- */

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/doubt.h"
+#include "job/destinations.h"
 #include "job/entries.h"
 #include "job/repairs.h"
 #include "job/run.h"
@@ -79,10 +80,21 @@ static vocab_status survey_parts(merger *m, bool *is_forced, vocab_error *err) {
     return rc;
 }
 
+static vocab_status check_undisputed(const merger *m, vocab_error *err) {
+    vocab_path mark;
+    VOCAB_TRY(vocab_path_join(&mark, m->folder.text, VOCAB_DISPUTED_NAME, err));
+    if (!vocab_path_exists(mark.text)) return VOCAB_OK;
+    return vocab_fail(err, VOCAB_ERR_USAGE,
+                      "%s is stale: a later run of that part found that the job has changed. Run the parts again: as "
+                      "they were with --resume, or as they are now with --force",
+                      m->folder.text);
+}
+
 static vocab_status check_one_job(merger *m, vocab_error *err) {
     vocab_identity first = {0};
     for (uint32_t i = 0, first_index = UINT32_MAX; i < m->n_parts; i++) {
         VOCAB_TRY(open_report(m, i, err));
+        VOCAB_TRY(check_undisputed(m, err));
         if (m->report.kind != VOCAB_ENTRY_JOB) continue;
         vocab_identity identity = vocab_identity_from(vocab_buf_str(&m->report.entry));
         if (identity.build != vocab_identity_build())
@@ -123,7 +135,7 @@ static vocab_status take_setting(merger *m, vocab_error *err) {
 }
 
 static vocab_start start_of_part(const merger *m) {
-    if (m->follows_gap) return (vocab_start){VOCAB_UNPLACED, VOCAB_UNPLACED};
+    if (m->follows_gap || m->before.has_halted) return (vocab_start){VOCAB_UNPLACED, VOCAB_UNPLACED};
     return (vocab_start){m->before.n_records, m->before.n_lines};
 }
 
@@ -289,6 +301,7 @@ static vocab_status do_without_parts(const merger *m, vocab_report **out, vocab_
                           "%s holds no parts, but a dataset that is already published; --resume verifies that", m->dir);
     vocab_job job = *m->run->job;
     job.settings[VOCAB_OPT_RESUME].is_given = job.settings[VOCAB_OPT_FORCE].is_given = false;
+    job.settings[VOCAB_OPT_BAD_RECORDS] = (vocab_setting){0}; /* the merge that published has written it */
     if (survey.has_staging) VOCAB_TRY(finish_tidying(m->dir, err));
     return vocab_verify(&job, out, err);
 }
@@ -300,10 +313,10 @@ static vocab_status merge(merger *m, vocab_report **out, vocab_error *err) {
     if (job->inputs.n != 1)
         return vocab_fail(err, VOCAB_ERR_USAGE, "merge takes one folder: the one that each part was given with -o");
     where.dir = m->dir = job->inputs.at[0];
+    VOCAB_TRY(vocab_check_destinations(job, VOCAB_MERGE, err));
     VOCAB_TRY(survey_parts(m, &where.force, err));
     if (!m->n_parts) return do_without_parts(m, out, err);
     VOCAB_TRY(vocab_staging_open(&where, &m->staging, err));
-    VOCAB_TRY(vocab_staging_check_outside(m->staging, job->settings[VOCAB_OPT_BAD_RECORDS].text, err));
     VOCAB_TRY(judge(m, out, err));
     return vocab_report_ok(*out) ? publish(m, *out, err) : VOCAB_OK;
 }

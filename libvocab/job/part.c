@@ -33,6 +33,7 @@ static vocab_status write_report(vocab_run *run, vocab_journal *file, vocab_outc
 static vocab_status leave_only_report(vocab_run *run, vocab_error *err) {
     char name[] = VOCAB_REPORT_NAME, *names[] = {name};
     vocab_journal_free(&run->checkpoints.journal);
+    vocab_staging_unmark(run->sink->staging, VOCAB_FORCED_NAME); /* with no journal, it would serve any job */
     return vocab_staging_clear(run->sink->staging, &(vocab_strings){.at = names, .n = 1}, err);
 }
 

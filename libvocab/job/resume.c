@@ -17,7 +17,10 @@ static vocab_status identify(vocab_run *run, vocab_error *err) {
     vocab_checkpoints *kept = &run->checkpoints;
     if (kept->has_identity) return VOCAB_OK;
     kept->has_identity = true;
-    return vocab_identity_of(&kept->identity, run->job, run->source, &run->evidence, &kept->opening.faults, err);
+    VOCAB_TRY(vocab_identity_of(&kept->identity, run->job, run->source, &run->evidence, &kept->opening.faults, err));
+    /* If the input has changed since the run began, no later run may take the shards for the new input's. */
+    kept->identity.content ^= kept->input_stamp ^ vocab_input_stamp(run->source);
+    return VOCAB_OK;
 }
 
 /* ---- Saving ---- */
@@ -84,6 +87,7 @@ static vocab_status check_job(vocab_run *run, bool *is_same, vocab_error *err) {
     if (run->job->settings[VOCAB_OPT_FORCE].is_given)
         return vocab_job_tell(run->job, err, "the run in %s was of another job: %s; starting afresh", dir,
                               difference.text);
+    if (run->evidence.part.count) VOCAB_TRY(vocab_staging_mark(run->sink->staging, VOCAB_DISPUTED_NAME, err));
     return vocab_fail(err, VOCAB_ERR_USAGE,
                       "cannot resume the run in %s, since the job has changed: %s. Undo the change, or start afresh "
                       "with --force",
@@ -185,6 +189,7 @@ vocab_status vocab_checkpoints_start(vocab_run *run, vocab_error *err) {
     const vocab_staging *staging = run->sink->staging;
     run->checkpoints.opening = vocab_opening_of(&run->evidence);
     if (run->checkpoints.opening.faults.failed) return vocab_fail_memory(err);
+    run->checkpoints.input_stamp = vocab_input_stamp(run->source);
     if (run->evidence.part.count) VOCAB_TRY(identify(run, err));
     if (!run->job->settings[VOCAB_OPT_RESUME].is_given) return VOCAB_OK;
     VOCAB_TRY(resume(run, err));

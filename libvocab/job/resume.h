@@ -11,6 +11,7 @@ typedef struct vocab_run vocab_run;
 typedef struct {
     vocab_journal journal;
     vocab_opening opening;
+    uint64_t input_stamp; /* as the run began */
     bool has_identity;
     vocab_identity identity;
     size_t n_shards;       /* that the journal has */

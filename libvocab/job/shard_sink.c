@@ -79,7 +79,6 @@ vocab_status vocab_shard_sink_open(const vocab_run_context *context, const vocab
         .part = context->evidence->part,
     };
     VOCAB_TRY(vocab_staging_open(&where, &sink->base.staging, err));
-    VOCAB_TRY(vocab_staging_check_outside(sink->base.staging, settings[VOCAB_OPT_BAD_RECORDS].text, err));
     vocab_writer_options options = {
         .staging = sink->base.staging,
         .n_shard_bytes = settings[VOCAB_OPT_SHARD_SIZE].number,

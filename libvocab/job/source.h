@@ -22,6 +22,7 @@ typedef struct {
     uint64_t n_inputs, n_units;  /* files that are done, and units of the next */
     uint64_t n_records, n_lines; /* of the latest file */
     uint64_t n_bytes;
+    uint64_t has_halted;            /* at damage in the latest file, so the rest of it went uncounted */
     uint64_t first_seam, last_seam; /* where it began and ended, if parts could disagree on that; else 0 */
 } vocab_bookmark;
 

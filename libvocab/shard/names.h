@@ -11,6 +11,7 @@
 /* In a staging folder. */
 #define VOCAB_LOCK_NAME "lock"
 #define VOCAB_FORCED_NAME "forced"
+#define VOCAB_DISPUTED_NAME "disputed"
 #define VOCAB_JOURNAL_NAME "journal"
 #define VOCAB_REPORT_NAME "report"
 

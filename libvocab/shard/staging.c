@@ -162,13 +162,23 @@ static vocab_status remove_leftovers(vocab_staging *staging, vocab_error *err) {
     return remove_hidden_but(staging, NULL, NULL, err);
 }
 
-/* An empty file carries --force on to a later --resume, and to a merge. */
+vocab_status vocab_staging_mark(const vocab_staging *staging, const char *name, vocab_error *err) {
+    vocab_path mark;
+    VOCAB_TRY(vocab_path_join(&mark, staging->hidden.text, name, err));
+    return vocab_file_write(mark.text, vocab_str_of(""), err);
+}
+
+void vocab_staging_unmark(const vocab_staging *staging, const char *name) {
+    remove_entry(staging->hidden.text, name);
+}
+
+/* A mark carries --force on to a later --resume, and to a merge. */
 static vocab_status settle_replacing(vocab_staging *staging, vocab_error *err) {
     vocab_path forced;
     VOCAB_TRY(vocab_path_join(&forced, staging->hidden.text, VOCAB_FORCED_NAME, err));
     if (!staging->before.has_manifest || vocab_path_exists(forced.text)) return VOCAB_OK;
     staging->must_match = !staging->options.force;
-    return staging->must_match ? VOCAB_OK : vocab_file_write(forced.text, vocab_str_of(""), err);
+    return staging->must_match ? VOCAB_OK : vocab_staging_mark(staging, VOCAB_FORCED_NAME, err);
 }
 
 static vocab_status start(vocab_staging *staging, vocab_error *err) {
@@ -205,15 +215,6 @@ const char *vocab_staging_path(const vocab_staging *staging) {
 
 const char *vocab_staging_output(const vocab_staging *staging) {
     return staging->dir.text;
-}
-
-vocab_status vocab_staging_check_outside(const vocab_staging *staging, const char *path, vocab_error *err) {
-    vocab_path folder;
-    struct stat own, other;
-    if (!path || !vocab_path_end_with(&folder, path, strlen(vocab_path_name(path)), ".") || stat(folder.text, &other) ||
-        stat(staging->dir.text, &own) || own.st_dev != other.st_dev || own.st_ino != other.st_ino)
-        return VOCAB_OK;
-    return vocab_fail(err, VOCAB_ERR_USAGE, "%s lies in the output, which holds only data", path);
 }
 
 bool vocab_staging_must_match(const vocab_staging *staging) {
@@ -303,7 +304,7 @@ static void move_back(const vocab_staging *staging) {
 static bool is_of_later_use(const char *name, const void *context) {
     (void)context;
     return vocab_path_has_suffix(name, ".vshard") || !strcmp(name, VOCAB_JOURNAL_NAME) ||
-           !strcmp(name, VOCAB_REPORT_NAME) || !strcmp(name, VOCAB_FORCED_NAME);
+           !strcmp(name, VOCAB_REPORT_NAME) || !strcmp(name, VOCAB_FORCED_NAME) || !strcmp(name, VOCAB_DISPUTED_NAME);
 }
 
 void vocab_staging_free(vocab_staging *staging) {

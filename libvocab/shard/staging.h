@@ -23,8 +23,9 @@ vocab_status vocab_staging_open(const vocab_staging_options *options, vocab_stag
 const char *vocab_staging_path(const vocab_staging *staging);
 const char *vocab_staging_output(const vocab_staging *staging);
 
-/* Fails if a file would lie in the output, where later runs would take it for someone else's. `path` may be NULL. */
-vocab_status vocab_staging_check_outside(const vocab_staging *staging, const char *path, vocab_error *err);
+/* Makes or removes an empty file in the first, which tells a later run something. */
+vocab_status vocab_staging_mark(const vocab_staging *staging, const char *name, vocab_error *err);
+void vocab_staging_unmark(const vocab_staging *staging, const char *name);
 
 /* Whether the output has a manifest that may not be replaced. A run can then only find that it has the same. */
 bool vocab_staging_must_match(const vocab_staging *staging);

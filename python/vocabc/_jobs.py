@@ -4,7 +4,6 @@ import ctypes
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 from . import _library as c
@@ -51,7 +50,7 @@ class _Job:
         first_error, notice = (line and line.decode(errors="replace") for line in (ticks.first_error, ticks.notice))
         return Progress(ticks.n_records, min(done / total, 1.0) if total else None, first_error, notice)
 
-    def run(self, watch: Callable[[Progress], object]) -> Report:
+    def run(self, watch: Callable[[Progress], object], page: StrPath | None) -> Report:
         def goes_on(_context: None, ticks: Any) -> bool:
             progress = self._progress(ticks.contents)
             try:
@@ -60,11 +59,15 @@ class _Job:
                 return False
             return True
 
+        if page:
+            c.job_check_page(self.handle, c.c_string(page))
         callback = c.ProgressFunction(goes_on)
         c.job_on_progress(self.handle, callback, None)
         report = c.Handle(c.report_free, self, callback)
         command = c.checked(f"vocab_{self._command}", c.pointer, c.pointer)
         self._relay.run(lambda: command(self.handle, report.out))
+        if page:
+            c.report_save_html(report, c.c_string(page))
         return read_report(report)
 
 
@@ -93,15 +96,11 @@ def _run(command: str, source: Any, progress: Watcher, options: dict[str, Any]) 
     use_pyarrow()
     job = _Job(command)
     page = options.pop("html", None)
-    page = page and Path(page)
     for each in _sources(source):
         job.add(each, options)
     with ExitStack() as cleanup:
         set_options(job.handle, options, cleanup)
-        report = job.run(_watcher(progress, cleanup))
-    if page:
-        page.write_bytes(report.html.encode())
-    return report
+        return job.run(_watcher(progress, cleanup), page)
 
 
 def _unless_refused(report: Report) -> Report:

@@ -100,6 +100,8 @@ report_free = bind("vocab_report_free", None, pointer)
 report_text = bind("vocab_report_text", pointer, pointer, c_bool)
 report_json = bind("vocab_report_json", pointer, pointer)
 report_html = bind("vocab_report_html", pointer, pointer)
+job_check_page = checked("vocab_job_check_page", pointer, c_char_p)
+report_save_html = checked("vocab_report_save_html", pointer, c_char_p)
 explain = checked("vocab_explain", c_char_p, pointer)
 
 diff_vocabs = checked("vocab_diff_vocabs", c_char_p, c_char_p, pointer)

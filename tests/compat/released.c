@@ -29,6 +29,8 @@ void vocab_report_free(vocab_report *report);
 char *vocab_report_text(const vocab_report *report, bool colour);
 char *vocab_report_json(const vocab_report *report);
 char *vocab_report_html(const vocab_report *report);
+vocab_status vocab_job_check_page(const vocab_job *job, const char *path, vocab_error *err);
+vocab_status vocab_report_save_html(const vocab_report *report, const char *path, vocab_error *err);
 vocab_status vocab_explain(const char *name, char **out, vocab_error *err);
 vocab_status vocab_diff_vocabs(const char *first, const char *second, vocab_diff **out, vocab_error *err);
 void vocab_diff_free(vocab_diff *diff);

@@ -33,6 +33,13 @@ def test_a_report_is_the_command_lines():
     assert Path("page.html").read_text() == report.html and "&lt;html" in report._repr_html_()
 
 
+def test_a_page_replaces_no_data_and_is_refused_before_the_run():
+    corpus = write("a.jsonl", '{"text": "a"}')
+    pytest.raises(vocabc.UsageError, vocabc.check, corpus, **SIZES, html=corpus).match("would overwrite")
+    pytest.raises(vocabc.FileError, vocabc.compile, corpus, "out", **SIZES, html=Path("missing/page.html"))
+    assert snapshot(".") == {corpus: b'{"text": "a"}'}
+
+
 def test_a_refusal_raises_and_writes_nothing():
     with pytest.raises(vocabc.Refused, match="label 2 does not fit") as raised:
         vocabc.compile(REVIEWS, "out", **{**LABELS, "head_size": 2})

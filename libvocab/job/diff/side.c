@@ -110,6 +110,9 @@ static bool names_a_model(const char *name) {
 
 vocab_status vocab_side_load(const char *name, vocab_side *side, vocab_error *err) {
     if (!*name) return vocab_fail(err, VOCAB_ERR_USAGE, "a vocab's path is empty");
+    if (vocab_path_is_stream(name))
+        return vocab_fail(err, VOCAB_ERR_UNSUPPORTED, "%s is a pipe, and diff reads a vocab twice; save it as a file",
+                          name);
     const char *mark = vocab_path_exists(name) ? NULL : strrchr(name, '#');
     vocab_path dir;
     snprintf(dir.text, sizeof dir.text, "%.*s", (int)(mark ? (size_t)(mark - name) : strlen(name)), name);

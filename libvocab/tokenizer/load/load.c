@@ -173,7 +173,7 @@ static void digest_sources(const vocab_draft *draft) {
                                       &draft->side.added_tokens};
     uint64_t *digest = &draft->tokenizer->origin.digest;
     for (size_t i = 0; i < VOCAB_COUNT(files); i++) vocab_digest_buf(digest, &files[i]->text);
-    vocab_digest_number(digest, draft->end_id);
+    vocab_digest_number(digest, draft->tokenizer->end_id);
 }
 
 static vocab_status build(vocab_draft *draft, vocab_error *err) {
