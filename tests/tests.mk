@@ -96,9 +96,10 @@ bench-growth: all python-packages $(BUILD)/vocabc-clocked ## measure more input,
 $(BUILD)/vocabc-clocked: $(call objects,tests/bench/clocked.c) $(CMD_OBJECTS) $(BUILD)/libvocab.a
 	$(LINK) -Wl,--wrap=vocab_pipeline_run -o $@ $^ $(LIBS)
 
-bench-formats: all python-packages ## time each input format, and verify, on the first of VOCABS and of CORPORA
+bench-formats: all python-packages $(BUILD)/vocabc-clocked ## time each input format, and verify, on the first of VOCABS and of CORPORA
 	$(SUBMAKE) arrow-plugin
 	$(RUN_PYTHON) -m bench.formats --program $(BUILD)/vocabc --scratch $(BUILD) $(FORMATS_FLAGS) \
+	    --clocked-program $(BUILD)/vocabc-clocked \
 	    --vocab $(firstword $(VOCABS) testdata/tokenizer.json) --corpus $(firstword $(CORPORA) testdata/reviews.jsonl)
 
 bench-labelled: all bench-packages ## time a million short labelled records, clean and bad, beside datasets.map

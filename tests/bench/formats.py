@@ -91,6 +91,10 @@ def compare(arguments: argparse.Namespace, folder: Path) -> None:
         time_all(commands, arguments.runs), {**dict.fromkeys(["CSV", "Parquet", "zstd"], "JSONL"), "gzip": "gzip -dc"}
     )
 
+    for name in inputs:
+        clocked = [arguments.clocked_program, *map(str, commands[name][1:])]
+        print(f"{name}: {subprocess.run(clocked, capture_output=True, text=True, check=True).stdout.splitlines()[-1]}")
+
     ids = [folder / "ids.bin", "--dtype", "uint16"]
     time_command(program, "export", folder / "out", "--format", "bin", "-o", *ids)
     commands = {
@@ -103,6 +107,7 @@ def compare(arguments: argparse.Namespace, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", default="build/vocabc")
+    parser.add_argument("--clocked-program", default="build/vocabc-clocked", help="which gives the serial share")
     parser.add_argument("--scratch", type=Path, default=Path("build"), help="a folder on the disk to write to")
     parser.add_argument("--vocab", type=Path, required=True, help="one whose ids fit 16 bits")
     parser.add_argument("--corpus", type=Path, required=True, help='a JSONL file with a column "text"')
