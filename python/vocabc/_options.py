@@ -40,11 +40,15 @@ def _save_tokenizer(tokenizer: Any, scratch: Path) -> Path:
         tokenizer.save_pretrained(folder)
     else:
         tokenizer.save(str(folder / "tokenizer.json"))
+    if getattr(tokenizer, "split_special_tokens", False) or getattr(tokenizer, "encode_special_tokens", False):
+        config = folder / "tokenizer_config.json"  # saving leaves the switch out if code has set it
+        settings = json.loads(config.read_bytes()) if config.exists() else {}
+        config.write_text(json.dumps({**settings, "split_special_tokens": True}))
     return folder
 
 
 def _list_classes(classes: Iterable[Any], cleanup: ExitStack) -> str:
-    names = [str(name) for name in classes]
+    names = [str(name.item() if hasattr(name, "item") else name) for name in classes]
     if not any("," in name or name.startswith("@") or name != name.strip() for name in names):
         return ",".join(names)
     file = _scratch(cleanup) / "classes.json"

@@ -61,6 +61,14 @@ def test_a_contradiction_is_a_warning_and_the_vocab_wins(config, words):
     assert support.dump("out") == support.reference_ids(["a"])
 
 
+def test_split_special_tokens_leaves_them_as_text():
+    reference, records = harness.reference(harness.sample_spec()), ["a <|endoftext|>"]
+    assert END in harness.encode(reference, records)[0]
+    reference.encode_special_tokens = True
+    model = folder(tokenizer_config={"split_special_tokens": True})
+    harness.assert_ids(records, harness.encode(reference, records), model)
+
+
 def test_side_files_are_compared_with_every_kind_of_vocab():
     support.write("spiece.model", harness.sentencepiece_model(model_type="bpe"))
     support.write("tokenizer_config.json", json.dumps({"add_bos_token": True, "bos_token": "<s>"}))

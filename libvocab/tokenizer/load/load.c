@@ -106,8 +106,10 @@ static vocab_status run_loader(vocab_draft *draft, vocab_error *err) {
 static vocab_status insert_added_tokens(vocab_draft *draft, bool normalized, vocab_error *err) {
     vocab_steps *steps = &draft->tokenizer->steps;
     size_t n_before = steps->n;
+    bool specials_as_text =
+        draft->options->specials_as_text || vocab_json_flag(draft->side.config.root, "split_special_tokens", false);
     VOCAB_TRY(vocab_add_added_tokens(steps, draft->added.at, draft->added.n, normalized, draft->n_normalizers,
-                                     draft->options->specials_as_text, err));
+                                     specials_as_text, err));
     if (steps->n > n_before) vocab_steps_move_last(steps, normalized ? draft->n_normalizers : 0);
     return VOCAB_OK;
 }
