@@ -168,7 +168,8 @@ WARNING(VOCAB_FITS_ONLY_COMPILED) = {
     .name = "fits-only-compiled",
     .summary = "the data passed only through a repair or a renumbering",
     .causes = "`check` and `verify` write nothing, so `--drop-bad`, `--truncate`, `--classes` and `--ignore-index` "
-              "changed only what was checked. The files as they stand would still crash.",
+              "changed only what was checked. So did reading a column of floats as ids or classes. The files as they "
+              "stand would still crash.",
     .fixes = "Train on the output of `compile`, or make the same change in your own code; the finding prints it as "
              "Python.",
     .message = "the data fits only once it is repaired, and the files are as they were",

@@ -39,6 +39,7 @@ static inline bool vocab_records_take(vocab_record_reader *reader, vocab_record 
     out->source.n = 0;
     out->packed = NULL;
     out->whole = NULL;
+    out->float_columns = 0;
     return !reader->chunk->halt.code && reader->chunk->input->container->next(reader, out);
 }
 

@@ -31,6 +31,7 @@ typedef struct {
     int64_t line;                              /* on which that starts, from 1 in its chunk; 0 if there are none */
     const vocab_cell *cells[VOCAB_MAX_FIELDS]; /* NULL where the record lacks the column */
     const vocab_cell *whole;                   /* an object of all its columns, if no header names them */
+    uint64_t float_columns;                    /* a bit for each whose numbers are stored as floats, whole or not */
 
     /* NULL, or one for each column. Where one has a type, it stands for the items of that cell, which is then an
      * empty list. Only columns that hold numbers come so. */

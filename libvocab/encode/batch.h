@@ -16,6 +16,7 @@ enum {
     VOCAB_REPAIR_IGNORE_INDEX = 2,
     VOCAB_REPAIR_TRUNCATED = 4,
     VOCAB_REPAIR_DROPPED = 8,
+    VOCAB_REPAIR_FLOATS = 16,
 };
 
 /* What truncation takes out of a record. */

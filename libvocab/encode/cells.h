@@ -7,6 +7,11 @@ static inline const char *vocab_encoder_column(const vocab_encoder *encoder, siz
     return encoder->column_names->names[encoder->columns[index]];
 }
 
+/* For a column of ids or classes: 3.0 is read as 3, but PyTorch indexes no table with a float. */
+static inline void vocab_note_floats(const vocab_record *record, size_t column, vocab_batch *batch) {
+    if (record->float_columns >> column & 1) batch->repairs |= VOCAB_REPAIR_FLOATS;
+}
+
 /* Whether the cell is a string. `column` names it in the fault. */
 bool vocab_cell_text(const vocab_cell *cell, const char *column, vocab_batch *batch, vocab_str *text);
 

@@ -127,6 +127,7 @@ static uint32_t add_values(const vocab_encoder *encoder, const vocab_record *rec
     bool is_list = vocab_items_open(&items, record, encoder->columns[0]);
     if (!encoder->field) batch->lacks_ids = !is_list;
     if (!has_its_shape(encoder, cell, is_list, batch)) return 0;
+    if (!encoder->takes_booleans) vocab_note_floats(record, encoder->columns[0], batch); /* a mask may be of floats */
     if (is_list) return add_list(encoder, &items, batch);
     if (is_label(encoder, batch) || encoder->classes || encoder->takes_scalars)
         return vocab_encode_id_cell(encoder, cell, 0, batch, true) ? 1 | VOCAB_SCALAR : 0;

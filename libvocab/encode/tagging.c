@@ -112,6 +112,7 @@ static bool add_labels(const vocab_encoder *encoder, const tagging_lane *lane, c
     of_tags.columns[0] = encoder->columns[1];
     if (!vocab_items_open(&tags, record, of_tags.columns[0]))
         return vocab_encode_ids.encode(&of_tags, NULL, record, batch);
+    vocab_note_floats(record, of_tags.columns[0], batch);
     add_tags(encoder, &of_tags, &lane->word_ends, &tags, batch);
     return true;
 }

@@ -98,6 +98,27 @@ static bool reads_label_numbers(const vocab_plan *plan, const vocab_encoder *enc
            (encoder->classes || plan->fields[encoder->field].role == VOCAB_ROLE_LABEL);
 }
 
+static void add_cast(const vocab_encoder *encoder, vocab_evidence *evidence) {
+    const char *column = encoder->column_names->names[encoder->columns[encoder->n_columns - 1]];
+    vocab_buf line = {0};
+    vocab_buf_add_text(&line, "dataset = dataset.cast_column(");
+    vocab_json_add_text(&line, column);
+    vocab_buf_add_text(&line, ", whole(dataset.features[");
+    vocab_json_add_text(&line, column);
+    vocab_buf_add_text(&line, "]))");
+    end_line(&line, evidence);
+}
+
+/* `map` would keep the column's type. */
+static void add_casting(const vocab_plan *plan, vocab_evidence *evidence) {
+    add_line(evidence, "from datasets import Sequence, Value");
+    add_line(evidence,
+             "def whole(x): return Sequence(whole(x.feature)) if hasattr(x, \"feature\") else Value(\"int64\")");
+    for (const vocab_encoder *encoder = plan->encoders; encoder < plan->encoders + plan->n_encoders; encoder++)
+        if (reads_label_numbers(plan, encoder) || (encoder->kind == &vocab_encode_ids && !encoder->takes_booleans))
+            add_cast(encoder, evidence);
+}
+
 static char *truncating_line(const vocab_plan *plan, size_t index) {
     const vocab_field *field = &plan->fields[index];
     uint32_t limit = field->limit.n_ids;
@@ -124,9 +145,11 @@ void vocab_warn_if_repaired(const vocab_job *job, const vocab_plan *plan, vocab_
         {VOCAB_REPAIR_DROPPED, "records were dropped"},
         {VOCAB_REPAIR_CLASSES, "labels were given new numbers"},
         {VOCAB_REPAIR_IGNORE_INDEX, "the ignore index was changed to -100"},
+        {VOCAB_REPAIR_FLOATS, "ids or classes that are stored as floats were read as integers"},
         {VOCAB_REPAIR_TRUNCATED, "records were truncated"},
     };
-    if (plan->file) evidence->repairs &= ~VOCAB_REPAIR_CLASSES; /* a plan says that the loader numbers them */
+    /* A plan says that the loader numbers them. */
+    if (plan->file) evidence->repairs &= ~(VOCAB_REPAIR_CLASSES | VOCAB_REPAIR_FLOATS);
     unsigned repairs = evidence->repairs;
     if (vocab_faults_first_error(&evidence->faults, evidence->policy)) return;
     for (size_t i = 0; i < VOCAB_COUNT(details); i++)
@@ -139,5 +162,6 @@ void vocab_warn_if_repaired(const vocab_job *job, const vocab_plan *plan, vocab_
         for (const vocab_encoder *encoder = plan->encoders; encoder < plan->encoders + plan->n_encoders; encoder++)
             if (reads_label_numbers(plan, encoder)) add_renumbering(encoder, evidence);
     }
+    if (repairs & VOCAB_REPAIR_FLOATS) add_casting(plan, evidence);
     if (repairs & VOCAB_REPAIR_TRUNCATED) add_truncating(plan, evidence);
 }

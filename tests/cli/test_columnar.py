@@ -117,6 +117,33 @@ def test_nulls_and_wrong_types_are_named_with_their_record(writer, columns, code
     assert (example["record"], example["line"]) == (record, None) and cause in example["detail"]
 
 
+@each_writer
+@pytest.mark.parametrize(
+    "columns, flags, warns",
+    [
+        ({"input_ids": [[1.0]]}, [], True),
+        ({"input_ids": [[1]], "label": [1.0]}, [], True),
+        ({"words": [["a"]], "tags": [[1.0]]}, ["--words", "words", "--label", "tags"], True),
+        ({"input_ids": [[1]], "attention_mask": [[1.0]]}, [], False),
+        ({"input_ids": [[1]], "label": [[1.0] * 4]}, ["--task", "multi-label"], False),
+    ],
+)
+def test_floats_that_index_a_table_fit_only_compiled(writer, columns, flags, warns):
+    arguments = (writer(pa.table(columns)), *MODEL, "--head-size", 4, *flags, "--json")
+    assert ("fits-only-compiled" in run("check", *arguments).findings) == warns
+    assert "fits-only-compiled" not in run("compile", *arguments, "-o", "out").findings
+
+
+def test_a_dense_union_is_read_by_its_codes():
+    def corpus(offsets):
+        codes, members = pa.array([5, 2, 5], pa.int8()), [pa.array(["a", "b"]), pa.array([7])]
+        column = pa.UnionArray.from_dense(codes, pa.array(offsets, pa.int32()), members, ["s", "n"], [5, 2])
+        return write_stream(pa.table({"text": column}))
+
+    assert compiled(corpus([0, 0, 1]), "--drop-bad", "--max-dropped", 1) == reference_ids(["a", "b"])
+    assert list(refusal("check", corpus([0, 9, 1]), *MODEL)) == ["damaged"]
+
+
 def test_a_list_type_too_small_for_the_vocab():
     table = pa.table({"input_ids": pa.array([[1]], pa.list_(pa.uint8()))})
     assert list(refusal("verify", write_parquet(table), *MODEL)) == ["width-too-small"]

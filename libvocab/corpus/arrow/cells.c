@@ -96,6 +96,7 @@ typedef struct {
     vocab_column_state *state;
     const char *name;
     vocab_record *record;
+    bool has_floats;
 } builder;
 
 static void add_cell(builder *b, vocab_json_type type, vocab_str text) {
@@ -174,6 +175,7 @@ static void add_float(builder *b, column c, int64_t row) {
     snprintf(digits, sizeof digits, "%.*g", DBL_DECIMAL_DIG, value);
     char *comma = strchr(digits, ','); /* the decimal point, in some locales */
     if (comma) *comma = '.';
+    b->has_floats = true;
     add_word(b, VOCAB_JSON_NUMBER, isnan(value) ? "NaN" : digits);
 }
 
@@ -204,6 +206,24 @@ static void add_entry(builder *b, column c, int64_t row) {
         refuse_damaged(b);
 }
 
+static bool is_dense_union(column c) {
+    return !strncmp(c.schema->format, "+ud:", strlen("+ud:"));
+}
+
+/* The format lists each child's code. */
+static void add_member(builder *b, column c, int64_t row) {
+    int64_t code = vocab_integer_at((vocab_integers){c.array->buffers[0], 0, {.width = 1, .is_signed = true}},
+                                    c.array->offset + row);
+    int64_t at = vocab_integer_at((vocab_integers){c.array->buffers[1], 0, VOCAB_INT32}, c.array->offset + row);
+    const char *listed = strchr(c.schema->format, ':');
+    for (int64_t i = 0; listed && i < c.array->n_children; i++, listed = strchr(listed + 1, ',')) {
+        if (strtoll(listed + 1, NULL, 10) != code || at < 0 || at >= c.array->children[i]->length) continue;
+        add_value(b, child_of(c, i), at);
+        return;
+    }
+    refuse_damaged(b);
+}
+
 static const char *describe(const char *format) {
     switch (*format) {
     case 't': return "a date or a time";
@@ -229,6 +249,8 @@ static void add_value(builder *b, column c, int64_t row) {
         add_word(b, bit_at(c.array->buffers[1], c.array->offset + row) ? VOCAB_JSON_TRUE : VOCAB_JSON_FALSE, "");
     else if (is_list(c))
         add_list(b, c, row);
+    else if (is_dense_union(c))
+        add_member(b, c, row);
     else
         vocab_records_refuse(b->reader, b->record, "\"%s\" is %s", b->name, describe(format));
 }
@@ -256,7 +278,7 @@ void vocab_arrow_read_row(vocab_record_reader *reader, int64_t row, vocab_record
     row += table.array->offset;
     for (size_t i = 0; i < reader->columns->n && out->state == VOCAB_RECORD_READ; i++) {
         vocab_column_state *state = &reader->states[i];
-        builder b = {reader, state, reader->columns->names[i], out};
+        builder b = {reader, state, reader->columns->names[i], out, false};
         out->cells[i] = NULL;
         reader->packed[i] = (vocab_integers){0};
         if (state->place == VOCAB_NO_COLUMN) continue;
@@ -269,5 +291,6 @@ void vocab_arrow_read_row(vocab_record_reader *reader, int64_t row, vocab_record
         if (state->cells.failed || state->text.failed) out->state = VOCAB_RECORD_NO_MEMORY;
         if (out->state == VOCAB_RECORD_READ) point_to_texts(state);
         out->cells[i] = state->cells.at;
+        out->float_columns |= (uint64_t)b.has_floats << i;
     }
 }
