@@ -158,9 +158,11 @@ const vocab_entry vocab_error_entries[VOCAB_FIRST_WARNING] = {
     .name = "size-conflict",
     .summary = "the config and the weights disagree on a size",
     .causes = "The config was edited or copied from another model, or the weights were saved after a resize and the "
-              "config was not. The data is checked against the weights.",
+              "config was not. The data is checked against the weights. For a live model in Python it is only a "
+              "warning: code replaced a table, and the model's own forward pass may still follow the old size.",
     .fixes = "Make the config state the size of the weights. If your code builds the model in another way, pass "
-             "`--allow size-conflict`.",
+             "`--allow size-conflict`. On a live model, call `resize_token_embeddings`, or update the config and each "
+             "count or buffer that the finding names.",
     .symptoms = "CPU: size mismatch for weight: copying a param with shape torch.Size([4, 2]) from checkpoint, the "
                 "shape in current model is torch.Size([3, 2]).\n",
     .counts = "place",

@@ -90,6 +90,9 @@ typedef enum {
     VOCAB_USE_CLASS_HEAD,
     VOCAB_USE_POSITIONS,
     VOCAB_USE_SEGMENTS,
+    VOCAB_USE_DOUBTED_HEAD, /* it may be the head for labels, so that head's size is unknown */
+    VOCAB_USE_PROMPT,       /* each row takes a position from every record */
+    VOCAB_USE_STALE,        /* a count or a buffer that the model still uses, made for a table that was replaced */
 } vocab_tensor_use;
 
 typedef struct {

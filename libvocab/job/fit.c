@@ -196,9 +196,11 @@ static void note_unchecked(const vocab_sizes *sizes, vocab_evidence *evidence) {
 void vocab_fit_model(const vocab_run_context *context) {
     const vocab_sizes *sizes = context->sizes;
     vocab_evidence *evidence = context->evidence;
+    bool is_stored = !context->job->described.name; /* a live model has been built, so its tables are what they are */
     for (size_t i = 0; i < sizes->model.conflicts.n; i++)
-        vocab_faults_add(&evidence->faults, VOCAB_SIZE_CONFLICT, VOCAB_NO_FIELD, vocab_whole_file(sizes->model_name),
-                         "%s", sizes->model.conflicts.at[i]);
+        vocab_example_describe(vocab_faults_count_as(&evidence->faults, VOCAB_SIZE_CONFLICT, is_stored, VOCAB_NO_FIELD,
+                                                     vocab_whole_file(sizes->model_name)),
+                               "%s", sizes->model.conflicts.at[i]);
     if (evidence->has_no_corpus)
         note(evidence, "no corpus was given, so only the vocab and the declared special ids were checked");
     else if (!context->job->settings[VOCAB_OPT_PLAN].is_given) /* a plan file lists its own */

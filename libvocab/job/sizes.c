@@ -68,6 +68,7 @@ bool vocab_size_tokens(const vocab_sizes *sizes, vocab_side side, bool has_label
 }
 
 bool vocab_size_labels(const vocab_sizes *sizes, bool is_classes, vocab_field *field) {
+    if (sizes->model.has_doubted_head && !sizes->head.n) return false;
     if (!set_table(field, is_classes ? "class head" : "head", head_of(sizes, is_classes))) return false;
     field->table.is_default = is_classes && !sizes->head.n && sizes->model.has_default_classes;
     field->n_embedding_rows = is_classes ? 0 : vocab_sizes_embedding(sizes, VOCAB_DECODER_SIDE);
@@ -82,6 +83,11 @@ vocab_status vocab_fail_no_size(const vocab_sizes *sizes, const vocab_field *fie
     const char *model = sizes->model_name;
     bool is_label = field->role == VOCAB_ROLE_LABEL;
     const char *table = !is_label ? "embedding" : is_classes ? "head (its number of classes)" : "head";
+    if (is_label && sizes->model.has_doubted_head)
+        return vocab_fail(err, VOCAB_ERR_USAGE,
+                          "no size is known for %s, since it is in doubt which layer of %s is their head; pass that "
+                          "head's rows with --head-size",
+                          field->name, model);
     if (is_classes && sizes->model.no_class_head)
         return vocab_fail(err, VOCAB_ERR_USAGE,
                           "no size is known for %s: %s; pass the number of classes with --head-size", field->name,

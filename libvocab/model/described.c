@@ -2,6 +2,8 @@
  * code may have replaced one and left the config as it was. */
 #include "model/described.h"
 
+#include <stdio.h>
+
 #include "base/doubt.h"
 #include "model/locate.h"
 #include "model/tables.h"
@@ -55,7 +57,24 @@ static void put_to_use(vocab_model *model, vocab_tensor_use use, const vocab_siz
         model->positions = (vocab_positions){VOCAB_POSITIONS_HARD, *size};
     } else if (use == VOCAB_USE_SEGMENTS) {
         model->segments = *size;
+    } else if (use == VOCAB_USE_DOUBTED_HEAD) {
+        model->class_head = (vocab_size){0};
+        model->has_doubted_head = true;
+    } else if (use == VOCAB_USE_STALE) {
+        vocab_strings_take(&model->conflicts,
+                           vocab_format("%s is still for %u rows, which its table no longer has", size->from, size->n));
     }
+}
+
+static vocab_status make_room(const vocab_size *prompt, vocab_size *longest, vocab_error *err) {
+    if (!longest->n) return VOCAB_OK;
+    if (longest->n <= prompt->n)
+        return vocab_fail(err, VOCAB_ERR_USAGE, "%s leaves no position after %u virtual tokens", longest->from,
+                          prompt->n);
+    size_t n_used = strlen(longest->from);
+    snprintf(longest->from + n_used, sizeof longest->from - n_used, ", less %u virtual tokens", prompt->n);
+    longest->n -= prompt->n;
+    return VOCAB_OK;
 }
 
 /* With no config, nothing says that a head is tied, or what kind of model this is. */
@@ -69,22 +88,39 @@ static void do_without_config(const vocab_described *described, vocab_model *mod
     if (model->lm_head.n && !has_a_decoder(&described->weights)) model->shape = VOCAB_MODEL_DECODER;
 }
 
+/* resize_token_embeddings leaves some configs' vocab sizes behind, to no harm. The caller names the one that the loss
+ * follows, if that is stale. */
+static void make_notes_of_vocab_sizes(vocab_model *model) {
+    size_t n_kept = 0;
+    for (size_t i = 0; i < model->conflicts.n; i++) {
+        char *conflict = model->conflicts.at[i];
+        if (strstr(conflict, "vocab_size") && !strstr(conflict, "type_vocab_size")) {
+            vocab_strings_take(&model->not_checked, vocab_format("%s; the table was used", conflict));
+            free(conflict);
+        } else {
+            model->conflicts.at[n_kept++] = conflict;
+        }
+    }
+    model->conflicts.n = n_kept;
+}
+
 static vocab_status take_as_it_is(const vocab_described *described, vocab_model *model, vocab_error *err) {
+    vocab_size prompt = {0};
+    make_notes_of_vocab_sizes(model);
+    /* A config states classes whether or not the head that is there has that many. */
+    if (!strstr(model->class_head.from, ".weight")) model->class_head = (vocab_size){0};
+    model->has_default_classes = false;
     for (size_t i = 0; i < described->uses.n; i++) {
         vocab_size size;
         if (!described->uses.at[i]) continue;
         VOCAB_TRY(vocab_tensor_size(&described->weights.tensors.at[i], &size, err));
         put_to_use(model, described->uses.at[i], &size);
+        if (described->uses.at[i] == VOCAB_USE_PROMPT) prompt = size;
     }
-    if (!model->is_classifier) model->class_head = (vocab_size){0};
-    model->has_default_classes &= model->class_head.n && !strstr(model->class_head.from, ".weight");
     if (!*described->config) do_without_config(described, model);
-    for (size_t i = 0; i < model->conflicts.n; i++)
-        vocab_strings_take(&model->not_checked,
-                           vocab_format("%s; the table was used, but the model's own loss may follow the config",
-                                        model->conflicts.at[i]));
-    vocab_strings_free(&model->conflicts);
-    return model->not_checked.failed ? vocab_fail_memory(err) : VOCAB_OK;
+    if (prompt.n) VOCAB_TRY(make_room(&prompt, &model->positions.longest, err));
+    if (prompt.n) VOCAB_TRY(make_room(&prompt, &model->decoder_positions.longest, err));
+    return model->not_checked.failed || model->conflicts.failed ? vocab_fail_memory(err) : VOCAB_OK;
 }
 
 /* An origin that is gone only leaves the model without a vocab. */

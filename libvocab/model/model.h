@@ -52,6 +52,7 @@ typedef struct {
     vocab_size class_head;
     bool has_default_classes;  /* the config states no class count, so class_head is the 2 that it would be given */
     const char *no_class_head; /* why class_head is unknown, if there is more to say than that; static */
+    bool has_doubted_head;     /* labels may be for another head than lm_head, of unknown size */
     vocab_size segments;
     bool ignores_segments; /* it is known to have no such table */
     vocab_positions positions, decoder_positions;

@@ -3,35 +3,29 @@
 import json
 import re
 import sys
-from dataclasses import dataclass
 from typing import Any
 
 from . import _library as c
 from ._errors import UsageError
-
-BY_NAME, EMBEDDING, LM_HEAD, CLASS_HEAD, POSITIONS, SEGMENTS = range(6)  # vocab_tensor_use
+from ._layers import (
+    CLASS_HEAD,
+    DOUBTED_HEAD,
+    EMBEDDING,
+    LM_HEAD,
+    POSITIONS,
+    PROMPT,
+    SEGMENTS,
+    STALE,
+    Table,
+    find_head,
+    is_inside,
+    list_tables,
+    whole_layers,
+    without_steps,
+)
 
 _POSITION_NAMES = re.compile(r"(?<![a-z])(pos|position|positions|positional|wpe|pe)(?![a-z])")
 _SEGMENT_NAMES = re.compile(r"(?<![a-z])(seg|segment|segments|type|types)(?![a-z])")
-_HEAD_NAMES = re.compile(r"head|classif|score|logit|predict|^(out|output|decoder|generator)$")
-
-
-@dataclass
-class Table:
-    path: str
-    module: Any
-    n_rows: int
-    width: int
-    is_lookup: bool  # an embedding, and not a linear layer
-    use: int = BY_NAME
-
-    @property
-    def parent(self) -> str:
-        return self.path.rpartition(".")[0]
-
-    @property
-    def own_name(self) -> str:
-        return self.path.rpartition(".")[2].lower()
 
 
 def is_module(value: object) -> bool:
@@ -39,32 +33,15 @@ def is_module(value: object) -> bool:
     return torch is not None and isinstance(value, torch.nn.Module)
 
 
-def _table_of(path: str, module: Any) -> Table | None:
-    """The weight's shape decides, since code may have replaced it; but not if it is quantized, or spread over GPUs."""
-    if isinstance(module, sys.modules["torch"].nn.Sequential):  # a head of several layers has the rows of its last
-        last = next(filter(None, (_table_of(path, layer) for layer in reversed(module))), None)
-        return Table(path, module, last.n_rows, 0, False) if last and not last.is_lookup else None
-    layer = getattr(module, "base_layer", module)  # under an adapter
-    for rows, columns in (("num_embeddings", "embedding_dim"), ("out_features", "in_features")):
-        n_rows, width = getattr(layer, rows, None), getattr(layer, columns, None)
-        if isinstance(n_rows, int) and isinstance(width, int):
-            weight: Any = getattr(layer, "weight", None)
-            if getattr(weight, "ndim", 0) == 2 and weight.is_floating_point() and weight.shape[1] == width:
-                n_rows = weight.shape[0]
-            return Table(path, module, n_rows, width, rows == "num_embeddings")
-    return None
-
-
-def _is_inside(path: str, parent: str) -> bool:
-    return not parent or f"{path}.".startswith(f"{parent}.")
+def _is_pretrained(module: Any) -> bool:
+    return any(kind.__name__ == "PreTrainedModel" for kind in type(module).__mro__)
 
 
 def _find_transformer(root: Any) -> tuple[str, Any]:
     """The Hugging Face model that it is or wraps, and its path; or None."""
     found: dict[str, Any] = {}
     for path, module in root.named_modules():
-        is_pretrained = any(kind.__name__ == "PreTrainedModel" for kind in type(module).__mro__)
-        if is_pretrained and not any(_is_inside(path, outer) for outer in found):
+        if _is_pretrained(module) and not any(is_inside(path, outer) for outer in found):
             found[path] = module
     if len(found) > 1:
         raise UsageError(f"{type(root).__name__} holds several models ({', '.join(found)}); pass the one for this data")
@@ -99,24 +76,69 @@ def _mark_lookups(tables: list[Table]) -> None:
             rivals[0].use = use
 
 
-def _find_head(layers: list[Table], tables: list[Table]) -> Table | None:
-    """The last layer, unless it may as well be a hidden one, or one of several heads."""
-    widths = {table.width for table in tables}
+def _mark_head(layers: list[Table], tables: list[Table], is_classifier: bool = False) -> None:
     if not layers:
-        return None
-    last = layers[-1]
-    if last.n_rows in widths and len(layers) > 1 and not _HEAD_NAMES.search(last.own_name):
-        return None
-    rivals = (other for other in layers if (other.parent, other.width) == (last.parent, last.width))
-    return None if any(other.n_rows not in (last.n_rows, *widths) for other in rivals) else last
-
-
-def _mark_head(layers: list[Table], tables: list[Table]) -> None:
-    if not (head := _find_head(layers, tables)):
+        return
+    if not (head := find_head(layers, {table.width for table in tables})):
+        layers[-1].use = DOUBTED_HEAD
         return
     n_tokens = max((table.n_rows for table in tables if table.use == EMBEDDING), default=0)
     is_vocab_sized = 0 < 3 * n_tokens <= 4 * head.n_rows and "classif" not in head.path.lower()
-    head.use = LM_HEAD if is_vocab_sized or head.own_name.startswith("lm_") else CLASS_HEAD
+    is_for_tokens = not is_classifier and (is_vocab_sized or head.own_name.startswith("lm_"))
+    head.use = LM_HEAD if is_for_tokens else CLASS_HEAD
+
+
+def _mark_transformers_head(transformer: Any, path: str, tables: list[Table]) -> None:
+    layers = whole_layers(tables)
+    bodies = [name for name, part in transformer.named_modules(prefix=path) if name != path and _is_pretrained(part)]
+    outer = [layer for layer in layers if not is_inside(layer.path, path)]
+    own = [layer for layer in layers if is_inside(layer.path, path)]
+    own = [layer for layer in own if not any(is_inside(layer.path, body) for body in bodies)]
+    is_classifier = any(kind.__name__.endswith("Classification") for kind in type(transformer).__mro__)
+    if lm_head := next((table for table in tables if table.use == LM_HEAD), None):
+        is_subclass = not type(transformer).__module__.startswith("transformers.")
+        added = [layer for layer in own if is_subclass and layer.parent == path]
+        extras = [layer for layer in outer if not is_inside(path, layer.path)] + added
+        for layer in without_steps(extras):
+            if layer.n_rows not in (1, lm_head.n_rows):  # a critic has one row, and takes no labels
+                layer.use = DOUBTED_HEAD
+    elif outer and is_classifier and all(layer.n_rows == 1 for layer in without_steps(outer)):
+        outer[-1].use = DOUBTED_HEAD
+    elif outer:
+        _mark_head(outer, tables)
+    elif is_classifier:
+        _mark_head(own, tables, is_classifier=True)
+
+
+def _stale_sizes(transformer: Any, tables: list[Table]) -> list[Any]:
+    """Sizes that its forward pass follows, and that a table no longer has."""
+    text = getattr(transformer.config, "get_text_config", lambda: transformer.config)()
+    key = next((key for key in ("decoder_vocab_size", "tgt_vocab_size") if getattr(text, key, None)), "vocab_size")
+    stated = {
+        CLASS_HEAD: ("num_labels", getattr(transformer, "num_labels", None)),
+        LM_HEAD: (f"config.{key}", getattr(text, key, None)),
+    }
+    stale = {}
+    for table in tables:
+        name, n_stated = stated.get(table.use, ("", None))
+        if n_stated and n_stated != table.n_rows and table.module in transformer.modules():
+            stale[name] = n_stated
+    n_positions = getattr(transformer.config, "max_position_embeddings", None)
+    for path, module in transformer.named_modules():
+        n_rows = getattr(getattr(module, "position_embeddings", None), "num_embeddings", None)
+        shape = getattr(getattr(module, "position_ids", None), "shape", None)
+        if n_rows and n_rows == n_positions and shape and shape[-1] < n_rows:
+            stale[f"{path}.position_ids"] = shape[-1]
+    return [c.Tensor(c.c_string(name), n_rows, STALE) for name, n_rows in stale.items()]
+
+
+def _find_prompt(root: Any) -> tuple[str, int] | None:
+    """Where PEFT keeps the layers that make its virtual tokens, and how many of those go before each record."""
+    for path, module in root.named_modules():
+        is_peft = hasattr(type(module), "active_peft_config")
+        if is_peft and (n_tokens := getattr(module.active_peft_config, "num_virtual_tokens", None)):
+            return f"{path}.prompt_encoder".lstrip("."), n_tokens
+    return None
 
 
 def _config_text(transformer: Any) -> bytes:
@@ -127,18 +149,21 @@ def _config_text(transformer: Any) -> bytes:
 
 
 def describe_module(root: Any) -> Any:
-    tables = [table for named in root.named_modules(remove_duplicate=False) if (table := _table_of(*named))]
+    tables, others = list_tables(root), []
+    if prompt := _find_prompt(root):
+        tables = [table for table in tables if not is_inside(table.path, prompt[0])]
+        others.append(c.Tensor(c.c_string(prompt[0]), prompt[1], PROMPT))
     inner_path, transformer = _find_transformer(root)
-    layers = [table for table in tables if table.width and not table.is_lookup]
     model = c.Model(name=c.c_string(type(root).__name__))
     if transformer is None:
         _mark_lookups(tables)
+        _mark_head(whole_layers(tables), tables)
     else:
         _mark_declared(transformer, tables)
-        has_head = any(table.use == LM_HEAD for table in tables)  # so a layer beside it is an extra, such as a critic
-        layers = [layer for layer in layers if not has_head and not _is_inside(layer.path, inner_path)]
+        _mark_transformers_head(transformer, inner_path, tables)
+        others += _stale_sizes(transformer, tables)
         model.config, model.origin = _config_text(transformer), c.c_string(transformer.name_or_path or "")
-    _mark_head(layers, tables)
     tensors = [c.Tensor(c.c_string(f"{table.path}.weight".lstrip(".")), table.n_rows, table.use) for table in tables]
+    tensors += others
     model.tensors, model.n_tensors = (c.Tensor * len(tensors))(*tensors), len(tensors)
     return model
