@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
+from ._errors import UsageError
+
 # A batch of this size is one of the library's units of work.
 BATCH_BYTES, MAX_BATCH_ROWS = 900 << 10, 1 << 15
 
@@ -67,9 +69,12 @@ def choose(
 ) -> Reading:
     """The batches must have those of the columns that `whole` has, and may lack its others."""
     schema = pa.schema([_field_at(whole, name) for name in columns if find_path(whole, name)])
+    absent = [name for name in columns if name not in schema.names]
 
     def lift(batch: pa.RecordBatch) -> pa.RecordBatch:
         batch.validate()
+        if late := [name for name in absent if find_path(batch.schema, name)]:
+            raise UsageError(f'a later batch has the column "{late[0]}", which the first lacks; give it to every row')
         arrays = [_column_at(batch, field) for field in schema]
         return pa.RecordBatch.from_arrays(arrays, schema=schema) if arrays else batch.select([])
 

@@ -18,6 +18,10 @@ StrPath = str | os.PathLike[str]
 Watcher = Callable[[Progress], object] | bool | None
 
 
+def _is_path(source: Any) -> bool:
+    return isinstance(source, str | bytes | os.PathLike)
+
+
 class _Job:
     """Holds all that the library points to, for as long as it runs."""
 
@@ -30,15 +34,14 @@ class _Job:
         self._callbacks: list[object] = []
         self._table_rows: list[int | None] = []
 
-    def add(self, source: Any, options: dict[str, Any]) -> None:
-        """Takes `split` out of the options, if it is the source's own."""
-        if isinstance(source, str | bytes | os.PathLike):
+    def add(self, source: Any, split: str | None) -> None:
+        if _is_path(source):
             c.job_add_input(self.handle, c.c_string(source))
             self._table_rows.append(None)
             return
         from ._tables import tables_of
 
-        for table in tables_of(source, options, needs_one_split=self._command == "compile"):
+        for table in tables_of(source, split, needs_one_split=self._command == "compile"):
             self._callbacks.append(opener := table_opener(table.read, self._relay.call))
             c.job_add_table(self.handle, c.c_string(table.name), opener, None)
             self._table_rows.append(table.n_rows)
@@ -87,17 +90,29 @@ def _sources(source: Any) -> list[Any]:
     if not source:  # as from a glob that matched nothing, which must not pass for a check with no corpus
         raise UsageError("the list of sources is empty")
     if all(type(row) is dict for row in source):
-        names = dict.fromkeys(name for row in source for name in row)
-        return [{name: [row.get(name) for row in source] for name in names}]
+        from ._values import columns_of
+
+        return [columns_of(list(source))]
     return list(source)
+
+
+def _add_sources(job: _Job, sources: list[Any], options: dict[str, Any]) -> None:
+    """Takes `split` out of the options, if it is for datasets in memory alone."""
+    for source in sources:
+        job.add(source, options.get("split"))
+    tables = [source for source in sources if not _is_path(source)]
+    if tables and not any(os.path.isdir(path) for path in filter(_is_path, sources)):
+        from ._tables import has_splits
+
+        if any(map(has_splits, tables)):
+            options.pop("split", None)
 
 
 def _run(command: str, source: Any, progress: Watcher, options: dict[str, Any]) -> Report:
     use_pyarrow()
     job = _Job(command)
     page = options.pop("html", None)
-    for each in _sources(source):
-        job.add(each, options)
+    _add_sources(job, _sources(source), options)
     with ExitStack() as cleanup:
         set_options(job.handle, options, cleanup)
         return job.run(_watcher(progress, cleanup), page)

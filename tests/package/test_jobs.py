@@ -99,7 +99,8 @@ def test_a_live_tokenizer_brings_its_added_tokens():
         ({"text": "abc"}, {}, TypeError, "it is one text"),
         (7, {}, TypeError, "not int"),
         (pa.chunked_array([["a"]]), {}, TypeError, "no table of named columns"),
-        ({"text": ["a", 1]}, {}, TypeError, 'the column "text"'),
+        ({"text": {"a", "b"}}, {}, TypeError, 'the column "text".*it is a set'),
+        ({"text": {0: "a"}}, {}, TypeError, 'the column "text".*it is a dict'),
         ({"body": ["a"], "n": [object()]}, {}, vocabc.UsageError, 'no column "text".*it has "body", "n"'),
         (pa.table({"a": [{"b": "c"}]}), {}, vocabc.UsageError, '<Table> has no column "text".*it has "a.b"'),
     ],
@@ -141,6 +142,32 @@ def test_a_table_longer_than_a_unit(make):
     for index in range(0, len(data), 37):
         assert data[index]["input_ids"].tolist() == expected[index % 300]
         assert data[index]["labels"] == rows[index % 300]["label"]
+
+
+@pytest.mark.parametrize(
+    "odd, code, cause",
+    [(5, "bad-record", "is a number"), (object(), "bad-record", "cannot be read"), ("\ud800", "bad-utf8", "0xED")],
+)
+def test_an_odd_value_is_a_finding_for_its_row(odd, code, cause):
+    texts = ["a b", "c", odd, "d"]
+    for source, text in (({"text": texts}, "text"), ([{"in": {"text": each}} for each in texts], "in.text")):
+        (finding,) = vocabc.check(source, **SIZES, text=text).findings
+        assert (finding.code, finding.examples[0].record) == (code, 2) and cause in finding.examples[0].detail
+    vocabc.compile({"text": texts}, "out", **SIZES, drop_bad=True, max_dropped=1)
+    assert [row["input_ids"].tolist() for row in vocabc.open("out")] == reference_ids(["a b", "c", "d"])
+
+
+def test_rows_that_were_read_from_shards():
+    vocabc.compile({"input_ids": [[1, 2], [3]], "labels": [0, 2]}, "out", embedding_size=9, head_size=3)
+    (finding,) = vocabc.check(vocabc.open("out")[:], embedding_size=9, head_size=2).findings
+    assert (finding.code, finding.examples[0].record) == ("id-range", 1)
+
+
+def test_batches_whose_dictionaries_cannot_be_joined():
+    texts = [f"text {index}" for index in range(300)]
+    parts = [pa.array(texts[at : at + 100], pa.dictionary(pa.int8(), pa.string())) for at in (0, 100, 200)]
+    vocabc.compile(pa.table({"text": pa.chunked_array(parts)}), "out", **SIZES)
+    assert [row["input_ids"].tolist() for row in vocabc.open("out")] == reference_ids(texts)
 
 
 def test_a_record_is_an_index_into_its_table():

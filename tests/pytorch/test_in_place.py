@@ -94,6 +94,80 @@ def test_polars():
         assert_read_as(each, frame.to_dicts())
 
 
+def errors(source, **options):
+    findings = vocabc.check(source, **{"embedding_size": 768, **options}).findings
+    return {each.code: each.examples[0].record for each in findings if each.severity == "error"}
+
+
+def streamed(rows):
+    return datasets.IterableDataset.from_generator(lambda: iter(rows))
+
+
+@pytest.mark.parametrize("n_before", [3, 1000, 2500])
+def test_a_column_that_a_stream_starts_late_is_not_passed_over(n_before):
+    source = streamed([{"input_ids": [1]}] * n_before + [{"input_ids": [1], "labels": [9]}])
+    if n_before < 1000:
+        assert errors(source, head_size=9) == {"bad-label": 0, "id-range": n_before}
+    else:
+        pytest.raises(vocabc.UsageError, errors, source, head_size=9).match('later batch has the column "labels"')
+
+
+def test_columns_that_are_not_read_may_hold_anything():
+    rows = [{**row, "meta": [1, "a", [2]][index % 3]} for index, row in enumerate(reviews() * 5)]
+    assert_read_as(streamed(rows).with_format("arrow"), rows)
+    assert_read_as(pl.DataFrame(reviews()).with_columns(hash=pl.lit(1, pl.Int128)), reviews())
+    rows = [{"text": "a", "label": 1, "doc_ids": object()}, {"text": "a", "label": "x", "doc_ids": 2}]
+    assert errors(rows, vocab=VOCAB, no_label=True) == {}
+
+
+def test_tensors_in_rows_and_as_classes():
+    rows = [{"input_ids": torch.tensor(ids), "labels": torch.tensor(3)} for ids in ([1, 2], [768])]
+    for source in (rows, streamed(rows)):
+        assert errors(source, head_size=3, classes=torch.tensor([1, 2, 3])) == {"id-range": 1}
+
+
+def test_a_number_among_the_texts_of_a_frame():
+    assert errors(pd.DataFrame({"text": ["a", np.nan, 5]})[::-1], vocab=VOCAB) == {"bad-record": 0}
+
+
+def test_a_split_is_picked_from_every_source():
+    columns = {"train": {"input_ids": [[1]]}, "test": {"input_ids": [[999]]}}
+    both = datasets.DatasetDict({name: datasets.Dataset.from_dict(each) for name, each in columns.items()})
+    both.save_to_disk("saved")
+    for sources in ([both, both], [both, "saved"], ["saved", both]):
+        report = vocabc.check(sources, embedding_size=9, split="train")
+        assert report.ok and report.records == 2
+
+
+@pytest.mark.parametrize(
+    "columns, options",
+    [
+        ({"input_ids": [[1], [2]], "label": [1.0, 0.0]}, {}),
+        ({"input_ids": [[1], [2]], "label": [2.0, 0.5]}, {"classes": [0.5, 2]}),
+        ({"input_ids": [[1.0], [2.0]], "label": [1, 0]}, {}),
+    ],
+)
+def test_the_printed_python_makes_integers_of_floats(columns, options):
+    names = {"dataset": datasets.Dataset.from_dict(columns)}
+    (finding,) = vocabc.check(names["dataset"], embedding_size=9, head_size=2, **options).findings
+    assert (finding.code, finding.severity) == ("fits-only-compiled", "warning")
+    exec(finding.help.split("\n", 1)[1], names)
+    assert repr(names["dataset"].to_dict()) == repr({"input_ids": [[1], [2]], "label": [1, 0]})
+    assert not vocabc.check(names["dataset"], embedding_size=9, head_size=2).findings
+
+
+def test_a_live_tokenizer_that_splits_special_tokens():
+    import transformers
+
+    tokenizer, text = transformers.PreTrainedTokenizerFast(tokenizer_file=str(VOCAB)), "a <|endoftext|>"
+    whole = tokenizer(text).input_ids
+    tokenizer.split_special_tokens = True
+    expected = tokenizer(text).input_ids
+    for each in (tokenizer, tokenizer.backend_tokenizer):
+        vocabc.compile({"text": [text]}, "out", vocab=each, embedding_size=768, force=True)
+        assert vocabc.open("out")[0]["input_ids"].tolist() == expected != whole
+
+
 # ---- Modules ----
 
 

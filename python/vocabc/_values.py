@@ -1,0 +1,85 @@
+"""A column of Python's, NumPy's or another library's values, as an Arrow array."""
+
+import contextlib
+import sys
+from collections.abc import Iterator, Mapping, Set
+from typing import Any
+
+import pyarrow as pa
+
+_MISFITS = (pa.ArrowException, TypeError, ValueError, OverflowError)
+_UNREADABLE = pa.binary(1)  # the library reads no such cell, and says so with its record
+_MOST_TYPES = 127  # in a union
+
+
+def is_from(module: str, value: object, *kinds: str) -> bool:
+    """Imports nothing: if the library is not loaded, the value is none of its."""
+    return module in sys.modules and isinstance(value, tuple(getattr(sys.modules[module], kind) for kind in kinds))
+
+
+def _of_one_type(values: Any) -> Any:
+    if is_from("polars", values, "Series"):
+        return values.to_arrow()
+    if is_from("torch", values, "Tensor"):
+        values = values.numpy(force=True)
+    if is_from("numpy", values, "ndarray") and values.ndim == 2:  # a padded batch
+        return pa.FixedSizeListArray.from_arrays(pa.array(values.ravel()), values.shape[1])
+    return pa.array(values, from_pandas=True)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if is_from("polars", value, "Series"):
+        return value.to_list()
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _alone(value: Any) -> pa.Array:
+    with contextlib.suppress(*_MISFITS):
+        return pa.array([value], from_pandas=True)
+    if isinstance(value, str):  # with a lone surrogate, which the library reports
+        return pa.array([value.encode(errors="surrogatepass")])
+    return pa.array([b"?"], _UNREADABLE)
+
+
+def _of_several_types(values: list[Any]) -> pa.Array:
+    """Each value keeps its type, as in JSON lines, so an odd one is a finding for its row, and only if it is read."""
+    members: dict[pa.DataType, list[pa.Array]] = {}
+    kinds, offsets = [], []
+    for cell in map(_alone, values):
+        alike = members.setdefault(cell.type, [])
+        kinds.append(cell.type)
+        offsets.append(len(alike))
+        alike.append(cell)
+    if len(members) > _MOST_TYPES:
+        raise TypeError(f"its values are of more than {_MOST_TYPES} types")
+    codes = {kind: code for code, kind in enumerate(members)}
+    return pa.UnionArray.from_dense(
+        pa.array([codes[kind] for kind in kinds], pa.int8()),
+        pa.array(offsets, pa.int32()),
+        [pa.concat_arrays(alike) for alike in members.values()],
+    )
+
+
+def columns_of(rows: list[Any]) -> dict[Any, list[Any]]:
+    """Every key that any row has."""
+    return {name: [row.get(name) for row in rows] for name in dict.fromkeys(name for row in rows for name in row)}
+
+
+def to_arrow(values: Any) -> Any:
+    if isinstance(values, str | bytes):
+        raise TypeError("it is one text, and not a list of them")
+    if isinstance(values, Mapping | Set):
+        raise TypeError(f"it is a {type(values).__name__}, and not a list with a value for each row")
+    if isinstance(values, Iterator):
+        values = list(values)
+    with contextlib.suppress(*_MISFITS):
+        return _of_one_type(values)
+    values = [_plain(value) for value in values]
+    with contextlib.suppress(*_MISFITS):
+        return _of_one_type(values)
+    if not all(value is None or isinstance(value, Mapping) for value in values):
+        return _of_several_types(values)
+    fields = columns_of([value or {} for value in values])
+    return pa.StructArray.from_arrays([to_arrow(field) for field in fields.values()], list(map(str, fields)))
