@@ -46,6 +46,7 @@ vocab_packer *vocab_packer_new(vocab_level level) {
     vocab_packer *packer = malloc(sizeof *packer);
     if (!packer) return NULL;
     packer->huffman = huffman_context();
+    packer->stores_low_plane = false;
     packer->thorough = level == VOCAB_LEVEL_SMALL ? ZSTD_createCCtx() : NULL;
     if (packer->thorough) ZSTD_CCtx_setParameter(packer->thorough, ZSTD_c_compressionLevel, SMALL_ZSTD_LEVEL);
     if (packer->huffman && (packer->thorough || level == VOCAB_LEVEL_FAST)) return packer;
