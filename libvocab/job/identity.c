@@ -101,18 +101,18 @@ static vocab_status digest_files(vocab_identity *identity, const vocab_strings *
     return rc;
 }
 
-uint64_t vocab_input_stamp(const vocab_source *source) {
+vocab_status vocab_input_stamp(const vocab_source *source, uint64_t *stamp, vocab_error *err) {
     vocab_strings paths = {0};
-    uint64_t stamp = 0;
+    *stamp = 0;
     source->kind->describe(source, &paths);
     for (size_t i = 0; i < paths.n; i++) {
         struct stat about = status_of(paths.at[i]);
         const uint64_t numbers[] = {about.st_ino, about.st_size, about.st_mtim.tv_sec, about.st_mtim.tv_nsec};
-        vocab_digest_bytes(&stamp, numbers, sizeof numbers);
+        vocab_digest_bytes(stamp, numbers, sizeof numbers);
     }
-    if (paths.failed) vocab_doubt_memory();
+    vocab_status rc = paths.failed ? vocab_fail_memory(err) : VOCAB_OK;
     vocab_strings_free(&paths);
-    return stamp;
+    return vocab_doubt_settle(rc, err);
 }
 
 /* ---- The whole ---- */

@@ -22,7 +22,7 @@ vocab_status vocab_identity_of(vocab_identity *identity, const vocab_job *job, c
                                const vocab_evidence *evidence, const vocab_faults *opening, vocab_error *err);
 
 /* A quick digest that changes when an input file does. It holds on one machine only. */
-uint64_t vocab_input_stamp(const vocab_source *source);
+vocab_status vocab_input_stamp(const vocab_source *source, uint64_t *stamp, vocab_error *err);
 
 /* Takes one from its own bytes. One that another build wrote equals none of this build's. */
 vocab_identity vocab_identity_from(vocab_str bytes);

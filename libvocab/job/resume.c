@@ -18,8 +18,10 @@ static vocab_status identify(vocab_run *run, vocab_error *err) {
     if (kept->has_identity) return VOCAB_OK;
     kept->has_identity = true;
     VOCAB_TRY(vocab_identity_of(&kept->identity, run->job, run->source, &run->evidence, &kept->opening.faults, err));
+    uint64_t stamp;
+    VOCAB_TRY(vocab_input_stamp(run->source, &stamp, err));
     /* If the input has changed since the run began, no later run may take the shards for the new input's. */
-    kept->identity.content ^= kept->input_stamp ^ vocab_input_stamp(run->source);
+    kept->identity.content ^= kept->input_stamp ^ stamp;
     return VOCAB_OK;
 }
 
@@ -189,7 +191,7 @@ vocab_status vocab_checkpoints_start(vocab_run *run, vocab_error *err) {
     const vocab_staging *staging = run->sink->staging;
     run->checkpoints.opening = vocab_opening_of(&run->evidence);
     if (run->checkpoints.opening.faults.failed) return vocab_fail_memory(err);
-    run->checkpoints.input_stamp = vocab_input_stamp(run->source);
+    VOCAB_TRY(vocab_input_stamp(run->source, &run->checkpoints.input_stamp, err));
     if (run->evidence.part.count) VOCAB_TRY(identify(run, err));
     if (!run->job->settings[VOCAB_OPT_RESUME].is_given) return VOCAB_OK;
     VOCAB_TRY(resume(run, err));
