@@ -1,4 +1,6 @@
 /* The pool keeps its promises on order, whichever thread is slow. Threads count broken ones: cmocka is not for them. */
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -16,6 +18,7 @@ typedef struct {
     bool is_stopped_by_tick;
 
     atomic_bool stopping, lane_is_busy[MAX_LANES], is_worked[2 * MAX_LANES];
+    atomic_bool has_failed[N_UNITS + 1];
     size_t unit_in[2 * MAX_LANES], n_claimed, n_committed, n_checkpoints;
     atomic_size_t n_finished, n_broken;
 } trial;
@@ -24,6 +27,7 @@ static vocab_status outcome(trial *t, stage now, size_t unit, vocab_error *err) 
     if (unit * 7 % 11 == now) usleep(unit % 5 * 100);
     if (now != t->failing_stage || unit < t->failing_unit) return VOCAB_OK;
     if (unit == t->failing_unit) usleep(20000); /* so that later units fail first */
+    t->has_failed[unit] = true;
     return vocab_fail(err, VOCAB_ERR_IO, "unit %zu", unit);
 }
 
@@ -103,7 +107,10 @@ static void the_earliest_failure_is_the_one_reported(void **state) {
     for (stage failing = CLAIM; failing <= CHECKPOINT; failing++) {
         trial t = {.n_units = N_UNITS, .failing_stage = failing, .failing_unit = failing == CHECKPOINT ? 49 : 30};
         assert_int_equal(run(&t, MAX_LANES, &err), VOCAB_ERR_IO);
-        assert_string_equal(err.text, failing == CHECKPOINT ? "unit 49" : "unit 30");
+        size_t reported = strtoul(err.text + strlen("unit "), NULL, 10);
+        for (size_t unit = 0; unit <= reported; unit++) assert_int_equal(t.has_failed[unit], unit == reported);
+        /* Units finish in any order, so the run may end before that one starts to. */
+        assert_true(reported == t.failing_unit || failing == FINISH);
         assert_true(t.n_claimed <= t.failing_unit + 1 + vocab_pipeline_slots(MAX_LANES));
     }
 }
