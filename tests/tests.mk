@@ -77,6 +77,7 @@ bench: bench-peers ## run all the benchmarks: VOCABS="FILE..." CORPORA="JSONL...
 	$(SUBMAKE) bench-formats
 	$(SUBMAKE) bench-page
 	$(SUBMAKE) bench-labelled
+	$(SUBMAKE) bench-model
 	$(SUBMAKE) bench-warnings
 	$(SUBMAKE) bench-windows
 
