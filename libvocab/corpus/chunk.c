@@ -4,6 +4,7 @@
 #include "corpus/arrow/batch.h"
 #include "corpus/scouts.h"
 
+enum { FEWEST_THREADS_TO_GUESS = 8 }; /* with fewer, reading a file twice costs more than it gains */
 enum { FEWEST_THREADS_TO_SCOUT = 4, AHEAD_BYTES_A_THREAD = 32 << 20, MOST_THREADS_TO_SCOUT = 2 * VOCAB_MOST_SCOUTS };
 
 void vocab_chunk_free(vocab_chunk *chunk) {
@@ -82,6 +83,7 @@ void vocab_cutter_read_ahead(vocab_cutter *cutter, size_t n_threads) {
     if (n_threads < FEWEST_THREADS_TO_SCOUT) return;
     n_threads = VOCAB_MIN(n_threads, (size_t)MOST_THREADS_TO_SCOUT);
     cutter->n_scouts = n_threads / 2;
+    cutter->n_guessers = n_threads < FEWEST_THREADS_TO_GUESS ? 0 : n_threads / 2;
     cutter->n_bytes_ahead = n_threads * AHEAD_BYTES_A_THREAD;
 }
 
@@ -89,6 +91,7 @@ void vocab_cutter_read_ahead(vocab_cutter *cutter, size_t n_threads) {
 static bool needs_scout(const vocab_cutter *cutter, const vocab_input *input, uint64_t start) {
     if (input->is_pipe || input->is_missing || (input->container->load && input->container->can_share(input)))
         return false;
+    if (vocab_cutter_guesses(cutter, input)) return false;
     return !compare_with_share(cutter, input, start, 0) && !compare_with_share(cutter, input, start, UINT64_MAX);
 }
 

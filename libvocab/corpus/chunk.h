@@ -35,7 +35,8 @@ struct vocab_chunk {
 
     union {
         struct {
-            uint64_t offset;          /* of its mebibyte */
+            uint64_t offset; /* of its mebibyte; or, if it was guessed, of its records */
+            bool was_guessed;
             vocab_str records;        /* after loading; followed by NUL and padding */
             uint64_t n_lines_skipped; /* before them: a header, or what came before a halt */
             vocab_dialect dialect;
@@ -64,7 +65,7 @@ static inline vocab_str vocab_take_name(vocab_str *names) {
     return name;
 }
 
-/* Zeroed but for the first six, it is at the start. */
+/* Zeroed but for the first seven, it is at the start. */
 struct vocab_cutter {
     vocab_inputs *inputs;
     const vocab_column_names *columns;   /* no others need be read */
@@ -72,6 +73,7 @@ struct vocab_cutter {
     void *context;
     uint64_t n_bytes_ahead; /* that other threads may read before it is asked for */
     size_t n_scouts;        /* that may do so, an input each */
+    size_t n_guessers;      /* that may share an input that is worth guessing */
 
     vocab_scouts *scouts; /* from the first chunk on */
     size_t n_inputs_done;
@@ -93,6 +95,10 @@ uint64_t vocab_cutter_seek(vocab_cutter *cutter, vocab_part part, size_t n_input
 
 /* For a cutter at its start, in a run with this many threads. */
 void vocab_cutter_read_ahead(vocab_cutter *cutter, size_t n_threads);
+
+static inline bool vocab_cutter_guesses(const vocab_cutter *cutter, const vocab_input *input) {
+    return cutter->n_guessers && input->is_worth_guessing;
+}
 
 /* Of the current input. */
 static inline uint64_t vocab_cutter_bytes_before_share(const vocab_cutter *cutter) {

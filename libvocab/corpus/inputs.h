@@ -15,6 +15,7 @@ struct vocab_input {
     bool is_missing;                   /* though another file names it */
     bool continues_split;
     bool is_plain_utf8;               /* stored as it is read, so threads can start anywhere in it */
+    bool is_worth_guessing;           /* where its chunks start: see text/guess.h */
     struct vocab_text_stream *stream; /* while it is being read from start to end */
 };
 

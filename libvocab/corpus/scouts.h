@@ -1,6 +1,6 @@
-/* Threads that cut the coming inputs into chunks, an input each. A compressed file, a CSV or a Parquet file is read by
- * one thread at a time, which could keep only a few others busy. The chunks are those of a lone cutter, in its order.
- */
+/* Threads that cut the coming inputs into chunks, an input each. A compressed file, a small CSV or a Parquet file is
+ * read by one thread at a time, which could keep only a few others busy. The chunks are those of a lone cutter, in its
+ * order. */
 #pragma once
 
 #include "corpus/chunk.h"

@@ -11,18 +11,19 @@ vocab_status __wrap_vocab_pipeline_run(const vocab_pipeline *pipeline, vocab_err
 enum { CLAIM, WORK, COMMIT, FINISH, CHECKPOINT, N_STAGES };
 
 static vocab_pipeline real;
-static _Atomic uint64_t spent_ns[N_STAGES];
+static _Atomic uint64_t spent_ns[N_STAGES], cpu_ns[N_STAGES];
 
-static uint64_t now_ns(void) {
+static uint64_t now_ns(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
 }
 
 #define CLOCKED(stage, call)                                                                                           \
-    uint64_t start_ns = now_ns();                                                                                      \
+    uint64_t start_ns = now_ns(CLOCK_MONOTONIC), start_cpu_ns = now_ns(CLOCK_THREAD_CPUTIME_ID);                       \
     vocab_status rc = real.call;                                                                                       \
-    spent_ns[stage] += now_ns() - start_ns;                                                                            \
+    cpu_ns[stage] += now_ns(CLOCK_THREAD_CPUTIME_ID) - start_cpu_ns;                                                   \
+    spent_ns[stage] += now_ns(CLOCK_MONOTONIC) - start_ns;                                                             \
     return rc
 
 static vocab_status claim(void *context, size_t slot, bool *found, vocab_error *err) {
@@ -49,7 +50,12 @@ vocab_status __wrap_vocab_pipeline_run(const vocab_pipeline *pipeline, vocab_err
     vocab_pipeline clocked = real = *pipeline;
     clocked.claim = claim, clocked.work = work, clocked.commit = commit;
     clocked.finish = finish, clocked.checkpoint = checkpoint;
+    uint64_t start_cpu_ns = now_ns(CLOCK_PROCESS_CPUTIME_ID);
     vocab_status rc = __real_vocab_pipeline_run(&clocked, err);
+    /* With more threads than cores, the wall clock mostly counts waiting for one. */
+    double all_cpu_ns = (double)(now_ns(CLOCK_PROCESS_CPUTIME_ID) - start_cpu_ns);
+    printf("%.2f CPU seconds, %.2f%% of them one at a time\n", all_cpu_ns / 1e9,
+           100 * (double)(cpu_ns[CLAIM] + cpu_ns[COMMIT] + cpu_ns[CHECKPOINT]) / all_cpu_ns);
     double ms[N_STAGES];
     for (size_t i = 0; i < N_STAGES; i++) ms[i] = (double)spent_ns[i] / 1e6;
     double serial = ms[CLAIM] + ms[COMMIT] + ms[CHECKPOINT], share = serial / (serial + ms[WORK] + ms[FINISH]);

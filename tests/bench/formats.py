@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import itertools
 import json
 import os
 import subprocess
@@ -37,6 +38,13 @@ def time_command(*command: object) -> Timing:
     return Timing(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
+def write_json_array(jsonl: Path, path: Path) -> None:
+    with jsonl.open("rb") as lines, path.open("wb") as array:
+        array.write(b"[" + next(lines))
+        array.writelines(b"," + line for line in lines)
+        array.write(b"]")
+
+
 def write_inputs(corpus: Path, folder: Path, n_bytes: float) -> None:
     """The corpus, repeated to that size, in each format."""
     import pyarrow as pa
@@ -56,6 +64,7 @@ def write_inputs(corpus: Path, folder: Path, n_bytes: float) -> None:
                     jsonl.writelines(line.rstrip(b"\n") + b"\n" for line in lines)
                     csv.writer(table).writerows(zip(texts))
                     parquet.write_table(pa.table({"text": texts}, schema))
+    write_json_array(folder / "a.jsonl", folder / "a.json")
     packers = [subprocess.Popen([packer, "-q", "-k", folder / "a.jsonl"]) for packer in ("gzip", "zstd")]
     if any([packer.wait() for packer in packers]):
         raise SystemExit("gzip or zstd failed")
@@ -94,6 +103,11 @@ def compare(arguments: argparse.Namespace, folder: Path) -> None:
     for name in inputs:
         clocked = [arguments.clocked_program, *map(str, commands[name][1:])]
         print(f"{name}: {subprocess.run(clocked, capture_output=True, text=True, check=True).stdout.splitlines()[-1]}")
+
+    for file, n_threads in itertools.product(["a.csv", "a.json"], [2, 8]):
+        clocked = [arguments.clocked_program, "compile", folder / file, *model, *output, "--threads", n_threads]
+        lines = subprocess.run(list(map(str, clocked)), capture_output=True, text=True, check=True).stdout.splitlines()
+        print(f"{file}, {n_threads} threads: {lines[-3]}")
 
     ids = [folder / "ids.bin", "--dtype", "uint16"]
     time_command(program, "export", folder / "out", "--format", "bin", "-o", *ids)

@@ -86,3 +86,12 @@ def test_more_than_the_queues_hold_comes_through():
     packed = zstandard.compress(as_jsonl([{"text": "a", "unread": "x" * 2**17}] * 800))
     names = [write(f"{i}.jsonl.zst", packed) for i in range(4)]
     assert run("check", *names, *MODEL, "--threads", 4, "--json").report["records"] == 3200
+
+
+@pytest.mark.parametrize("suffix", ["csv", "json"])
+def test_one_large_file_is_cut_as_by_one_thread(suffix):
+    rows = [row | {"unread": 'a "line",\n{of} text\\' * 300} for row in reviews() * 20]
+    name = write(f"large.{suffix}", as_csv(rows) if suffix == "csv" else json.dumps(rows, indent=1).encode())
+    assert os.path.getsize(name) > 2**25
+    one, *many = outcomes("compile", name, *LABELLED, "--drop-bad", "-o", "out", "--force")
+    assert many == [one, one] and json.loads(one[0])["records"] == len(rows)

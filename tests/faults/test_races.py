@@ -1,4 +1,4 @@
-"""Jobs of several units on four threads give what one gives. `make test-races` runs them under ThreadSanitizer."""
+"""Jobs of several units on several threads give what one gives. `make test-races` runs them under ThreadSanitizer."""
 
 import gzip
 import json
@@ -18,6 +18,8 @@ COMMANDS = {
     "a stream": f"compile a.csv.gz {LABELLED} -o w",
     "several streams": f"compile a.csv.gz data/0.jsonl a.csv.gz a.csv.gz {LABELLED} --part 0/1 -o w",
     "streams left unread": f"check a.csv.gz a.csv.gz a.csv.gz {MODELLED} --label label --head-size 2 --fail-fast",
+    "a large table": f"compile large.csv {LABELLED} -o w",
+    "a large table left unread": f"check large.csv {MODELLED} --label label --head-size 2 --fail-fast",
     "repairs": f"compile data {MODELLED} --label label --head-size 2 --drop-bad --max-length 30 --truncate -o w",
     "a refusal": f"check data {LABELLED} --embedding-size 300 --bad-records w/bad.jsonl",
     "failing fast": f"check data {LABELLED} --embedding-size 300 --fail-fast",
@@ -39,6 +41,7 @@ def folder(tmp_path_factory):
             )
         rows = "".join(f"the lamp {i} is fine,{i % 3},{'x' * 1000}\n" for i in range(4000))
         write("a.csv.gz", gzip.compress(f"text,label,more\n{rows}".encode(), 1))
+        write("large.csv", f"text,label,more\n{rows * 9}")
         write("lines.txt", rows)
         field = {"file": "lines.txt", "encode": "words", "vocab": ["the", "lamp"], "unknown": 0, "size": 2}
         write("plan.json", json.dumps({"fields": {"source": field, "target": field}}))
@@ -48,7 +51,7 @@ def folder(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_four_threads(name, folder, monkeypatch):
+def test_several_threads(name, folder, monkeypatch):
     def outcome(program, n_threads):
         rig.restore({})
         command = [program, *COMMANDS[name].split(), "--json", "--threads", str(n_threads)]
@@ -60,4 +63,4 @@ def test_four_threads(name, folder, monkeypatch):
         return process.returncode, process.stdout, published
 
     monkeypatch.chdir(folder)
-    assert outcome(rig.FAULTY, 4) == outcome(VOCABC, 1)
+    assert outcome(rig.FAULTY, 8 if "large" in name else 4) == outcome(VOCABC, 1)

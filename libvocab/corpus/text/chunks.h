@@ -1,6 +1,7 @@
-/* The two ways to cut text. Chunk k holds the records that start in the text's k-th mebibyte, so both give the same. */
+/* The ways to cut text. Chunk k holds the records that start in the text's k-th mebibyte, so all give the same. */
 #pragma once
 
+#include "corpus/text/guessers.h"
 #include "corpus/text/syntax.h"
 
 /* Where a cutter stands in a file of text. */
@@ -8,12 +9,15 @@ typedef struct {
     uint64_t offset, n_stored_bytes;
     vocab_dialect dialect;
     vocab_buf names;
+    vocab_guessers *guessers;
 } vocab_text_place;
 
-/* For lines in a plain file, which threads can read side by side. Loads the mebibyte at chunk->text.offset. */
-vocab_status vocab_load_lines(vocab_chunk *chunk, vocab_error *err);
+/* For a plain file, which threads can read side by side. Loads the lines of the mebibyte at chunk->text.offset, or the
+ * records that were guessed to start there. */
+vocab_status vocab_load_from_file(vocab_chunk *chunk, vocab_error *err);
 
-/* For all else, which must be read in order: cuts and loads the next chunk of input->stream. */
+/* For all else, which must be read in order: cuts the next chunk of input->stream, and loads it unless it was guessed.
+ */
 vocab_status vocab_cut_stream(const vocab_cutter *cutter, vocab_text_place *place, vocab_input *input,
                               vocab_chunk *chunk, vocab_error *err);
 

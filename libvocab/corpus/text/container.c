@@ -3,6 +3,8 @@
 #include "corpus/text/chunks.h"
 #include "corpus/text/stream.h"
 
+enum { FEWEST_BYTES_TO_GUESS = 32 << 20 }; /* smaller files are better read side by side, a scout each */
+
 /* ---- Judging a file by its start ---- */
 
 /* ASCII in UTF-16 is valid UTF-8 too, with a NUL beside each letter. Text that only holds some NULs has far more
@@ -48,6 +50,8 @@ static vocab_status inspect(vocab_input *input, vocab_error *err) {
         rc = vocab_text_stream_read(stream, &head, err);
     if (!rc) rc = vocab_judge_head(input, vocab_buf_str(&head), err);
     input->is_plain_utf8 = !rc && vocab_text_stream_is_plain(stream);
+    input->is_worth_guessing =
+        input->is_plain_utf8 && input->format->syntax->guess_starts && input->n_bytes >= FEWEST_BYTES_TO_GUESS;
     vocab_text_stream_free(stream);
     free(head.at);
     return rc == VOCAB_ERR_DAMAGED || rc == VOCAB_ERR_FORMAT ? VOCAB_OK : rc;
@@ -70,8 +74,10 @@ static vocab_status cut(vocab_cutter *cutter, vocab_input *input, vocab_chunk *c
 }
 
 static void close_place(void *state) {
-    free(((vocab_text_place *)state)->names.at);
-    free(state);
+    vocab_text_place *place = state;
+    vocab_guessers_free(place->guessers);
+    free(place->names.at);
+    free(place);
 }
 
 /* A first chunk with no LF is the whole file. If CRs divide it, it would pass in silence for one long line. */
@@ -84,7 +90,7 @@ static vocab_status check_endings(const vocab_chunk *chunk, vocab_error *err) {
 
 static vocab_status load(vocab_chunk *chunk, vocab_error *err) {
     const vocab_text_syntax *syntax = chunk->input->format->syntax;
-    if (is_read_in_parallel(chunk->input)) VOCAB_TRY(vocab_load_lines(chunk, err));
+    if (is_read_in_parallel(chunk->input) || chunk->text.was_guessed) VOCAB_TRY(vocab_load_from_file(chunk, err));
     if (syntax->only_column) vocab_buf_add(&chunk->names, syntax->only_column, strlen(syntax->only_column) + 1);
     if (chunk->names.failed) return vocab_fail_memory(err);
     return syntax->only_column || !syntax->find_end ? check_endings(chunk, err) : VOCAB_OK;

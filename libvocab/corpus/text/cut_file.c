@@ -30,7 +30,7 @@ static vocab_status check_unchanged(int fd, const vocab_input *input, vocab_erro
     return vocab_fail(err, VOCAB_ERR_IO, "%s: the file changed size while it was being read", input->path);
 }
 
-static vocab_status load_from_file(int fd, vocab_chunk *chunk, vocab_error *err) {
+static vocab_status load_lines(int fd, vocab_chunk *chunk, vocab_error *err) {
     const vocab_input *input = chunk->input;
     vocab_buf *bytes = &chunk->storage;
     uint64_t offset = chunk->text.offset;
@@ -53,10 +53,16 @@ static vocab_status load_from_file(int fd, vocab_chunk *chunk, vocab_error *err)
     return check_unchanged(fd, input, err);
 }
 
-vocab_status vocab_load_lines(vocab_chunk *chunk, vocab_error *err) {
+static vocab_status load_guessed(int fd, vocab_chunk *chunk, vocab_error *err) {
+    VOCAB_TRY(vocab_file_read_at(fd, chunk->input->path, chunk->text.offset, chunk->n_bytes, &chunk->storage, err));
+    vocab_set_records(chunk, 0, chunk->storage.n);
+    return check_unchanged(fd, chunk->input, err);
+}
+
+vocab_status vocab_load_from_file(vocab_chunk *chunk, vocab_error *err) {
     int fd = open(chunk->input->path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) return vocab_fail_os(err, "cannot open %s", chunk->input->path);
-    vocab_status rc = load_from_file(fd, chunk, err);
+    vocab_status rc = (chunk->text.was_guessed ? load_guessed : load_lines)(fd, chunk, err);
     vocab_file_drop(&fd);
     return rc;
 }

@@ -77,9 +77,6 @@ static vocab_status cut(const intake *in, vocab_text_place *place, vocab_input *
         place->dialect = chunk->text.dialect;
         vocab_buf_add_str(&place->names, vocab_buf_str(&chunk->names));
         if (place->names.failed) return vocab_fail_memory(err);
-    } else {
-        chunk->text.dialect = place->dialect;
-        vocab_buf_add_str(&chunk->names, vocab_buf_str(&place->names));
     }
     VOCAB_TRY(read_through(in, start, last, &end, err));
     if (!chunk->is_too_long)
@@ -90,10 +87,29 @@ static vocab_status cut(const intake *in, vocab_text_place *place, vocab_input *
     return VOCAB_OK;
 }
 
+/* Takes the stream past the chunk without reading it, if its start was guessed. */
+static vocab_status skip_if_guessed(const intake *in, vocab_text_place *place, vocab_error *err) {
+    vocab_chunk *chunk = in->chunk;
+    if (!place->guessers)
+        VOCAB_TRY(vocab_guessers_start(chunk->input, place->dialect, in->cutter->n_guessers, &place->guessers, err));
+    uint64_t end = vocab_guessers_find_end(place->guessers, place->offset);
+    if (!end) return VOCAB_OK;
+    chunk->text.was_guessed = true;
+    chunk->text.offset = place->offset;
+    place->offset = end;
+    return vocab_text_stream_seek(in->stream, end, err);
+}
+
 vocab_status vocab_cut_stream(const vocab_cutter *cutter, vocab_text_place *place, vocab_input *input,
                               vocab_chunk *chunk, vocab_error *err) {
     if (!input->stream) VOCAB_TRY(vocab_text_stream_open(input, &input->stream, err));
-    vocab_status rc = cut(&(intake){cutter, input->stream, chunk}, place, input, err);
-    place->n_stored_bytes += chunk->n_bytes = vocab_text_stream_progress(input->stream) - place->n_stored_bytes;
+    intake in = {cutter, input->stream, chunk};
+    chunk->text.dialect = place->dialect;
+    vocab_buf_add_str(&chunk->names, vocab_buf_str(&place->names));
+    if (place->offset >= VOCAB_CHUNK_BYTES && vocab_cutter_guesses(cutter, input))
+        VOCAB_TRY(skip_if_guessed(&in, place, err));
+    vocab_status rc = chunk->text.was_guessed ? VOCAB_OK : cut(&in, place, input, err);
+    uint64_t progress = input->is_plain_utf8 ? place->offset : vocab_text_stream_progress(input->stream);
+    place->n_stored_bytes += chunk->n_bytes = progress - place->n_stored_bytes;
     return rc;
 }

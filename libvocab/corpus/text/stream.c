@@ -168,6 +168,14 @@ vocab_status vocab_text_stream_unread(vocab_text_stream *stream, vocab_str text,
     return VOCAB_OK;
 }
 
+vocab_status vocab_text_stream_seek(vocab_text_stream *stream, uint64_t offset, vocab_error *err) {
+    if (lseek(stream->fd, (off_t)offset, SEEK_SET) < 0) return vocab_fail_os(err, "cannot read %s", stream->name);
+    stream->unread.n = 0;
+    stream->n_bytes_read = offset;
+    stream->file_has_ended = stream->bytes_have_ended = false;
+    return VOCAB_OK;
+}
+
 bool vocab_text_stream_has_ended(const vocab_text_stream *stream) {
     return stream->bytes_have_ended && !stream->unread.n && !stream->failure.code;
 }

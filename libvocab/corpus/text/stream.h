@@ -15,6 +15,9 @@ vocab_status vocab_text_stream_read(vocab_text_stream *stream, vocab_buf *out, v
 /* Puts text back, to be read next. */
 vocab_status vocab_text_stream_unread(vocab_text_stream *stream, vocab_str text, vocab_error *err);
 
+/* For a file whose stream is plain: goes on from that offset. */
+vocab_status vocab_text_stream_seek(vocab_text_stream *stream, uint64_t offset, vocab_error *err);
+
 bool vocab_text_stream_has_ended(const vocab_text_stream *stream);
 
 /* Whether its text is the very bytes that are stored. Known once some has been read. */
