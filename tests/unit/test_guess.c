@@ -17,6 +17,8 @@ typedef struct {
 static const recipe recipes[] = {
     {&vocab_format_csv, "text,n\n", "\"", {"a", "\n", "\"\"", ",", "b,1\n", "\"\",1\n", "\r\n", " c"}, "\",5\" x\n"},
     {&vocab_format_csv, "text,n\r", "\"", {"a", "\r", "\"\"", ",", "b,1\r", "\"\",1\r", "dd", " c"}, "\",1\r"},
+    /* On other text a wrong guess soon falls into step. Here each quote could open or close, so it never does. */
+    {&vocab_format_csv, "text\n", "\"\n", {"a", "\n", "b\n", "c\n", "d", "e\n", "ff", " g"}, "\n\"\n"},
     {&vocab_format_tsv_unquoted, "text\tn\n", "", {"a", "\"", "\"\"", ",", "b", "c", "dd", " "}, "\t1\n"},
     {&vocab_format_paragraphs, "", "a", {"a", "\nb", "\r\nc", " ", "\n d", "e", "ff", "\tg"}, "\n \r\n"},
     {&vocab_format_json,
