@@ -2,10 +2,11 @@
 #include "corpus/chunk.h"
 
 #include "corpus/arrow/batch.h"
+#include "corpus/crew.h"
 #include "corpus/scouts.h"
 
-enum { FEWEST_THREADS_TO_GUESS = 8 }; /* with fewer, reading a file twice costs more than it gains */
-enum { FEWEST_THREADS_TO_SCOUT = 4, AHEAD_BYTES_A_THREAD = 32 << 20, MOST_THREADS_TO_SCOUT = 2 * VOCAB_MOST_SCOUTS };
+enum { FEWEST_THREADS_TO_GUESS = 8 }; /* guessing reads a file twice, and one cutter can feed a few threads */
+enum { FEWEST_THREADS_TO_SCOUT = 4, AHEAD_BYTES_A_THREAD = 32 << 20, MOST_THREADS_TO_SCOUT = 2 * VOCAB_MOST_IN_CREW };
 
 void vocab_chunk_free(vocab_chunk *chunk) {
     vocab_arrow_batch_drop(chunk->batch);

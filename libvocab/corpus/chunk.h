@@ -6,7 +6,7 @@
 #include "base/part.h"
 #include "corpus/inputs.h"
 
-enum { VOCAB_CHUNK_BYTES = 1 << 20, VOCAB_MOST_SCOUTS = 32 };
+enum { VOCAB_CHUNK_BYTES = 1 << 20 };
 
 /* How a table is written as text. */
 typedef struct {

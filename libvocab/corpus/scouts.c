@@ -2,10 +2,8 @@
  * being taken, so that the run never waits for room. */
 #include "corpus/scouts.h"
 
-#include <errno.h>
-#include <pthread.h>
-
 #include "base/doubt.h"
+#include "corpus/crew.h"
 
 enum { QUEUES_A_SCOUT = 4, FEWEST_WAITING = 2 };
 
@@ -24,15 +22,13 @@ struct vocab_scouts {
     vocab_input_list list;
     const vocab_column_names *columns;
     uint64_t most_bytes;
-    size_t n_wanted, n_threads;
-    pthread_t threads[VOCAB_MOST_SCOUTS];
-    atomic_bool must_end;
+    size_t n_wanted;
 
-    pthread_mutex_t lock; /* guards the rest */
-    pthread_cond_t has_room, has_chunk;
+    vocab_crew crew; /* whose lock guards the rest */
+    pthread_cond_t has_chunk;
     size_t n_begun, n_taken; /* of the inputs */
     uint64_t n_bytes_held;
-    queue queues[VOCAB_MOST_SCOUTS * QUEUES_A_SCOUT];
+    queue queues[VOCAB_MOST_IN_CREW * QUEUES_A_SCOUT];
 };
 
 static queue *queue_of(vocab_scouts *s, size_t number) {
@@ -47,14 +43,14 @@ static uint64_t weigh(const vocab_chunk *chunk) {
 /* ---- A scout. These are entered and left with the lock held. ---- */
 
 static bool goes_on(void *scouts) {
-    return !((vocab_scouts *)scouts)->must_end;
+    return !((vocab_scouts *)scouts)->crew.must_end;
 }
 
 static bool wait_for_room(vocab_scouts *s, size_t number) {
-    while (!s->must_end && s->n_bytes_held >= s->most_bytes &&
+    while (!s->crew.must_end && s->n_bytes_held >= s->most_bytes &&
            (number != s->n_taken || queue_of(s, number)->n_waiting >= FEWEST_WAITING))
-        pthread_cond_wait(&s->has_room, &s->lock);
-    return !s->must_end;
+        pthread_cond_wait(&s->crew.has_room, &s->crew.lock);
+    return !s->crew.must_end;
 }
 
 static void append(vocab_scouts *s, queue *q, entry *added) {
@@ -73,11 +69,11 @@ static void free_entry(entry *e) {
 static bool cut_one(vocab_scouts *s, vocab_cutter *cutter, queue *q) {
     vocab_error err;
     bool found;
-    pthread_mutex_unlock(&s->lock);
+    pthread_mutex_unlock(&s->crew.lock);
     entry *cut = calloc(1, sizeof *cut);
     vocab_status rc = cut ? vocab_cutter_next(cutter, &cut->chunk, &found, &err) : vocab_fail_memory(&err);
     rc = vocab_doubt_settle(rc, &err);
-    pthread_mutex_lock(&s->lock);
+    pthread_mutex_lock(&s->crew.lock);
     pthread_cond_signal(&s->has_chunk);
     if (rc || !cut) {
         q->failure = err;
@@ -97,14 +93,14 @@ static void cut_input(vocab_scouts *s, size_t number) {
 
 static void *scout(void *scouts) {
     vocab_scouts *s = scouts;
-    pthread_mutex_lock(&s->lock);
-    while (!s->must_end && s->n_begun < s->list.n) {
+    pthread_mutex_lock(&s->crew.lock);
+    while (!s->crew.must_end && s->n_begun < s->list.n) {
         if (s->n_begun < s->n_taken + QUEUES_A_SCOUT * s->n_wanted)
             cut_input(s, s->n_begun++);
         else
-            pthread_cond_wait(&s->has_room, &s->lock);
+            pthread_cond_wait(&s->crew.has_room, &s->crew.lock);
     }
-    pthread_mutex_unlock(&s->lock);
+    pthread_mutex_unlock(&s->crew.lock);
     return NULL;
 }
 
@@ -120,11 +116,8 @@ vocab_status vocab_scouts_start(const vocab_cutter *cutter, vocab_input_list *li
     s->list = *list;
     s->columns = cutter->columns;
     s->most_bytes = cutter->n_bytes_ahead;
-    s->n_wanted = VOCAB_MIN(cutter->n_scouts, VOCAB_MIN(list->n, (size_t)VOCAB_MOST_SCOUTS));
-    for (; s->n_threads < s->n_wanted; s->n_threads++)
-        if ((errno = pthread_create(&s->threads[s->n_threads], NULL, scout, s)))
-            return vocab_fail_os(err, "cannot start a thread; lower --threads");
-    return VOCAB_OK;
+    s->n_wanted = VOCAB_MIN(cutter->n_scouts, VOCAB_MIN(list->n, (size_t)VOCAB_MOST_IN_CREW));
+    return vocab_crew_start(&s->crew, s->n_wanted, scout, s, err);
 }
 
 bool vocab_scouts_are_at(const vocab_scouts *s, const vocab_input *input) {
@@ -138,17 +131,18 @@ static entry *take_first(vocab_scouts *s, queue *q) {
     s->n_bytes_held -= weigh(&taken->chunk);
     s->n_taken += taken->chunk.is_last;
     /* Not for each chunk that leaves full queues, which would wake every scout each time. */
-    if (q->n_waiting < FEWEST_WAITING || s->n_bytes_held < s->most_bytes / 8 * 7) pthread_cond_broadcast(&s->has_room);
+    if (q->n_waiting < FEWEST_WAITING || s->n_bytes_held < s->most_bytes / 8 * 7)
+        pthread_cond_broadcast(&s->crew.has_room);
     return taken;
 }
 
 vocab_status vocab_scouts_take(vocab_scouts *s, vocab_chunk *chunk, vocab_error *err) {
-    pthread_mutex_lock(&s->lock);
+    pthread_mutex_lock(&s->crew.lock);
     queue *q = queue_of(s, s->n_taken);
-    while (!q->first && !q->failure.code) pthread_cond_wait(&s->has_chunk, &s->lock);
+    while (!q->first && !q->failure.code) pthread_cond_wait(&s->has_chunk, &s->crew.lock);
     entry *taken = q->first ? take_first(s, q) : NULL;
     if (!taken) *err = q->failure;
-    pthread_mutex_unlock(&s->lock);
+    pthread_mutex_unlock(&s->crew.lock);
     if (!taken) return err->code;
     vocab_chunk_free(chunk);
     *chunk = taken->chunk;
@@ -158,11 +152,7 @@ vocab_status vocab_scouts_take(vocab_scouts *s, vocab_chunk *chunk, vocab_error 
 
 void vocab_scouts_free(vocab_scouts *s) {
     if (!s) return;
-    pthread_mutex_lock(&s->lock);
-    s->must_end = true;
-    pthread_cond_broadcast(&s->has_room);
-    pthread_mutex_unlock(&s->lock);
-    for (size_t i = 0; i < s->n_threads; i++) pthread_join(s->threads[i], NULL);
+    vocab_crew_end(&s->crew);
     for (queue *q = s->queues; q < s->queues + VOCAB_COUNT(s->queues); q++)
         while (q->first) free_entry(take_first(s, q));
     free(s->list.at);

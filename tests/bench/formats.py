@@ -38,6 +38,10 @@ def time_command(*command: object) -> Timing:
     return Timing(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
+def printed_lines(*command: object) -> list[str]:
+    return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True).stdout.splitlines()
+
+
 def write_json_array(jsonl: Path, path: Path) -> None:
     with jsonl.open("rb") as lines, path.open("wb") as array:
         array.write(b"[" + next(lines))
@@ -101,13 +105,11 @@ def compare(arguments: argparse.Namespace, folder: Path) -> None:
     )
 
     for name in inputs:
-        clocked = [arguments.clocked_program, *map(str, commands[name][1:])]
-        print(f"{name}: {subprocess.run(clocked, capture_output=True, text=True, check=True).stdout.splitlines()[-1]}")
+        print(f"{name}: {printed_lines(arguments.clocked_program, *commands[name][1:])[-1]}")
 
     for file, n_threads in itertools.product(["a.csv", "a.json"], [2, 8]):
         clocked = [arguments.clocked_program, "compile", folder / file, *model, *output, "--threads", n_threads]
-        lines = subprocess.run(list(map(str, clocked)), capture_output=True, text=True, check=True).stdout.splitlines()
-        print(f"{file}, {n_threads} threads: {lines[-3]}")
+        print(f"{file}, {n_threads} threads: {printed_lines(*clocked)[-3]}")
 
     ids = [folder / "ids.bin", "--dtype", "uint16"]
     time_command(program, "export", folder / "out", "--format", "bin", "-o", *ids)

@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "corpus/chunk.h"
 #include "tests/unit/unit.h"
 
