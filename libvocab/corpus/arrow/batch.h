@@ -4,11 +4,10 @@
 #include "corpus/arrow/abi.h"
 #include "corpus/reader.h"
 
-/* Chunks take and drop it only as they are cut, one thread at a time. */
 struct vocab_arrow_batch {
     struct ArrowSchema schema;
     struct ArrowArray array;
-    size_t n_holders;
+    atomic_size_t n_holders; /* a scout may cut one chunk of it while the run drops another */
 };
 
 /* Frees it with the last holder. Accepts NULL. */
