@@ -54,6 +54,13 @@ static inline vocab_str vocab_str_take_line(vocab_str *rest) {
     return line;
 }
 
+/* With their endings. */
+static inline vocab_str vocab_first_lines(vocab_str text, uint64_t n_lines) {
+    vocab_str rest = text;
+    while (n_lines--) vocab_str_take_line(&rest);
+    return vocab_str_slice(text, 0, text.n - rest.n);
+}
+
 static inline vocab_str vocab_str_without_cr(vocab_str line) {
     return (vocab_str){line.at, line.n - (line.n && line.at[line.n - 1] == '\r')};
 }

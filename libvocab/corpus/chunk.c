@@ -10,6 +10,7 @@ enum { FEWEST_THREADS_TO_SCOUT = 4, AHEAD_BYTES_A_THREAD = 32 << 20, MOST_THREAD
 
 void vocab_chunk_free(vocab_chunk *chunk) {
     vocab_arrow_batch_drop(chunk->batch);
+    vocab_text_piece_drop(chunk->span.piece);
     free(chunk->names.at);
     free(chunk->storage.at);
     free(chunk->lengths.at);
@@ -18,6 +19,7 @@ void vocab_chunk_free(vocab_chunk *chunk) {
 
 static void reuse(vocab_chunk *chunk) {
     vocab_arrow_batch_drop(chunk->batch);
+    vocab_text_piece_drop(chunk->span.piece);
     *chunk = (vocab_chunk){.names = chunk->names, .storage = chunk->storage, .lengths = chunk->lengths};
     VOCAB_REUSE(&chunk->names);
     VOCAB_REUSE(&chunk->storage);

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/part.h"
-#include "corpus/inputs.h"
+#include "corpus/text/view.h"
 
 enum { VOCAB_CHUNK_BYTES = 1 << 20 };
 
@@ -35,8 +35,7 @@ struct vocab_chunk {
 
     union {
         struct {
-            uint64_t offset; /* of its mebibyte; or, if it was guessed, of its records */
-            bool was_guessed;
+            uint64_t offset;          /* of its mebibyte */
             vocab_str records;        /* after loading; followed by NUL and padding */
             uint64_t n_lines_skipped; /* before them: a header, or what came before a halt */
             vocab_dialect dialect;
@@ -49,6 +48,7 @@ struct vocab_chunk {
             int64_t first, n;
         } rows;
     };
+    vocab_text_span span;     /* of text, if its records were guessed */
     vocab_u32s lengths;       /* of the records of a token file */
     vocab_arrow_batch *batch; /* that has the rows; shared with other chunks */
 };

@@ -1,4 +1,4 @@
-/* What scouts and guessers share. */
+/* What scouts and forecasts share. */
 #include "corpus/crew.h"
 
 #include <errno.h>

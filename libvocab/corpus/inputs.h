@@ -2,6 +2,7 @@
 #pragma once
 
 #include "corpus/format.h"
+#include "corpus/text/decoder.h"
 
 struct vocab_input {
     char *path;                    /* "-" is standard input */
@@ -15,6 +16,7 @@ struct vocab_input {
     bool is_missing;                   /* though another file names it */
     bool continues_split;
     bool is_plain_utf8;               /* stored as it is read, so threads can start anywhere in it */
+    vocab_code_units units;           /* of a large file in another encoding, if threads can start at its seams */
     bool is_worth_guessing;           /* where its chunks start: see text/guess.h */
     struct vocab_text_stream *stream; /* while it is being read from start to end */
 };

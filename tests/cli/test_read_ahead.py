@@ -88,10 +88,15 @@ def test_more_than_the_queues_hold_comes_through():
     assert run("check", *names, *MODEL, "--threads", 4, "--json").report["records"] == 3200
 
 
-@pytest.mark.parametrize("suffix", ["csv", "json"])
-def test_one_large_file_is_cut_as_by_one_thread(suffix):
-    rows = [row | {"unread": 'a "line",\n{of} text\\' * 300} for row in reviews() * 20]
-    name = write(f"large.{suffix}", as_csv(rows) if suffix == "csv" else json.dumps(rows, indent=1).encode())
+@pytest.mark.parametrize(
+    ("suffix", "encoding", "n_repeats"),
+    [("csv", None, 20), ("json", None, 20), ("csv", "utf-16", 10), ("jsonl", "gb18030", 20)],
+)
+def test_one_large_file_is_cut_as_by_one_thread(suffix, encoding, n_repeats):
+    rows = [row | {"unread": 'a "line",\n{of} téxt\\' * 300} for row in reviews() * n_repeats]
+    rows[1000] = rows[1000] | {"unread": rows[1000]["unread"] * 900}
+    text = json.dumps(rows, indent=1) if suffix == "json" else FORMATS[suffix](rows).decode()
+    name, flags = write(f"large.{suffix}", text.encode(encoding or "utf-8")), ("--encoding", encoding) * bool(encoding)
     assert os.path.getsize(name) > 2**25
-    one, *many = outcomes("compile", name, *LABELLED, "--drop-bad", "-o", "out", "--force")
+    one, *many = outcomes("compile", name, *LABELLED, *flags, "--drop-bad", "-o", "out", "--force")
     assert many == [one, one] and json.loads(one[0])["records"] == len(rows)

@@ -20,6 +20,9 @@ COMMANDS = {
     "streams left unread": f"check a.csv.gz a.csv.gz a.csv.gz {MODELLED} --label label --head-size 2 --fail-fast",
     "a large table": f"compile large.csv {LABELLED} -o w",
     "a large table left unread": f"check large.csv {MODELLED} --label label --head-size 2 --fail-fast",
+    "a large table to decode": f"compile large.csv {LABELLED} --encoding latin1 -o w",
+    "large files in step": "compile large.csv --plan large.json --encoding latin1 --drop-bad -o w",
+    "large files left unread": "check large.csv --plan large.json --fail-fast",
     "repairs": f"compile data {MODELLED} --label label --head-size 2 --drop-bad --max-length 30 --truncate -o w",
     "a refusal": f"check data {LABELLED} --embedding-size 300 --bad-records w/bad.jsonl",
     "failing fast": f"check data {LABELLED} --embedding-size 300 --fail-fast",
@@ -45,6 +48,8 @@ def folder(tmp_path_factory):
         write("lines.txt", rows)
         field = {"file": "lines.txt", "encode": "words", "vocab": ["the", "lamp"], "unknown": 0, "size": 2}
         write("plan.json", json.dumps({"fields": {"source": field, "target": field}}))
+        fields = {"text": field | {"file": write("large.txt", rows * 9)}, "label": {"encode": "classes", "size": 2}}
+        write("large.json", json.dumps({"fields": fields}))
         token_files.write_megatron([range(i, i + 1000) for i in range(1000)], "int32")
         run("compile", "data", *LABELLED.split(), "--shard-size", "40K", "-o", "compiled")
         return Path.cwd()

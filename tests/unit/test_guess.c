@@ -1,17 +1,7 @@
 /* A cutter that guesses gives the chunks of one that reads in order, on text that is made to mislead it. */
-#include <stdio.h>
-#include <unistd.h>
+#include "tests/unit/cutters.h"
 
-#include "corpus/chunk.h"
-#include "tests/unit/unit.h"
-
-enum { N_PIECES = 8, N_SEEDS = 4, FILE_BYTES = 5 * VOCAB_CHUNK_BYTES + 1000 };
-
-/* A record is `opening`, some pieces, and `closing`. */
-typedef struct {
-    const vocab_corpus_format *format;
-    const char *header, *opening, *pieces[N_PIECES], *closing;
-} recipe;
+enum { N_SEEDS = 4 };
 
 static const recipe recipes[] = {
     {&vocab_format_csv, "text,n\n", "\"", {"a", "\n", "\"\"", ",", "b,1\n", "\"\",1\n", "\r\n", " c"}, "\",5\" x\n"},
@@ -27,73 +17,14 @@ static const recipe recipes[] = {
      "\"}"},
 };
 
-static void add_record(vocab_buf *text, const recipe *r, size_t n_pieces, uint64_t *seed) {
-    vocab_buf_add_text(text, r->opening);
-    while (n_pieces--) vocab_buf_add_text(text, r->pieces[random_below(seed, N_PIECES)]);
-    vocab_buf_add_text(text, r->closing);
+static size_t count_guessed(const recipe *r, vocab_buf *text, size_t n_guessers) {
+    comparison found = compare_cutters(r, text, NULL, n_guessers);
+    assert_false(found.has_halted);
+    return found.n_guessed;
 }
 
-static bool never_stops(void *context) {
-    return !context;
-}
-
-typedef struct {
-    vocab_inputs inputs;
-    vocab_cutter cutter;
-    vocab_chunk chunk;
-} walk;
-
-static void start_walk(walk *w, char *path, const vocab_reading *reading, size_t n_guessers) {
-    vocab_error err;
-    *w = (walk){.cutter = {&w->inputs, &reading->sought, never_stops, .n_guessers = n_guessers}};
-    assert_int_equal(vocab_inputs_list(&w->inputs, &(vocab_strings){.at = &path, .n = 1}, reading, &err), VOCAB_OK);
-    w->inputs.at->is_worth_guessing = true;
-}
-
-static bool step(walk *w) {
-    vocab_error err;
-    bool found;
-    assert_int_equal(vocab_cutter_next(&w->cutter, &w->chunk, &found, &err), VOCAB_OK);
-    if (found) assert_int_equal(vocab_chunk_load(&w->chunk, &err), VOCAB_OK);
-    return found;
-}
-
-static void end_walk(walk *w) {
-    vocab_cutter_free(&w->cutter);
-    vocab_chunk_free(&w->chunk);
-    vocab_inputs_free(&w->inputs);
-}
-
-static void assert_same_chunk(const vocab_chunk *a, const vocab_chunk *b) {
-    assert_int_equal(a->halt.code, VOCAB_OK);
-    assert_true(vocab_str_equal(a->text.records, b->text.records));
-    assert_true(vocab_str_equal(vocab_buf_str(&a->names), vocab_buf_str(&b->names)));
-    assert_memory_equal(&a->text.dialect, &b->text.dialect, sizeof a->text.dialect);
-    assert_int_equal(a->n_bytes, b->n_bytes);
-    assert_int_equal(a->is_last, b->is_last);
-}
-
-/* Gives the number of chunks that were guessed. */
-static size_t compare_cutters(const recipe *r, vocab_buf *text, size_t n_guessers) {
-    char path[] = P_tmpdir "/vocabc-guess-XXXXXX";
-    int fd = mkstemp(path);
-    assert_int_equal(write(fd, text->at, text->n), text->n);
-    close(fd);
-    VOCAB_RELEASE(text);
-    vocab_reading reading = {.format = r->format, .sought = {.names = {"text"}, .n = 1}};
-    walk plain, guessing;
-    size_t n_guessed = 0;
-    start_walk(&plain, path, &reading, 0);
-    start_walk(&guessing, path, &reading, n_guessers);
-    for (; step(&plain); n_guessed += guessing.chunk.text.was_guessed) {
-        assert_true(step(&guessing));
-        assert_same_chunk(&plain.chunk, &guessing.chunk);
-    }
-    assert_false(step(&guessing));
-    end_walk(&plain);
-    end_walk(&guessing);
-    unlink(path);
-    return n_guessed;
+static void add_records(vocab_buf *text, const recipe *r, size_t end, uint64_t *seed) {
+    while (text->n < end) add_record(text, r, 50, seed);
 }
 
 static void all_but_the_first_and_last_chunk_are_guessed(void **state) {
@@ -103,7 +34,7 @@ static void all_but_the_first_and_last_chunk_are_guessed(void **state) {
             vocab_buf text = {0};
             vocab_buf_add_text(&text, r->header);
             while (text.n < FILE_BYTES) add_record(&text, r, random_below(&seed, 2 << 2 * i), &seed);
-            assert_int_equal(compare_cutters(r, &text, 1 + i), 4);
+            assert_int_equal(count_guessed(r, &text, 1 + i), 4);
         }
     }
 }
@@ -120,21 +51,30 @@ static void a_record_may_start_at_any_byte_near_a_mebibyte(void **state) {
                 while (text.n + strlen(r->closing) < edge + shift - 2) VOCAB_PUSH(&text, 'a');
                 vocab_buf_add_text(&text, r->closing);
             }
-            assert_int_equal(compare_cutters(r, &text, 2), 1);
+            add_records(&text, r, text.n + 1000, &seed);
+            assert_int_equal(count_guessed(r, &text, 2), 2);
         }
     }
 }
 
-static void guessing_goes_on_after_a_record_that_is_too_long_for_it(void **state) {
+/* The long one starts in the second mebibyte, and three whole chunks lie between it and the last. */
+static size_t count_guessed_around(const recipe *r, size_t n_bytes) {
+    vocab_buf text = {0};
+    uint64_t seed = 1;
+    vocab_buf_add_text(&text, r->header);
+    add_records(&text, r, VOCAB_CHUNK_BYTES + 1000, &seed);
+    vocab_buf_add_text(&text, r->opening);
+    while (text.n < n_bytes) vocab_buf_add_text(&text, r->pieces[random_below(&seed, N_PIECES)]);
+    vocab_buf_add_text(&text, r->closing);
+    add_records(&text, r, n_bytes + 3 * (size_t)VOCAB_CHUNK_BYTES + 1000, &seed);
+    return count_guessed(r, &text, 1);
+}
+
+static void long_records_are_guessed_unless_they_pass_the_memory(void **state) {
     (void)state;
     for (const recipe *r = recipes; r < recipes + VOCAB_COUNT(recipes); r++) {
-        vocab_buf text = {0};
-        uint64_t seed = 1;
-        vocab_buf_add_text(&text, r->header);
-        while (text.n < VOCAB_CHUNK_BYTES + 1000) add_record(&text, r, 50, &seed);
-        add_record(&text, r, 5 * (size_t)VOCAB_CHUNK_BYTES, &seed);
-        for (size_t end = text.n + 3 * (size_t)VOCAB_CHUNK_BYTES; text.n < end;) add_record(&text, r, 50, &seed);
-        assert_in_range(compare_cutters(r, &text, 1), 2, 3);
+        assert_int_equal(count_guessed_around(r, AHEAD_BYTES / 2), 4);
+        assert_int_equal(count_guessed_around(r, AHEAD_BYTES + 2 * VOCAB_CHUNK_BYTES), 3);
     }
 }
 
@@ -148,7 +88,7 @@ static void broken_text_is_cut_alike(void **state) {
             while (text.n < FILE_BYTES) add_record(&text, r, random_below(&seed, 100), &seed);
             for (size_t n = 2 << 3 * i; n--;)
                 text.at[1000 + random_below(&seed, text.n - 1000)] = strays[random_below(&seed, sizeof strays)];
-            compare_cutters(r, &text, 3);
+            count_guessed(r, &text, 3);
         }
     }
 }
@@ -157,7 +97,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(all_but_the_first_and_last_chunk_are_guessed),
         cmocka_unit_test(a_record_may_start_at_any_byte_near_a_mebibyte),
-        cmocka_unit_test(guessing_goes_on_after_a_record_that_is_too_long_for_it),
+        cmocka_unit_test(long_records_are_guessed_unless_they_pass_the_memory),
         cmocka_unit_test(broken_text_is_cut_alike),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

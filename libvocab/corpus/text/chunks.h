@@ -1,19 +1,22 @@
 /* The ways to cut text. Chunk k holds the records that start in the text's k-th mebibyte, so all give the same. */
 #pragma once
 
-#include "corpus/text/guessers.h"
+#include "corpus/text/guess.h"
 #include "corpus/text/syntax.h"
 
 /* Where a cutter stands in a file of text. */
 typedef struct {
     uint64_t offset, n_stored_bytes;
+    double stored_share; /* of a byte of text, in the first chunk */
     vocab_dialect dialect;
     vocab_buf names;
+
+    vocab_text_view view; /* for the guessers */
     vocab_guessers *guessers;
+    bool is_past_stream; /* which is left behind while guesses prove right */
 } vocab_text_place;
 
-/* For a plain file, which threads can read side by side. Loads the lines of the mebibyte at chunk->text.offset, or the
- * records that were guessed to start there. */
+/* For a plain file, which threads can read side by side. Loads the lines of the mebibyte at chunk->text.offset. */
 vocab_status vocab_load_from_file(vocab_chunk *chunk, vocab_error *err);
 
 /* For all else, which must be read in order: cuts the next chunk of input->stream, and loads it unless it was guessed.

@@ -40,6 +40,15 @@ vocab_status vocab_judge_head(vocab_input *input, vocab_str head, vocab_error *e
     return VOCAB_OK;
 }
 
+static bool is_read_in_parallel(const vocab_input *input) {
+    return input->is_plain_utf8 && !input->format->syntax->find_end;
+}
+
+static bool is_worth_guessing(const vocab_input *input) {
+    return vocab_can_view(input) && !is_read_in_parallel(input) && input->format->syntax->guess_starts &&
+           input->n_bytes >= FEWEST_BYTES_TO_GUESS;
+}
+
 /* Damage and a wrong encoding are findings, which the run meets in their turn. */
 static vocab_status inspect(vocab_input *input, vocab_error *err) {
     if (input->is_pipe) return VOCAB_OK;
@@ -49,19 +58,14 @@ static vocab_status inspect(vocab_input *input, vocab_error *err) {
     while (!rc && head.n < VOCAB_HEAD_BYTES && !vocab_text_stream_has_ended(stream))
         rc = vocab_text_stream_read(stream, &head, err);
     if (!rc) rc = vocab_judge_head(input, vocab_buf_str(&head), err);
-    input->is_plain_utf8 = !rc && vocab_text_stream_is_plain(stream);
-    input->is_worth_guessing =
-        input->is_plain_utf8 && input->format->syntax->guess_starts && input->n_bytes >= FEWEST_BYTES_TO_GUESS;
+    if (!rc) rc = vocab_view_inspect(input, stream, err);
+    input->is_worth_guessing = !rc && is_worth_guessing(input);
     vocab_text_stream_free(stream);
     free(head.at);
     return rc == VOCAB_ERR_DAMAGED || rc == VOCAB_ERR_FORMAT ? VOCAB_OK : rc;
 }
 
 /* ---- Chunks ---- */
-
-static bool is_read_in_parallel(const vocab_input *input) {
-    return input->is_plain_utf8 && !input->format->syntax->find_end;
-}
 
 static vocab_status cut(vocab_cutter *cutter, vocab_input *input, vocab_chunk *chunk, vocab_error *err) {
     if (!cutter->state && !(cutter->state = calloc(1, sizeof(vocab_text_place)))) return vocab_fail_memory(err);
@@ -76,6 +80,7 @@ static vocab_status cut(vocab_cutter *cutter, vocab_input *input, vocab_chunk *c
 static void close_place(void *state) {
     vocab_text_place *place = state;
     vocab_guessers_free(place->guessers);
+    vocab_view_close(&place->view);
     free(place->names.at);
     free(place);
 }
@@ -88,9 +93,16 @@ static vocab_status check_endings(const vocab_chunk *chunk, vocab_error *err) {
                       vocab_input_name(chunk->input));
 }
 
+static vocab_status load_guessed(vocab_chunk *chunk, vocab_error *err) {
+    VOCAB_TRY(vocab_span_load(&chunk->span, chunk->input, &chunk->storage, err));
+    vocab_set_records(chunk, 0, chunk->storage.n);
+    return VOCAB_OK;
+}
+
 static vocab_status load(vocab_chunk *chunk, vocab_error *err) {
     const vocab_text_syntax *syntax = chunk->input->format->syntax;
-    if (is_read_in_parallel(chunk->input) || chunk->text.was_guessed) VOCAB_TRY(vocab_load_from_file(chunk, err));
+    if (is_read_in_parallel(chunk->input)) VOCAB_TRY(vocab_load_from_file(chunk, err));
+    if (chunk->span.n_bytes) VOCAB_TRY(load_guessed(chunk, err));
     if (syntax->only_column) vocab_buf_add(&chunk->names, syntax->only_column, strlen(syntax->only_column) + 1);
     if (chunk->names.failed) return vocab_fail_memory(err);
     return syntax->only_column || !syntax->find_end ? check_endings(chunk, err) : VOCAB_OK;

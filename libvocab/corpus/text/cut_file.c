@@ -53,16 +53,10 @@ static vocab_status load_lines(int fd, vocab_chunk *chunk, vocab_error *err) {
     return check_unchanged(fd, input, err);
 }
 
-static vocab_status load_guessed(int fd, vocab_chunk *chunk, vocab_error *err) {
-    VOCAB_TRY(vocab_file_read_at(fd, chunk->input->path, chunk->text.offset, chunk->n_bytes, &chunk->storage, err));
-    vocab_set_records(chunk, 0, chunk->storage.n);
-    return check_unchanged(fd, chunk->input, err);
-}
-
 vocab_status vocab_load_from_file(vocab_chunk *chunk, vocab_error *err) {
     int fd = open(chunk->input->path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) return vocab_fail_os(err, "cannot open %s", chunk->input->path);
-    vocab_status rc = (chunk->text.was_guessed ? load_guessed : load_lines)(fd, chunk, err);
+    vocab_status rc = load_lines(fd, chunk, err);
     vocab_file_drop(&fd);
     return rc;
 }

@@ -40,11 +40,8 @@ static vocab_status read_preamble(vocab_input *input, vocab_chunk *chunk, size_t
 }
 
 static bool find_end(const vocab_chunk *chunk, vocab_record_scan *scan) {
-    const vocab_text_syntax *syntax = chunk->input->format->syntax;
-    if (syntax->find_end) return syntax->find_end(scan, vocab_buf_str(&chunk->storage), chunk->text.dialect);
-    size_t end = vocab_past_line_end(&chunk->storage, scan->at);
-    scan->at = end ? end : chunk->storage.n;
-    return end;
+    return vocab_find_record_end(chunk->input->format->syntax, scan, vocab_buf_str(&chunk->storage),
+                                 chunk->text.dialect);
 }
 
 /* Reads on to the end of the record that holds byte `last`, and sets *end past it. */
@@ -87,17 +84,30 @@ static vocab_status cut(const intake *in, vocab_text_place *place, vocab_input *
     return VOCAB_OK;
 }
 
-/* Takes the stream past the chunk without reading it, if its start was guessed. */
+/* Gives the chunk a span, if its start was guessed; or else brings the stream up to it. */
 static vocab_status skip_if_guessed(const intake *in, vocab_text_place *place, vocab_error *err) {
-    vocab_chunk *chunk = in->chunk;
-    if (!place->guessers)
-        VOCAB_TRY(vocab_guessers_start(chunk->input, place->dialect, in->cutter->n_guessers, &place->guessers, err));
+    if (!place->guessers) {
+        VOCAB_TRY(vocab_view_open(&place->view, in->chunk->input, err));
+        VOCAB_TRY(vocab_guessers_start(in->cutter, &place->view, place->dialect, &place->guessers, err));
+    }
+    vocab_view_move(&place->view, place->offset);
     uint64_t end = vocab_guessers_find_end(place->guessers, place->offset);
-    if (!end) return VOCAB_OK;
-    chunk->text.was_guessed = true;
-    chunk->text.offset = place->offset;
+    bool was_past_stream = place->is_past_stream;
+    if (!(place->is_past_stream = end)) return was_past_stream ? vocab_view_hand_over(&place->view, err) : VOCAB_OK;
+    in->chunk->span = vocab_view_span(&place->view, place->offset, end);
     place->offset = end;
-    return vocab_text_stream_seek(in->stream, end, err);
+    return VOCAB_OK;
+}
+
+/* Parts are divided by this, so it may not depend on whether chunks are guessed. A decoded file that could be is taken
+ * to go on as its first chunk does. */
+static uint64_t measure_progress(vocab_text_place *place, const vocab_input *input, const vocab_chunk *chunk) {
+    if (input->is_plain_utf8) return place->offset;
+    uint64_t n_bytes = vocab_text_stream_progress(input->stream);
+    if (!input->is_worth_guessing) return n_bytes;
+    if (chunk->is_first) place->stored_share = (double)n_bytes / (double)VOCAB_MAX(place->offset, 1);
+    return chunk->is_last ? input->n_bytes
+                          : VOCAB_MIN((uint64_t)(place->stored_share * (double)place->offset), input->n_bytes);
 }
 
 vocab_status vocab_cut_stream(const vocab_cutter *cutter, vocab_text_place *place, vocab_input *input,
@@ -108,8 +118,7 @@ vocab_status vocab_cut_stream(const vocab_cutter *cutter, vocab_text_place *plac
     vocab_buf_add_str(&chunk->names, vocab_buf_str(&place->names));
     if (place->offset >= VOCAB_CHUNK_BYTES && vocab_cutter_guesses(cutter, input))
         VOCAB_TRY(skip_if_guessed(&in, place, err));
-    vocab_status rc = chunk->text.was_guessed ? VOCAB_OK : cut(&in, place, input, err);
-    uint64_t progress = input->is_plain_utf8 ? place->offset : vocab_text_stream_progress(input->stream);
-    place->n_stored_bytes += chunk->n_bytes = progress - place->n_stored_bytes;
+    vocab_status rc = place->is_past_stream ? VOCAB_OK : cut(&in, place, input, err);
+    place->n_stored_bytes += chunk->n_bytes = measure_progress(place, input, chunk) - place->n_stored_bytes;
     return rc;
 }

@@ -1,22 +1,18 @@
-/* Where a chunk ends follows from where it starts, which only the chunk before can tell. So a thread guesses the start,
- * and works out the end that would follow. A guess counts only if its start proves right: a wrong one costs time, and
- * changes nothing. */
+/* Where a chunk ends follows from where it starts, which only the chunk before can tell. So threads guess the starts of
+ * the coming mebibytes, and work out the ends that would follow. A guess counts only if its start proves right: a wrong
+ * one costs time, and changes nothing. */
 #pragma once
 
-#include "corpus/text/syntax.h"
+#include "corpus/chunk.h"
 
-/* Offsets in the file. Zeroed, it is no guess. */
-typedef struct {
-    uint64_t starts[VOCAB_MOST_GUESSES], ends[VOCAB_MOST_GUESSES];
-} vocab_guess;
+typedef struct vocab_guessers vocab_guessers;
 
-/* For a mebibyte of a plain file, other than its first. `bytes` is scratch. What cannot be read gives no guess, and is
- * left for the cutter to meet and report. So are the file's last chunk, and records of several mebibytes. */
-vocab_guess vocab_guess_chunk(const vocab_input *input, vocab_dialect dialect, uint64_t mebibyte, vocab_buf *bytes);
+/* The view must outlive them. *out must be freed after a failure too. */
+vocab_status vocab_guessers_start(const vocab_cutter *cutter, const vocab_text_view *view, vocab_dialect dialect,
+                                  vocab_guessers **out, vocab_error *err);
 
-/* The end of the chunk that truly starts there; or 0, if that was not guessed. */
-static inline uint64_t vocab_guess_end(const vocab_guess *guess, uint64_t start) {
-    for (size_t i = 0; i < VOCAB_MOST_GUESSES; i++)
-        if (guess->starts[i] == start) return guess->ends[i];
-    return 0;
-}
+/* Waits for the end of the chunk that starts there. Gives 0 if that was not guessed, as the last chunk never is, nor
+ * one that cannot be read. Starts lie past the first mebibyte, and only grow. */
+uint64_t vocab_guessers_find_end(vocab_guessers *guessers, uint64_t start);
+
+void vocab_guessers_free(vocab_guessers *guessers);

@@ -34,6 +34,12 @@ static bool seems_in_string(vocab_str text) {
     return is_odd;
 }
 
+/* No string holds this, so a guess made inside a long one is not followed far. */
+static bool seems_to_open_object(vocab_str text) {
+    const char *at = text.at + strspn(text.at, " \t\r\n");
+    return *at == '{' && at[1 + strspn(at + 1, " \t\r\n")] == '"';
+}
+
 /* The commas between items are the shallowest. */
 static void guess_starts(const vocab_text_syntax *syntax, vocab_str text, vocab_dialect dialect, size_t *starts) {
     (void)syntax, (void)dialect;
@@ -41,6 +47,7 @@ static void guess_starts(const vocab_text_syntax *syntax, vocab_str text, vocab_
     while (scan.at < text.n && text.at[scan.at - 1] == '\\') scan.at++;
     scan.is_quoted = seems_in_string(vocab_str_from(text, scan.at));
     for (int64_t depth = INT64_MAX; find_comma(&scan, text, depth); depth = scan.depth - 1) starts[0] = scan.at;
+    if (starts[0] && !seems_to_open_object(vocab_str_from(text, starts[0] + 1))) starts[0] = 0;
 }
 
 static void read_item(vocab_record_reader *reader, vocab_record *out) {

@@ -3,28 +3,28 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <iconv.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "corpus/text/compression.h"
 
-enum { STEP_BYTES = 64 << 10, POLL_MS = 100, MAX_UTF8_GROWTH = 12 };
+enum { STEP_BYTES = 64 << 10, POLL_MS = 100 };
 
 struct vocab_text_stream {
-    const char *name, *encoding;
+    const vocab_input *input;
+    const char *name;
     int fd;
     bool file_has_ended, bytes_have_ended;
-    uint64_t n_bytes_read, n_bytes_listed;
+    uint64_t n_bytes_read;
 
     bool knows_compression;
     const vocab_compression *compression;
-    void *decoder;
+    void *unpacker;
     vocab_buf stored;
     vocab_decoding io; /* its input lies in `stored` */
 
-    iconv_t converter;
+    vocab_decoder decoder;
     vocab_buf encoded;
 
     vocab_buf unread;
@@ -36,17 +36,10 @@ static vocab_status start(vocab_text_stream *s, const vocab_input *input, vocab_
     s->fd = strcmp(input->path, "-") ? open(input->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
                                      : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     s->name = vocab_input_name(input);
-    s->n_bytes_listed = input->n_bytes;
+    s->input = input;
     if (s->fd < 0) return vocab_fail_os(err, "cannot open %s", s->name);
     const char *encoding = input->reading->encoding;
-    if (encoding && (intptr_t)(s->converter = iconv_open("UTF-8", encoding)) == -1) {
-        if (errno != EINVAL) return vocab_fail_os(err, "cannot convert from %s", encoding);
-        return vocab_fail(err, VOCAB_ERR_USAGE,
-                          "--encoding takes a name that `iconv -l` lists, such as cp1252, latin1 or utf-16; not \"%s\"",
-                          encoding);
-    }
-    s->encoding = encoding;
-    return VOCAB_OK;
+    return encoding ? vocab_decoder_open(&s->decoder, encoding, NULL, err) : VOCAB_OK;
 }
 
 vocab_status vocab_text_stream_open(const vocab_input *input, vocab_text_stream **out, vocab_error *err) {
@@ -60,8 +53,8 @@ vocab_status vocab_text_stream_open(const vocab_input *input, vocab_text_stream 
 void vocab_text_stream_free(vocab_text_stream *stream) {
     if (!stream) return;
     vocab_file_drop(&stream->fd);
-    if (stream->decoder) stream->compression->close(stream->decoder);
-    if (stream->encoding) iconv_close(stream->converter);
+    if (stream->unpacker) stream->compression->close(stream->unpacker);
+    vocab_decoder_close(&stream->decoder);
     free(stream->stored.at);
     free(stream->encoded.at);
     free(stream->unread.at);
@@ -80,7 +73,7 @@ static vocab_status read_stored(vocab_text_stream *s, vocab_buf *out, vocab_erro
     out->n += n_read;
     s->n_bytes_read += n_read;
     s->file_has_ended = !n_read;
-    return s->file_has_ended ? vocab_file_check_end(s->fd, s->name, s->n_bytes_listed, err) : VOCAB_OK;
+    return s->file_has_ended ? vocab_file_check_end(s->fd, s->name, s->input->n_bytes, err) : VOCAB_OK;
 }
 
 /* ---- Decompressing ---- */
@@ -93,7 +86,7 @@ static vocab_status find_compression(vocab_text_stream *s, vocab_buf *out, vocab
     s->io.in = vocab_buf_str(&s->stored);
     s->compression = vocab_compression_by_magic(s->io.in);
     if (!s->compression) s->compression = vocab_compression_by_suffix(s->name);
-    if (s->compression) return (s->decoder = s->compression->open()) ? VOCAB_OK : vocab_fail_memory(err);
+    if (s->compression) return (s->unpacker = s->compression->open()) ? VOCAB_OK : vocab_fail_memory(err);
     vocab_buf_add_str(out, s->io.in);
     return out->failed ? vocab_fail_memory(err) : VOCAB_OK;
 }
@@ -109,7 +102,7 @@ static vocab_status decompress(vocab_text_stream *s, vocab_buf *out, vocab_error
     io->is_last_input = s->file_has_ended;
     io->out = out->at + out->n;
     io->n_room = 2 * STEP_BYTES;
-    vocab_status rc = io->in.n || io->is_last_input ? s->compression->decode(s->decoder, io, err) : VOCAB_OK;
+    vocab_status rc = io->in.n || io->is_last_input ? s->compression->decode(s->unpacker, io, err) : VOCAB_OK;
     if (rc == VOCAB_ERR_LIMIT) vocab_error_prefix(err, s->name);
     if (rc) return rc;
     bool has_dried_up = io->is_last_input && !io->in.n && io->out == out->at + out->n;
@@ -131,17 +124,9 @@ static vocab_status read_bytes(vocab_text_stream *s, vocab_buf *out, vocab_error
 
 static vocab_status read_decoded(vocab_text_stream *s, vocab_buf *out, vocab_error *err) {
     VOCAB_TRY(read_bytes(s, &s->encoded, err));
-    if (!VOCAB_RESERVE(out, MAX_UTF8_GROWTH * (s->encoded.n + 1))) return vocab_fail_memory(err);
-    char *in = s->encoded.at, *end = out->at + out->n;
-    size_t n_room = out->capacity - out->n;
-    bool is_invalid = s->encoded.n && iconv(s->converter, &in, &s->encoded.n, &end, &n_room) == (size_t)-1 &&
-                      (errno != EINVAL || s->bytes_have_ended);
-    if (s->bytes_have_ended) iconv(s->converter, NULL, NULL, &end, &n_room); /* what it held back for an accent */
-    out->n = end - out->at;
-    if (is_invalid)
-        return vocab_fail(err, VOCAB_ERR_FORMAT, "byte 0x%02X is not %s text; the rest of the file was not read",
-                          (uint8_t)*in, s->encoding);
-    if (s->encoded.n) memmove(s->encoded.at, in, s->encoded.n);
+    vocab_str rest = vocab_buf_str(&s->encoded);
+    VOCAB_TRY(vocab_decode(&s->decoder, &rest, s->bytes_have_ended, out, err));
+    if ((s->encoded.n = rest.n)) memmove(s->encoded.at, rest.at, rest.n);
     return VOCAB_OK;
 }
 
@@ -153,8 +138,11 @@ vocab_status vocab_text_stream_read(vocab_text_stream *stream, vocab_buf *out, v
         VOCAB_REUSE(&stream->unread);
         return out->failed ? vocab_fail_memory(err) : VOCAB_OK;
     }
+    size_t n_before = out->n;
     if (!stream->failure.code && !stream->bytes_have_ended)
-        (stream->encoding ? read_decoded : read_bytes)(stream, out, &stream->failure);
+        (stream->decoder.encoding ? read_decoded : read_bytes)(stream, out, &stream->failure);
+    /* The text before a bad byte comes first, so that how much of it is used does not depend on where a read began. */
+    if (stream->failure.code == VOCAB_ERR_FORMAT && out->n > n_before) return VOCAB_OK;
     if (stream->failure.code) *err = stream->failure;
     return stream->failure.code;
 }
@@ -168,20 +156,35 @@ vocab_status vocab_text_stream_unread(vocab_text_stream *stream, vocab_str text,
     return VOCAB_OK;
 }
 
-vocab_status vocab_text_stream_seek(vocab_text_stream *stream, uint64_t offset, vocab_error *err) {
+static vocab_status skip(vocab_text_stream *s, size_t n_bytes, vocab_error *err) {
+    vocab_buf text = {0};
+    vocab_status rc = VOCAB_OK;
+    while (!rc && text.n < n_bytes && !s->bytes_have_ended) rc = vocab_text_stream_read(s, &text, err);
+    if (!rc && text.n < n_bytes) rc = vocab_fail(err, VOCAB_ERR_IO, "%s changed while it was being read", s->name);
+    if (!rc) rc = vocab_text_stream_unread(s, vocab_str_from(vocab_buf_str(&text), n_bytes), err);
+    free(text.at);
+    return rc;
+}
+
+vocab_status vocab_text_stream_seek(vocab_text_stream *stream, uint64_t offset, size_t n_skipped, vocab_error *err) {
+    const char *encoding = stream->decoder.encoding;
     if (lseek(stream->fd, (off_t)offset, SEEK_SET) < 0) return vocab_fail_os(err, "cannot read %s", stream->name);
-    stream->unread.n = 0;
+    stream->unread.n = stream->encoded.n = 0;
     stream->n_bytes_read = offset;
     stream->file_has_ended = stream->bytes_have_ended = false;
-    return VOCAB_OK;
+    stream->failure.code = VOCAB_OK;
+    if (!encoding) return VOCAB_OK;
+    vocab_decoder_close(&stream->decoder);
+    VOCAB_TRY(vocab_decoder_open(&stream->decoder, encoding, offset ? &stream->input->units : NULL, err));
+    return skip(stream, n_skipped, err);
 }
 
 bool vocab_text_stream_has_ended(const vocab_text_stream *stream) {
     return stream->bytes_have_ended && !stream->unread.n && !stream->failure.code;
 }
 
-bool vocab_text_stream_is_plain(const vocab_text_stream *stream) {
-    return !stream->compression && !stream->encoding;
+bool vocab_text_stream_is_compressed(const vocab_text_stream *stream) {
+    return stream->compression;
 }
 
 uint64_t vocab_text_stream_progress(const vocab_text_stream *stream) {

@@ -33,6 +33,15 @@ typedef struct vocab_text_syntax {
     const char *only_column; /* where a record is all text */
 } vocab_text_syntax;
 
+/* As find_end, for any syntax. */
+static inline bool vocab_find_record_end(const vocab_text_syntax *syntax, vocab_record_scan *scan, vocab_str text,
+                                         vocab_dialect dialect) {
+    if (syntax->find_end) return syntax->find_end(scan, text, dialect);
+    const char *end = memchr(text.at + scan->at, '\n', text.n - scan->at);
+    scan->at = end ? (size_t)(end + 1 - text.at) : text.n;
+    return end;
+}
+
 /* Takes the next record off *rest. */
 static inline vocab_str vocab_take_record(vocab_str *rest, const vocab_text_syntax *syntax, vocab_dialect dialect) {
     vocab_record_scan scan = {0};

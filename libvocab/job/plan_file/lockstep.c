@@ -1,4 +1,5 @@
-/* Lines can be paired only by counting, so this stage is serial; a corpus is parsed here, and again to be encoded. */
+/* Lines can be paired only by counting. Other threads have done that ahead, so this serial stage only compares counts.
+ */
 #include "job/plan_file/lockstep.h"
 
 #include <inttypes.h>
@@ -15,12 +16,14 @@ vocab_status vocab_lockstep_open(vocab_lockstep *step, vocab_corpus *corpus, con
     step->stopping = context->stopping;
     step->cutter = (vocab_cutter){
         .inputs = &corpus->inputs, .columns = &corpus->plan.columns, .keep_waiting = is_running, .context = step};
-    if (!(step->chunks = calloc(vocab_pipeline_slots(context->n_lanes) + 1, sizeof *step->chunks)))
-        return vocab_fail_memory(err);
-    step->n_chunks = vocab_pipeline_slots(context->n_lanes) + 1;
+    vocab_cutter_read_ahead(&step->cutter, context->n_lanes);
+    if (corpus->inputs.n)
+        VOCAB_TRY(
+            vocab_chunk_counter_start(&step->cutter, vocab_pipeline_slots(context->n_lanes), &step->counter, err));
     for (const vocab_planned_field *field = file->fields; field < file->fields + file->spec.n_fields; field++) {
         if (!*field->file.text) continue;
-        vocab_status rc = vocab_line_feed_open(&step->feeds[step->n_feeds++], field->file.text, &corpus->reading, err);
+        vocab_line_feed *feed = &step->feeds[step->n_feeds++];
+        vocab_status rc = vocab_line_feed_open(feed, field->file.text, &corpus->reading, step->cutter.n_scouts, err);
         VOCAB_TRY(vocab_spec_blame(field->spec, VOCAB_KEY_FILE, rc, err));
     }
     return VOCAB_OK;
@@ -28,9 +31,7 @@ vocab_status vocab_lockstep_open(vocab_lockstep *step, vocab_corpus *corpus, con
 
 void vocab_lockstep_free(vocab_lockstep *step) {
     for (size_t i = 0; i < step->n_feeds; i++) vocab_line_feed_free(&step->feeds[i]);
-    for (size_t i = 0; i < step->n_chunks; i++) vocab_chunk_free(&step->chunks[i]);
-    free(step->chunks);
-    vocab_records_free(&step->scout);
+    vocab_chunk_counter_free(step->counter);
     vocab_cutter_free(&step->cutter);
 }
 
@@ -50,86 +51,93 @@ static bool has_corpus(const vocab_lockstep *step) {
     return step->cutter.inputs->n;
 }
 
-static vocab_status enter_chunk(vocab_lockstep *step, bool *found, vocab_error *err) {
-    vocab_chunk *chunk = &step->chunks[step->n_chunks_cut++ % step->n_chunks];
-    VOCAB_TRY(vocab_cutter_next(&step->cutter, chunk, found, err));
-    if (!*found) return VOCAB_OK;
-    VOCAB_TRY(vocab_chunk_load(chunk, err));
+static vocab_status enter_chunk(vocab_lockstep *step, vocab_error *err) {
+    if (step->counted) step->n_file_lines += step->counted->n_lines;
+    VOCAB_TRY(vocab_chunk_counter_next(step->counter, &step->counted, err));
+    if (!step->counted) return VOCAB_OK;
+    const vocab_chunk *chunk = &step->counted->chunk;
     if (chunk->is_flat)
         return vocab_fail(err, VOCAB_ERR_USAGE, "%s marks no records, so no file can be read in step with it",
                           vocab_input_name(chunk->input));
-    step->n_file_lines += step->scout.n_lines;
     if (chunk->is_first && !chunk->input->continues_split) step->n_file_records = step->n_file_lines = 0;
-    step->is_in_chunk = true;
+    step->n_corpus_records += step->n_left_in_chunk = step->counted->n_records;
     step->is_corpus_damaged |= chunk->halt.code != VOCAB_OK;
-    return vocab_records_open(&step->scout, chunk, step->cutter.columns, err);
+    return chunk->is_too_long ? vocab_fail_too_long(chunk, step->n_file_lines + step->counted->n_lines, err) : VOCAB_OK;
 }
 
-static vocab_status place_in_corpus(vocab_lockstep *step, vocab_lockstep_unit *unit, bool *found, vocab_error *err) {
-    if ((unit->opens_chunk = !step->is_in_chunk)) VOCAB_TRY(enter_chunk(step, found, err));
-    if (!*found) return VOCAB_OK;
-    unit->chunk = step->scout.chunk;
-    unit->n_bytes = unit->opens_chunk ? unit->chunk->n_bytes : 0;
-    unit->start = vocab_records_tell(&step->scout);
+static vocab_status place_in_corpus(vocab_lockstep *step, vocab_lockstep_unit *unit, vocab_error *err) {
+    if (!step->n_left_in_chunk) VOCAB_TRY(enter_chunk(step, err));
+    if (!(unit->counted = step->counted)) return VOCAB_OK;
+    unit->n_before_in_chunk = step->counted->n_records - step->n_left_in_chunk;
+    unit->n_bytes = unit->n_before_in_chunk ? 0 : step->counted->chunk.n_bytes;
     unit->n_records_before = step->n_file_records;
     unit->n_lines_before = step->n_file_lines;
     return VOCAB_OK;
 }
 
-/* Says whether the chunk had one more. */
-static bool pass_record(vocab_lockstep *step) {
-    vocab_record record;
-    step->is_in_chunk = vocab_records_take_counted(&step->scout, &record);
-    step->n_corpus_records += step->is_in_chunk;
-    step->n_file_records += step->is_in_chunk;
-    return step->is_in_chunk;
+/* Once a file has run out, the corpus's records are only counted. */
+static void pass_records(vocab_lockstep *step, uint64_t n_paired) {
+    uint64_t n_records = n_paired ? n_paired : step->n_left_in_chunk;
+    step->n_left_in_chunk -= n_records;
+    step->n_file_records += n_records;
 }
 
 /* ---- The files ---- */
 
-/* Adds a line of every file, or of none. */
-static vocab_status add_lines(vocab_lockstep *step, vocab_lockstep_unit *unit, vocab_error *err) {
-    size_t n_before = unit->lines.n;
-    for (size_t i = 0; i < step->n_feeds; i++) {
-        vocab_str line;
-        VOCAB_TRY(vocab_line_feed_take(&step->feeds[i], step->stopping, &line, err));
-        if ((step->has_run_out = !line.at)) {
-            unit->lines.n = n_before;
-            return VOCAB_OK;
+/* The least that a whole offer has, up to n_most. The file that is furthest behind is read first, since one program may
+ * be writing to several pipes. */
+static vocab_status agree_on_lines(const vocab_lockstep *step, vocab_line_feed *feeds, size_t n_feeds, uint64_t n_most,
+                                   uint64_t *n_lines, vocab_error *err) {
+    for (;;) {
+        vocab_line_feed *behind = NULL;
+        *n_lines = n_most;
+        for (vocab_line_feed *feed = feeds; feed < feeds + n_feeds; feed++) {
+            if (feed->is_offer_whole)
+                *n_lines = VOCAB_MIN(*n_lines, feed->n_offered);
+            else if (!behind || feed->n_offered < behind->n_offered)
+                behind = feed;
         }
-        vocab_buf_add_str(&unit->lines, line);
-        VOCAB_PUSH(&unit->lines, '\n');
+        if (!behind || behind->n_offered >= *n_lines) return VOCAB_OK;
+        if (*step->stopping) return vocab_fail(err, VOCAB_ERR_STOPPED, "stopped");
+        VOCAB_TRY(vocab_line_feed_advance(behind, err));
     }
-    unit->n_records++;
-    return unit->lines.failed ? vocab_fail_memory(err) : VOCAB_OK;
 }
 
 static void note_progress(vocab_lockstep *step, vocab_lockstep_unit *unit) {
     uint64_t n_bytes = 0;
-    for (size_t i = 0; i < step->n_feeds; i++) n_bytes += vocab_line_feed_progress(&step->feeds[i]);
+    for (size_t i = 0; i < step->n_feeds; i++) n_bytes += step->feeds[i].n_stored_bytes;
     unit->n_bytes += n_bytes - step->n_bytes_read;
     step->n_bytes_read = n_bytes;
     step->n_records += unit->n_records;
 }
 
-/* Once a file has run out, the corpus's records are only counted. */
 vocab_status vocab_lockstep_next(vocab_lockstep *step, vocab_lockstep_unit *unit, bool *found, vocab_error *err) {
-    VOCAB_REUSE(&unit->lines);
-    *unit = (vocab_lockstep_unit){.lines = unit->lines, .first_record = step->n_records};
-    *found = has_corpus(step) || !step->has_run_out;
-    if (has_corpus(step)) VOCAB_TRY(place_in_corpus(step, unit, found, err));
-    while (*found && unit->lines.n < VOCAB_CHUNK_BYTES && (has_corpus(step) ? pass_record(step) : !step->has_run_out))
-        if (!step->has_run_out) VOCAB_TRY(add_lines(step, unit, err));
-    if (unit->chunk && !step->is_in_chunk && unit->chunk->is_too_long)
-        return vocab_fail_too_long(unit->chunk, step->n_file_lines + step->scout.n_lines, err);
+    unit->first_record = step->n_records;
+    unit->n_bytes = 0;
+    if (has_corpus(step)) VOCAB_TRY(place_in_corpus(step, unit, err));
+    uint64_t n_most = has_corpus(step) ? step->n_left_in_chunk : UINT64_MAX;
+    VOCAB_TRY(agree_on_lines(step, step->feeds, step->n_feeds, n_most, &unit->n_records, err));
+    for (size_t i = 0; unit->n_records && i < step->n_feeds; i++)
+        VOCAB_TRY(vocab_line_feed_take(&step->feeds[i], unit->n_records, &unit->lines[i], err));
+    if (has_corpus(step)) pass_records(step, unit->n_records);
     note_progress(step, unit);
+    *found = unit->counted || unit->n_records;
+    return VOCAB_OK;
+}
+
+vocab_status vocab_lockstep_load(const vocab_lockstep *step, vocab_lockstep_unit *unit, vocab_error *err) {
+    for (size_t i = 0; unit->n_records && i < step->n_feeds; i++)
+        VOCAB_TRY(vocab_lines_load(&unit->lines[i], &step->feeds[i].input, unit->n_records, err));
     return VOCAB_OK;
 }
 
 /* ---- The end ---- */
 
 static vocab_status drain(const vocab_lockstep *step, vocab_line_feed *feed, vocab_faults *faults, vocab_error *err) {
-    for (vocab_str line = vocab_str_of(""); line.at;) VOCAB_TRY(vocab_line_feed_take(feed, step->stopping, &line, err));
+    for (uint64_t n_lines = 1; n_lines;) {
+        VOCAB_TRY(agree_on_lines(step, feed, 1, UINT64_MAX, &n_lines, err));
+        if (n_lines) VOCAB_TRY(vocab_line_feed_take(feed, n_lines, NULL, err));
+    }
     if (!feed->halt.code) return VOCAB_OK;
     vocab_place place = vocab_whole_file(feed->input.path);
     bool is_damage = feed->halt.code == VOCAB_ERR_DAMAGED;

@@ -1,19 +1,19 @@
 /* Cuts a plan's parallel files, and its corpus if it has one, into units of the same records. One thread at a time. */
 #pragma once
 
+#include "corpus/counted.h"
 #include "corpus/text/line_feed.h"
 #include "job/corpus.h"
 #include "job/plan_file/plan_file.h"
 
 /* About a mebibyte of lines, and never more than one chunk of the corpus. Zeroed, it is empty. */
 typedef struct {
-    vocab_buf lines;                  /* for each record, a line of each file, ended by LF */
-    uint64_t n_records, first_record; /* the latter counts all before it */
-    uint64_t n_bytes;                 /* of input, to measure progress */
+    vocab_lines lines[VOCAB_MAX_FIELDS]; /* of each file */
+    uint64_t n_records, first_record;    /* the latter counts all before it */
+    uint64_t n_bytes;                    /* of input, to measure progress */
 
-    const vocab_chunk *chunk; /* NULL without a corpus; loaded, and shared with other units */
-    bool opens_chunk;
-    vocab_records_position start;
+    const vocab_counted_chunk *counted;        /* NULL without a corpus; shared with other units */
+    uint64_t n_before_in_chunk;                /* of its records */
     uint64_t n_records_before, n_lines_before; /* in the corpus's file: before the unit, and before the chunk */
 } vocab_lockstep_unit;
 
@@ -23,13 +23,12 @@ typedef struct {
     size_t n_feeds;
     const atomic_bool *stopping;
     uint64_t n_records, n_bytes_read;
-    bool has_run_out; /* some file has no more lines */
 
     vocab_cutter cutter;
-    vocab_chunk *chunks; /* a ring, longer than the units that can be in flight */
-    size_t n_chunks, n_chunks_cut;
-    vocab_record_reader scout; /* counts the corpus's records */
-    bool is_in_chunk, is_corpus_damaged;
+    vocab_chunk_counter *counter;
+    const vocab_counted_chunk *counted; /* the latest */
+    uint64_t n_left_in_chunk;
+    bool is_corpus_damaged;
     uint64_t n_corpus_records, n_file_records, n_file_lines;
 } vocab_lockstep;
 
@@ -42,6 +41,9 @@ void vocab_lockstep_free(vocab_lockstep *step);
 uint64_t vocab_lockstep_size(const vocab_lockstep *step);
 
 vocab_status vocab_lockstep_next(vocab_lockstep *step, vocab_lockstep_unit *unit, bool *found, vocab_error *err);
+
+/* On any thread. */
+vocab_status vocab_lockstep_load(const vocab_lockstep *step, vocab_lockstep_unit *unit, vocab_error *err);
 
 /* After the last unit: reads what is left, and adds the faults of files that are damaged or of another length. */
 vocab_status vocab_lockstep_finish(vocab_lockstep *step, vocab_evidence *evidence, vocab_error *err);

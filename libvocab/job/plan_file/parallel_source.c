@@ -30,7 +30,7 @@ typedef struct {
     uint64_t n_units_cut, n_units_before, n_units_done; /* in all; before the part's share; of it, by an earlier run */
 } parallel_source;
 
-/* Lines can be found only by counting, so a part reads its way to its share. A unit goes by its first byte. */
+/* Lines can be found only by counting, so a part counts its way to its share. A unit goes by its first byte. */
 static vocab_status claim(vocab_source *base, size_t slot, bool *found, vocab_error *err) {
     parallel_source *source = (parallel_source *)base;
     for (int order; (order = vocab_part_compare(source->part, source->n_bytes_cut, source->n_all_bytes)) <= 0;) {
@@ -77,11 +77,12 @@ static bool add_line(const vocab_plan *plan, lane_state *lane, size_t field, voc
     return true;
 }
 
+/* `lines` has what is left of each file's. */
 static bool add_fields(const vocab_plan *plan, lane_state *lane, vocab_str *lines, vocab_batch *batch) {
     for (size_t i = 0; i < plan->n_fields; i++) {
         batch->place = place_of(plan, lane, (int)i);
         if (*plan->file->fields[i].file.text) {
-            if (!add_line(plan, lane, i, vocab_str_take_line(lines), batch)) return false;
+            if (!add_line(plan, lane, i, vocab_str_without_cr(vocab_str_take_line(lines++)), batch)) return false;
         } else if (lane->of_corpus.state == VOCAB_RECORD_READ) {
             if (!vocab_plan_encode_with(plan, &lane->encoders, i, &lane->of_corpus, batch)) return false;
         }
@@ -92,7 +93,7 @@ static bool add_fields(const vocab_plan *plan, lane_state *lane, vocab_str *line
 }
 
 static bool take_from_corpus(const vocab_lockstep_unit *unit, lane_state *lane, vocab_batch *batch) {
-    if (!vocab_records_take_counted(&lane->reader, &lane->of_corpus)) return false; /* the scout met this record */
+    if (!vocab_records_take_counted(&lane->reader, &lane->of_corpus)) return false; /* it was counted */
     int64_t line = lane->of_corpus.line;
     lane->in_corpus.line = line ? line + (int64_t)unit->n_lines_before : VOCAB_NOWHERE;
     batch->place = lane->in_corpus;
@@ -101,11 +102,13 @@ static bool take_from_corpus(const vocab_lockstep_unit *unit, lane_state *lane, 
 
 static bool add_records(const vocab_plan *plan, const vocab_lockstep_unit *unit, lane_state *lane, vocab_batch *batch) {
     bool is_triaged = vocab_triage_is_needed(&batch->handling), is_done = false;
+    vocab_str lines[VOCAB_MAX_FIELDS];
+    for (size_t i = 0; i < plan->file->n_files; i++) lines[i] = vocab_buf_str(&unit->lines[i].text);
     lane->record = (int64_t)unit->first_record;
-    for (vocab_str lines = vocab_buf_str(&unit->lines); lines.n && !is_done; lane->record++, lane->in_corpus.record++) {
+    for (uint64_t n = unit->n_records; n && !is_done; n--, lane->record++, lane->in_corpus.record++) {
         if (is_triaged) vocab_triage_begin(batch);
-        if (unit->chunk && !take_from_corpus(unit, lane, batch)) return false;
-        if (!add_fields(plan, lane, &lines, batch)) return false;
+        if (unit->counted && !take_from_corpus(unit, lane, batch)) return false;
+        if (!add_fields(plan, lane, lines, batch)) return false;
         const vocab_fault *error = is_triaged ? vocab_triage_error(batch) : NULL;
         if (!error) continue;
         batch->place = place_of(plan, lane, error->field);
@@ -117,14 +120,14 @@ static bool add_records(const vocab_plan *plan, const vocab_lockstep_unit *unit,
 
 static vocab_status enter_corpus(const vocab_corpus *corpus, const vocab_lockstep_unit *unit, lane_state *lane,
                                  vocab_batch *batch, vocab_error *err) {
-    const vocab_chunk *chunk = unit->chunk;
+    const vocab_chunk *chunk = &unit->counted->chunk;
     const char *file = chunk->input->split ? chunk->input->split : vocab_input_name(chunk->input);
     if (chunk->halt.code)
         vocab_report_halt(chunk, unit->n_lines_before, &batch->faults);
-    else if (chunk->is_first && unit->opens_chunk)
+    else if (chunk->is_first && !unit->n_before_in_chunk)
         VOCAB_TRY(vocab_corpus_check_columns(corpus, &lane->reader, chunk, &batch->faults, err));
     VOCAB_TRY(vocab_records_open(&lane->reader, chunk, &corpus->plan.columns, err));
-    vocab_records_seek(&lane->reader, unit->start);
+    vocab_counted_seek(unit->counted, unit->n_before_in_chunk, &lane->reader);
     lane->in_corpus = (vocab_place){file, (int64_t)unit->n_records_before, VOCAB_NOWHERE, VOCAB_NOWHERE};
     return VOCAB_OK;
 }
@@ -134,7 +137,8 @@ static vocab_status fill(vocab_source *base, size_t lane_index, size_t slot, voc
     vocab_lockstep_unit *unit = &source->units[slot];
     lane_state *lane = &source->lanes[lane_index];
     lane->in_corpus = vocab_whole_file(source->step.feeds->input.path);
-    if (unit->chunk) VOCAB_TRY(enter_corpus(source->corpus, unit, lane, batch, err));
+    VOCAB_TRY(vocab_lockstep_load(&source->step, unit, err));
+    if (unit->counted) VOCAB_TRY(enter_corpus(source->corpus, unit, lane, batch, err));
     if (!add_records(&source->corpus->plan, unit, lane, batch)) return vocab_fail_memory(err);
     unit->n_records = lane->record - unit->first_record; /* fewer, if it failed fast */
     return VOCAB_OK;
@@ -160,7 +164,8 @@ static vocab_status conclude(vocab_source *base, const vocab_census *census, voc
 
 static void free_source(vocab_source *base) {
     parallel_source *source = (parallel_source *)base;
-    for (size_t i = 0; i < vocab_pipeline_slots(source->n_lanes); i++) free(source->units[i].lines.at);
+    for (size_t i = 0; i < vocab_pipeline_slots(source->n_lanes); i++)
+        for (size_t k = 0; k < source->step.n_feeds; k++) vocab_lines_free(&source->units[i].lines[k]);
     for (lane_state *lane = source->lanes; lane && lane < source->lanes + source->n_lanes; lane++) {
         vocab_records_free(&lane->reader);
         vocab_plan_lane_free(&source->corpus->plan, &lane->encoders);
