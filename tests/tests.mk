@@ -14,7 +14,7 @@ PYTEST_ON_ALL_CORES = $(PYTHON) -m pytest -q -n auto --maxprocesses 8
 test: ## run the tests; no GPU is needed
 	@tools/setup test
 	$(SUBMAKE) all $(STANDIN)/libcuda.so.1 python-packages
-	$(SUBMAKE) arrow-plugin
+	$(SUBMAKE) arrow-plugin $(BUILD)/compare-ahead
 	$(SUBMAKE) test-units BUILD=$(SANITIZED) SANITIZE=address,undefined CFLAGS=-O1 CXXFLAGS=-O1 NVCC=
 	$(SUBMAKE) test-kernels
 	$(SUBMAKE) test-python
@@ -146,8 +146,8 @@ TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=
 tidy/%.c:
 	clang-tidy --quiet $*.c -- -std=c11 $(INCLUDES) $(CPPFLAGS) $(TIDY_FLAGS)
 
-tidy/plugins/%.cc:
-	clang-tidy --quiet plugins/$*.cc -- $(ARROW_FLAGS) $(INCLUDES) $(CPPFLAGS) $(TIDY_FLAGS)
+$(addprefix tidy/,$(wildcard plugins/arrow/*.cc tests/arrow/*.cc)): tidy/%:
+	clang-tidy --quiet $* -- $(ARROW_FLAGS) $(INCLUDES) $(CPPFLAGS) $(TIDY_FLAGS)
 
 tidy/%.cc:
 	clang-tidy --quiet $*.cc -- -std=c++17 $(INCLUDES) $(CPPFLAGS) $(TIDY_FLAGS)

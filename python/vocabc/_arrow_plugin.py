@@ -128,12 +128,13 @@ def table_opener(read: Callable[[list[str]], Reading], run: Runner) -> object:
 @_callback(c_int, POINTER(Wanted), POINTER(Stream), pointer)
 def _open_file(wanted: Any, out: Any, problem: int) -> int:
     def read(columns: list[str]) -> Reading:
-        from ._arrow_files import read_ipc, read_parquet
+        from ._ipc import read_ipc
+        from ._parquet import read_parquet
 
         file = wanted.contents
         if file.is_parquet:
             return read_parquet(file.path, columns, file.n_bytes_unwanted, file.n_bytes_ahead)
-        return read_ipc(file.path, columns)
+        return read_ipc(file.path, columns, file.n_bytes_ahead)
 
     return _answer(lambda: _open(read, lambda work: work(), wanted.contents, out), problem)
 
@@ -141,7 +142,7 @@ def _open_file(wanted: Any, out: Any, problem: int) -> int:
 @_callback(c_int, Rows, c_bool, c.WriteFunction, pointer, pointer)
 def _encode(rows: Any, schema_only: bool, write: Any, context: int, problem: int) -> int:
     def encode() -> None:
-        from ._arrow_files import wrap_rows
+        from ._rows import wrap_rows
 
         batch = wrap_rows(rows)
         message = (batch.schema if schema_only else batch).serialize()

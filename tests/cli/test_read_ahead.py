@@ -1,4 +1,4 @@
-"""From four threads on, later files and row groups are read early. Nothing that a run gives may show it."""
+"""From four threads on, later files, pages and batches are read early. Nothing that a run gives may show it."""
 
 import csv
 import gzip
@@ -26,9 +26,16 @@ def as_csv(rows):
     return text.getvalue().encode()
 
 
-def as_parquet(rows):
-    sink = io.BytesIO()
-    pq.write_table(pa.Table.from_pylist(rows), sink, row_group_size=100, write_page_checksum=True, use_dictionary=False)
+def as_parquet(rows, n_group_rows=100):
+    sink, layout = io.BytesIO(), {"row_group_size": n_group_rows, "write_batch_size": 100, "use_dictionary": False}
+    pq.write_table(pa.Table.from_pylist(rows), sink, write_page_checksum=True, **layout)
+    return sink.getvalue()
+
+
+def as_arrow(rows, writer=pa.ipc.new_stream):
+    sink, table = io.BytesIO(), pa.Table.from_pylist(rows)
+    with writer(sink, table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as out:
+        out.write_table(table, 100)
     return sink.getvalue()
 
 
@@ -38,6 +45,9 @@ FORMATS = {
     "jsonl": as_jsonl,
     "csv": as_csv,
     "parquet": as_parquet,
+    "pq": lambda rows: as_parquet(rows, len(rows)),
+    "arrow": as_arrow,
+    "feather": lambda rows: as_arrow(rows, pa.ipc.new_file),
 }
 
 
@@ -62,7 +72,7 @@ def test_shards_and_reports_are_those_of_one_thread():
     assert many == [one, one] and json.loads(one[0])["records"] == sum(3 * (300 - i) for i in range(21))
 
 
-@pytest.mark.parametrize("suffix", ["jsonl.gz", "parquet"])
+@pytest.mark.parametrize("suffix", ["jsonl.gz", "parquet", "arrow", "feather"])
 @pytest.mark.parametrize("flags", [(), ("--fail-fast",)])
 def test_damage_is_met_in_its_turn(suffix, flags):
     victim = Path(write_files([suffix], 8)[6])
@@ -72,7 +82,7 @@ def test_damage_is_met_in_its_turn(suffix, flags):
     assert many == [one, one] and json.loads(one[0])["findings"][0]["examples"][0]["file"] == str(victim)
 
 
-@pytest.mark.parametrize("suffix", ["jsonl.zst", "parquet"])
+@pytest.mark.parametrize("suffix", ["jsonl.zst", "parquet", "arrow"])
 def test_parts_take_the_same_shares(suffix):
     write_files([suffix], 7)
     for n_threads in (1, 6):
@@ -99,4 +109,13 @@ def test_one_large_file_is_cut_as_by_one_thread(suffix, encoding, n_repeats):
     name, flags = write(f"large.{suffix}", text.encode(encoding or "utf-8")), ("--encoding", encoding) * bool(encoding)
     assert os.path.getsize(name) > 2**25
     one, *many = outcomes("compile", name, *LABELLED, *flags, "--drop-bad", "-o", "out", "--force")
+    assert many == [one, one] and json.loads(one[0])["records"] == len(rows)
+
+
+@pytest.mark.parametrize("suffix", ["pq", "arrow", "feather"])
+def test_one_large_table_is_decoded_as_by_one_thread(suffix):
+    rows = [row | {"text": f"{i} " + row["text"] * 12} for i, row in enumerate(reviews() * 60)]
+    name = write(f"large.{suffix}", FORMATS[suffix](rows))
+    assert sum(len(row["text"]) for row in rows) > 3 * 2**22
+    one, *many = outcomes("compile", name, *LABELLED, "--drop-bad", "-o", "out", "--force")
     assert many == [one, one] and json.loads(one[0])["records"] == len(rows)

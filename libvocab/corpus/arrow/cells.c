@@ -79,12 +79,16 @@ uint64_t vocab_arrow_weigh(const struct ArrowSchema *schema, const struct ArrowA
         return vocab_arrow_weigh(schema->dictionary, array->dictionary) / array->dictionary->length * array->length;
     for (int64_t row = 0; *schema->format == 'v' && row < array->length; row++)
         n_bytes += vocab_load_u32((const char *)array->buffers[1] + (array->offset + row) * VIEW_BYTES);
-    if (is_list(c) && array->children[0]->length) { /* a slice of a list keeps all the items of the whole */
-        double share = (double)(start_of(c, array->length) - start_of(c, 0)) / array->children[0]->length;
-        return n_bytes + (uint64_t)(share * vocab_arrow_weigh(schema->children[0], array->children[0]));
+    /* A slice of a list or a struct keeps all the items of the whole. */
+    int64_t start = is_list(c) ? start_of(c, 0) : array->offset;
+    int64_t end = is_list(c) ? start_of(c, array->length) : start + array->length;
+    for (int64_t i = 0; i < schema->n_children; i++) {
+        struct ArrowArray items = *array->children[i];
+        if (start < 0 || start > end || end > items.length) continue;
+        items.offset += start;
+        items.length = end - start;
+        n_bytes += vocab_arrow_weigh(schema->children[i], &items);
     }
-    for (int64_t i = 0; i < schema->n_children; i++)
-        n_bytes += vocab_arrow_weigh(schema->children[i], array->children[i]);
     return n_bytes;
 }
 

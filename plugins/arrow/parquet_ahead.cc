@@ -1,0 +1,61 @@
+/* Tasks run on from one row group into the next, so that neither large groups nor small ones leave threads idle. */
+#include "plugins/arrow/parquet_ahead.h"
+
+#include <arrow/array.h>
+#include <arrow/array/concatenate.h>
+
+ColumnAhead::ColumnAhead(Leaf leaf, size_t depth, int first_group, double n_bytes_ahead)
+    : leaf_(std::move(leaf)), depth_(depth), next_group_(first_group), ahead_(n_bytes_ahead) {}
+
+void ColumnAhead::CutTask() {
+    while (n_bytes_waiting_ < ahead_.TaskBytes() && next_group_ < leaf_.metadata->num_row_groups()) {
+        if (!cutter_ && !leaf_.metadata->RowGroup(next_group_)->num_rows()) {
+            next_group_++;
+            continue;
+        }
+        if (!cutter_) cutter_.emplace(leaf_, next_group_);
+        const Run &run = waiting_.emplace_back(cutter_->Next(ahead_.TaskBytes()));
+        n_bytes_waiting_ += run.n_bytes;
+        if (run.n_values_after) continue;
+        cutter_.reset();
+        next_group_++;
+    }
+}
+
+void ColumnAhead::Fill() {
+    for (CutTask(); !waiting_.empty() && ahead_.HasRoomFor(n_bytes_waiting_); CutTask()) {
+        auto decode = [leaf = leaf_, runs = std::exchange(waiting_, {})](arrow::RecordBatchVector *out) {
+            for (const Run &run : runs) {
+                ARROW_RETURN_NOT_OK(decode_run(leaf, run, out));
+                if (!run.n_values_after) out->push_back(nullptr);
+            }
+            return Status::OK();
+        };
+        ahead_.Add(std::exchange(n_bytes_waiting_, 0), std::move(decode));
+    }
+}
+
+Status ColumnAhead::Advance() {
+    ARROW_ASSIGN_OR_RAISE(Batch batch, ahead_.Take());
+    Fill();
+    rest_ = nullptr;
+    return batch ? arrow::FieldPath(std::vector<int>(depth_ + 1)).GetFlattened(*batch).Value(&rest_) : Status::OK();
+}
+
+Result<std::shared_ptr<arrow::Array>> ColumnAhead::Take(int64_t n_rows) {
+    arrow::ArrayVector slices;
+    for (; n_rows; n_rows -= slices.back()->length()) {
+        while (!rest_ || !rest_->length()) {
+            ARROW_RETURN_NOT_OK(Advance());
+            if (!rest_) return Status::Invalid("a column has too few rows");
+        }
+        slices.push_back(rest_->Slice(0, n_rows));
+        rest_ = rest_->Slice(slices.back()->length());
+    }
+    return slices.size() == 1 ? slices[0] : arrow::Concatenate(slices);
+}
+
+Status ColumnAhead::EndGroup() {
+    while (rest_ && !rest_->length()) ARROW_RETURN_NOT_OK(Advance());
+    return rest_ ? Status::Invalid("a column has too many rows") : Status::OK();
+}
