@@ -85,15 +85,14 @@ Run RunCutter::Next(double n_bytes) {
     do {
         bool opens_chunk = *headers_->Tell() == run.chunk_start;
         std::shared_ptr<parquet::Page> page = pages_->NextPage();
-        expect(page != nullptr);
-        if (const auto *dictionary = dynamic_cast<const parquet::DictionaryPage *>(page.get())) {
-            expect(opens_chunk);
-            run.start = *headers_->Tell();
-            n_dictionary_bytes_ = expansion_ * page->size();
-            n_entry_bytes_ = n_dictionary_bytes_ / std::max(dictionary->num_values(), 1);
-        } else {
-            Add(dynamic_cast<const parquet::DataPage &>(*page), &run);
+        if (auto data = as_data_page(page)) {
+            Add(*data, &run);
+            continue;
         }
+        expect(opens_chunk && page && page->type() == parquet::PageType::DICTIONARY_PAGE);
+        run.start = *headers_->Tell();
+        n_dictionary_bytes_ = expansion_ * page->size();
+        n_entry_bytes_ = n_dictionary_bytes_ / std::max(static_cast<parquet::DictionaryPage &>(*page).num_values(), 1);
     } while (run.n_values_after && (!run.n_values || run.n_bytes < std::max(n_bytes, DictionaryBytes(run))));
     run.n_bytes += DictionaryBytes(run);
     blank_.start = *headers_->Tell();

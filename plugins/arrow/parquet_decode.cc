@@ -87,7 +87,7 @@ class RunPages : public parquet::PageReader {
     }
 
     std::shared_ptr<parquet::DataPage> Read(int64_t *n_left) {
-        auto page = std::dynamic_pointer_cast<parquet::DataPage>(pages_->NextPage());
+        auto page = as_data_page(pages_->NextPage());
         if (!page) throw parquet::ParquetException("a page is gone");
         *n_left -= page->num_values();
         return page;

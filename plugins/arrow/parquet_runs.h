@@ -5,6 +5,13 @@
 
 #include "plugins/arrow/parquet_settings.h"
 
+/* Null if it is another kind of page. Older Arrows allow no dynamic_cast from a Page. */
+inline std::shared_ptr<parquet::DataPage> as_data_page(const std::shared_ptr<parquet::Page> &page) {
+    using Type = parquet::PageType;
+    bool has_data = page && (page->type() == Type::DATA_PAGE || page->type() == Type::DATA_PAGE_V2);
+    return has_data ? std::static_pointer_cast<parquet::DataPage>(page) : nullptr;
+}
+
 struct Run {
     int group;
     int64_t chunk_start, start, chunk_end; /* offsets in the file */
