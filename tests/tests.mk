@@ -6,7 +6,7 @@ RUN_PYTHON = PYTHONPATH=tests $(PYTHON)
 PYTEST_ON_ALL_CORES = $(PYTHON) -m pytest -q -n auto --maxprocesses 8
 
 .PHONY: test-install bench-windows bench-labelled
-.PHONY: bench-peers bench-stages bench-growth
+.PHONY: bench-peers bench-stages bench-growth bench-serial
 .PHONY: test test-units test-python test-parity test-interop test-torch lint bench bench-formats bench-model
 .PHONY: bench-warnings test-slurm bench-shards test-browser bench-page browser-packages
 .PHONY: python-packages bench-packages interop-packages torch-packages
@@ -75,6 +75,7 @@ bench: bench-peers ## run all the benchmarks: VOCABS="FILE..." CORPORA="JSONL...
 	$(SUBMAKE) bench-stages
 	$(SUBMAKE) bench-growth
 	$(SUBMAKE) bench-formats
+	$(SUBMAKE) bench-serial
 	$(SUBMAKE) bench-page
 	$(SUBMAKE) bench-labelled
 	$(SUBMAKE) bench-model
@@ -95,13 +96,18 @@ bench-growth: all python-packages $(BUILD)/vocabc-clocked ## measure more input,
 	$(RUN_PYTHON) -m bench.growth $(BENCH_INPUTS) --clocked-program $(BUILD)/vocabc-clocked $(GROWTH_FLAGS)
 
 $(BUILD)/vocabc-clocked: $(call objects,tests/bench/clocked.c) $(CMD_OBJECTS) $(BUILD)/libvocab.a
-	$(LINK) -Wl,--wrap=vocab_pipeline_run -o $@ $^ $(LIBS)
+	$(LINK) -Wl,--wrap=vocab_pipeline_run,--wrap=vocab_cutter_next -o $@ $^ $(LIBS)
 
-bench-formats: all python-packages $(BUILD)/vocabc-clocked ## time each input format, and verify, on the first of VOCABS and of CORPORA
+FIRST_INPUTS = --scratch $(BUILD) $(FORMATS_FLAGS) \
+    --vocab $(firstword $(VOCABS) testdata/tokenizer.json) --corpus $(firstword $(CORPORA) testdata/reviews.jsonl)
+
+bench-formats: all python-packages ## time each input format, and verify, on the first of VOCABS and of CORPORA
 	$(SUBMAKE) arrow-plugin
-	$(RUN_PYTHON) -m bench.formats --program $(BUILD)/vocabc --scratch $(BUILD) $(FORMATS_FLAGS) \
-	    --clocked-program $(BUILD)/vocabc-clocked \
-	    --vocab $(firstword $(VOCABS) testdata/tokenizer.json) --corpus $(firstword $(CORPORA) testdata/reviews.jsonl)
+	$(RUN_PYTHON) -m bench.formats --program $(BUILD)/vocabc $(FIRST_INPUTS)
+
+bench-serial: all python-packages $(BUILD)/vocabc-clocked ## the serial share of each input format, on the same
+	$(SUBMAKE) arrow-plugin
+	$(RUN_PYTHON) -m bench.serial --program $(BUILD)/vocabc-clocked $(FIRST_INPUTS)
 
 bench-labelled: all bench-packages ## time a million short labelled records, clean and bad, beside datasets.map
 	$(RUN_PYTHON) -m bench.labelled --program $(BUILD)/vocabc --scratch $(BUILD) \

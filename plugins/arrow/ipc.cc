@@ -37,15 +37,17 @@ class IpcReader : public ColumnReader {
     }
 
   private:
+    bool AddStep() {
+        std::optional<Step> step = layout_->StepFrom(PlaceAfter(steps_.size()));
+        if (step) steps_.push_back(*step);
+        return step.has_value();
+    }
+
     bool AddTask() {
         double n_bytes = 0;
         size_t last = n_steps_begun_;
-        for (; n_bytes < ahead_.TaskBytes(); n_bytes += expansion_ * steps_[last++].n_bytes) {
-            if (last < steps_.size()) continue;
-            std::optional<Step> step = layout_->StepFrom(PlaceAfter(last));
-            if (!step) break;
-            steps_.push_back(*step);
-        }
+        while (n_bytes < ahead_.TaskBytes() && (last < steps_.size() || AddStep()))
+            n_bytes += expansion_ * steps_[last++].n_bytes;
         if (last == n_steps_begun_ || !ahead_.HasRoomFor(n_bytes)) return false;
         ahead_.Add(n_bytes,
                    std::bind_front(read_between, layout_.get(), PlaceAfter(n_steps_begun_), PlaceAfter(last), n_bytes));

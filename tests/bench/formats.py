@@ -2,7 +2,6 @@
 
 import argparse
 import csv
-import itertools
 import json
 import os
 import subprocess
@@ -104,13 +103,6 @@ def compare(arguments: argparse.Namespace, folder: Path) -> None:
         time_all(commands, arguments.runs), {**dict.fromkeys(["CSV", "Parquet", "zstd"], "JSONL"), "gzip": "gzip -dc"}
     )
 
-    for name in inputs:
-        print(f"{name}: {printed_lines(arguments.clocked_program, *commands[name][1:])[-1]}")
-
-    for file, n_threads in itertools.product(["a.csv", "a.json"], [2, 8]):
-        clocked = [arguments.clocked_program, "compile", folder / file, *model, *output, "--threads", n_threads]
-        print(f"{file}, {n_threads} threads: {printed_lines(*clocked)[-3]}")
-
     ids = [folder / "ids.bin", "--dtype", "uint16"]
     time_command(program, "export", folder / "out", "--format", "bin", "-o", *ids)
     commands = {
@@ -123,7 +115,6 @@ def compare(arguments: argparse.Namespace, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", default="build/vocabc")
-    parser.add_argument("--clocked-program", default="build/vocabc-clocked", help="which gives the serial share")
     parser.add_argument("--scratch", type=Path, default=Path("build"), help="a folder on the disk to write to")
     parser.add_argument("--vocab", type=Path, required=True, help="one whose ids fit 16 bits")
     parser.add_argument("--corpus", type=Path, required=True, help='a JSONL file with a column "text"')

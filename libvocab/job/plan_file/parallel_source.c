@@ -102,7 +102,7 @@ static bool take_from_corpus(const vocab_lockstep_unit *unit, lane_state *lane, 
 
 static bool add_records(const vocab_plan *plan, const vocab_lockstep_unit *unit, lane_state *lane, vocab_batch *batch) {
     bool is_triaged = vocab_triage_is_needed(&batch->handling), is_done = false;
-    vocab_str lines[VOCAB_MAX_FIELDS];
+    vocab_str lines[VOCAB_MAX_FIELDS] = {0};
     for (size_t i = 0; i < plan->file->n_files; i++) lines[i] = vocab_buf_str(&unit->lines[i].text);
     lane->record = (int64_t)unit->first_record;
     for (uint64_t n = unit->n_records; n && !is_done; n--, lane->record++, lane->in_corpus.record++) {
