@@ -62,9 +62,19 @@ size_t vocab_space_start(vocab_str text, size_t at) {
     return at;
 }
 
+static bool is_hangul_syllable(uint32_t c) {
+    return c >= 0xAC00 && c <= 0xD7A3;
+}
+
+bool vocab_stands_alone(uint32_t c) {
+    uint32_t of_jamo = VOCAB_U_BEFORE_JAMO_L | VOCAB_U_BEFORE_JAMO_V | VOCAB_U_BEFORE_JAMO_T;
+    return is_hangul_syllable(c) ||
+           (c != '\r' && !(vocab_unicode(c) & (VOCAB_U_ATTACHES | VOCAB_U_PREPENDS | of_jamo)));
+}
+
 /* The property that lets this jamo or syllable join the character before it; 0 for any other character. */
 static uint32_t hangul_needs(uint32_t c, uint32_t properties) {
-    if ((properties & VOCAB_U_BEFORE_JAMO_L) || (c >= 0xAC00 && c <= 0xD7A3)) return VOCAB_U_BEFORE_JAMO_L;
+    if ((properties & VOCAB_U_BEFORE_JAMO_L) || is_hangul_syllable(c)) return VOCAB_U_BEFORE_JAMO_L;
     return properties & VOCAB_U_BEFORE_JAMO_V ? VOCAB_U_BEFORE_JAMO_V : properties & VOCAB_U_BEFORE_JAMO_T;
 }
 

@@ -106,5 +106,8 @@ void vocab_utf8_add(vocab_buf *out, uint32_t c);
 size_t vocab_space_end(vocab_str text, size_t at);
 size_t vocab_space_start(vocab_str text, size_t at);
 
+/* Whether a grapheme cluster always ends between two characters of which this is true. */
+bool vocab_stands_alone(uint32_t c);
+
 /* Where the grapheme cluster that starts at `at` ends. Flags are not paired: each half is a cluster. */
 size_t vocab_grapheme_end(vocab_str text, size_t at);

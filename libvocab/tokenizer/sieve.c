@@ -2,6 +2,7 @@
 #include "tokenizer/sieve.h"
 
 #include "base/cpu.h"
+#include "base/unicode.h"
 
 #if VOCAB_X86
 #include <immintrin.h>
@@ -69,4 +70,17 @@ size_t vocab_sieve_find(const vocab_sieve *sieve, vocab_str text, size_t at) {
 #endif
     while (at < text.n && !vocab_sieve_has(sieve, text.at + at)) at++;
     return at;
+}
+
+/* In most scripts nearly every character is a place, and hardly any passes the test. So the places go by mask. */
+size_t vocab_sieve_find_character(const vocab_sieve *sieve, vocab_character_test test, vocab_str text, size_t at) {
+    for (; (at = vocab_sieve_next(sieve, text, at)) < text.n; at += VOCAB_SIEVE_BYTES) {
+        for (uint32_t places = vocab_sieve_block(sieve, text.at + at); places; places &= places - 1) {
+            size_t place = at + __builtin_ctz(places);
+            if (place >= text.n) return text.n;
+            uint32_t c = vocab_utf8_at(text.at, place);
+            if (c >= VOCAB_U_TABLED || test.table[c] & test.bits) return place;
+        }
+    }
+    return text.n;
 }

@@ -48,3 +48,12 @@ size_t vocab_sieve_find(const vocab_sieve *sieve, vocab_str text, size_t at);
 static inline size_t vocab_sieve_next(const vocab_sieve *sieve, vocab_str text, size_t at) {
     return at < text.n && vocab_sieve_has(sieve, text.at + at) ? at : vocab_sieve_find(sieve, text, at);
 }
+
+/* Characters whose entry in a table of VOCAB_U_TABLED has any of these bits, and all that are past the table. */
+typedef struct {
+    const uint32_t *table;
+    uint32_t bits;
+} vocab_character_test;
+
+/* The first place from `at` on with such a character, or text.n. The sieve must find only where characters start. */
+size_t vocab_sieve_find_character(const vocab_sieve *sieve, vocab_character_test test, vocab_str text, size_t at);

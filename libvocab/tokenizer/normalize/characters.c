@@ -38,22 +38,20 @@ static void add_mapped(vocab_buf *out, vocab_str original, uint32_t c, uint32_t 
     }
 }
 
-typedef int8_t bytes16 __attribute__((vector_size(16), aligned(1), may_alias));
-
 static bool has_common_changes(vocab_character_map map) {
     return map == VOCAB_MAP_LOWERCASE || map == VOCAB_MAP_BERT_CLEAN;
 }
 
+static void lower_capitals(vocab_str text, char *out) {
+    for (size_t at = 0; at < text.n; at += sizeof(vocab_bytes16)) {
+        vocab_bytes16 b = *(const vocab_bytes16 *)(text.at + at);
+        *(vocab_bytes16 *)(out + at) = b | ((b >= 'A') & (b <= 'Z') & ('a' - 'A'));
+    }
+}
+
 /* Capitals and newlines are so common that it pays to map every byte. Both texts are padded, and may be the same. */
 static void map_common(vocab_character_map map, vocab_str text, char *out) {
-    for (size_t at = 0; at < text.n; at += sizeof(bytes16)) {
-        bytes16 b = *(const bytes16 *)(text.at + at);
-        if (map == VOCAB_MAP_LOWERCASE)
-            b |= (b >= 'A') & (b <= 'Z') & ('a' - 'A');
-        else
-            b ^= (b ^ ' ') & ((b == '\n') | (b == '\t'));
-        *(bytes16 *)(out + at) = b;
-    }
+    (map == VOCAB_MAP_LOWERCASE ? lower_capitals : vocab_blank_breaks)(text, out);
 }
 
 static vocab_str rewrite(const void *state, vocab_lane *lane, vocab_piece piece, vocab_buf *out) {
@@ -83,7 +81,7 @@ void vocab_add_character_map(vocab_steps *steps, vocab_character_map map) {
     m->map = map;
     m->sieve = m->rare = vocab_sieve_of("", map == VOCAB_MAP_BERT_CHINESE ? 0xE3 : 0xC2);
     for (uint32_t c = 0; c < 128; c++) {
-        char byte[sizeof(bytes16)] = {(char)c};
+        char byte[sizeof(vocab_bytes16)] = {(char)c};
         if (has_common_changes(map)) map_common(map, (vocab_str){byte, 1}, byte);
         if (mapped(map, c) != c) vocab_bytes_add(&m->sieve.first, c);
         if (mapped(map, c) != (uint8_t)*byte) vocab_bytes_add(&m->rare.first, c);

@@ -27,3 +27,13 @@ static inline vocab_str vocab_edit_finish(vocab_edit *edit) {
     vocab_edit_cut(edit, edit->text.n, edit->text.n);
     return vocab_buf_str(edit->out);
 }
+
+typedef int8_t vocab_bytes16 __attribute__((vector_size(16), aligned(1), may_alias));
+
+/* Copies a text, with a space for each newline and tab. Both texts are padded, and may be the same. */
+static inline void vocab_blank_breaks(vocab_str text, char *out) {
+    for (size_t at = 0; at < text.n; at += sizeof(vocab_bytes16)) {
+        vocab_bytes16 b = *(const vocab_bytes16 *)(text.at + at);
+        *(vocab_bytes16 *)(out + at) = b ^ ((b ^ ' ') & ((b == '\n') | (b == '\t')));
+    }
+}

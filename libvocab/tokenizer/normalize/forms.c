@@ -71,7 +71,8 @@ static vocab_str rewrite(const void *state, vocab_lane *lane, vocab_piece piece,
     vocab_str text = piece.text;
     vocab_edit edit = {.text = text, .out = out};
     uint32_t active = form->changes | VOCAB_U_COMBINES;
-    for (size_t start, end = 0; (start = end = vocab_sieve_next(&form->sieve, text, end)) < text.n;) {
+    vocab_character_test test = {vocab_unicode_table, active};
+    for (size_t start, end = 0; (start = end = vocab_sieve_find_character(&form->sieve, test, text, end)) < text.n;) {
         uint32_t first = vocab_unicode(vocab_utf8_next(text.at, &end));
         if (!(first & active)) continue;
         size_t first_start = start, first_end = end, before = start ? vocab_utf8_before(text.at, start) : 0;

@@ -54,6 +54,7 @@ void vocab_add_prepend(vocab_steps *steps, vocab_str prefix, bool unless_there) 
 typedef struct {
     vocab_pattern pattern;
     bool marks_spaces; /* it replaces each with one character */
+    bool squeezes;     /* it replaces each run of two or more with at most four bytes */
     size_t n_bytes;
     char content[];
 } replace;
@@ -71,9 +72,38 @@ static vocab_str mark_spaces(const replace *r, vocab_str text, vocab_buf *out) {
     return vocab_buf_str(out);
 }
 
+/* How many of 16 bytes, each 0 or -1, come before the first that is -1. */
+static size_t count_until_set(vocab_bytes16 flags) {
+    uint64_t low = vocab_load_u64(&flags), high = vocab_load_u64((const char *)&flags + 8);
+    return low ? __builtin_ctzll(low) / 8 : high ? 8 + __builtin_ctzll(high) / 8 : 16;
+}
+
+/* Indented text has a run on every line, so this copies as it searches, and calls nothing. */
+static vocab_str squeeze_spaces(const replace *r, vocab_str text, vocab_buf *out) {
+    if (!VOCAB_RESERVE(out, 2 * text.n)) return text;
+    char content[4] = {0}, *end = out->at;
+    memcpy(content, r->content, r->n_bytes);
+    const char *at = text.at, *text_end = at + text.n;
+    while (at < text_end) {
+        vocab_bytes16 b = *(vocab_bytes16 *)end = *(const vocab_bytes16 *)at;
+        size_t n_bytes = count_until_set((b == ' ') & (*(const vocab_bytes16 *)(at + 1) == ' '));
+        at += n_bytes, end += n_bytes;
+        if (n_bytes == sizeof b) continue;
+        if (at + 1 >= text_end) break;
+        memcpy(end, content, sizeof content);
+        end += r->n_bytes;
+        do at += n_bytes = count_until_set(*(const vocab_bytes16 *)at != ' ');
+        while (n_bytes == sizeof b && at < text_end);
+        at = VOCAB_MIN(at, text_end);
+    }
+    out->n = end - out->at + (text_end - at); /* what was copied past the end, or a last space that was not counted */
+    return vocab_buf_str(out);
+}
+
 static vocab_str rewrite_replace(const void *state, vocab_lane *lane, vocab_piece piece, vocab_buf *out) {
     const replace *r = state;
     if (r->marks_spaces && piece.text.n <= VOCAB_QUEUE_BYTES && !lane->is_plain) return mark_spaces(r, piece.text, out);
+    if (r->squeezes && !lane->is_plain) return squeeze_spaces(r, piece.text, out);
     vocab_edit edit = {.text = piece.text, .out = out};
     for (vocab_match match = {0};
          out->n <= lane->most_bytes && vocab_pattern_next(&r->pattern, lane, piece.text, &match);)
@@ -107,7 +137,8 @@ void vocab_add_replace(vocab_steps *steps, vocab_pattern *pattern, vocab_str con
         vocab_pattern_free(pattern);
         return;
     }
-    *r = (replace){*pattern, *traits.space_mark, content.n};
+    bool squeezes = pattern->scanner && !strcmp(pattern->scanner->regex, " {2,}") && content.n <= 4;
+    *r = (replace){*pattern, *traits.space_mark, squeezes, content.n};
     memcpy(r->content, content.at, content.n);
 }
 

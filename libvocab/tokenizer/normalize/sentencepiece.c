@@ -27,10 +27,19 @@ static void add_unit(const normalizer *n, vocab_str unit, bool *follows_space, v
     *follows_space = n->options.removes_extra_spaces && unit.at[unit.n - 1] == ' ';
 }
 
+/* The first place from `at` on where a unit may be anything but one character as it is. */
+static size_t find_rule(const normalizer *n, vocab_str text, size_t at) {
+    for (; (at = vocab_rules_skip(&n->rules, text, at)) < text.n; at = vocab_utf8_after(text.at, at))
+        if (vocab_sieve_has(&n->options.kept->starts, text.at + at) ||
+            vocab_rules_match(&n->rules, vocab_str_from(text, at), false, &(vocab_str){0}))
+            break;
+    return at;
+}
+
 static void add_units(const normalizer *n, vocab_str text, size_t at, vocab_buf *out) {
     bool follows_space = n->options.removes_extra_spaces;
     for (size_t next_rule = 0, next_double = 0; at < text.n;) {
-        if (next_rule <= at) next_rule = vocab_rules_skip(&n->rules, text, at);
+        if (next_rule <= at) next_rule = find_rule(n, text, at);
         if (next_double <= at) next_double = vocab_sieve_find(&n->double_space, text, at);
         size_t plain_end = VOCAB_MIN(next_rule, next_double);
         add_unit(n, vocab_str_slice(text, at, plain_end), &follows_space, out);
