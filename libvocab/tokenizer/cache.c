@@ -9,7 +9,6 @@
 typedef struct {
     vocab_known_words table;
     bool may_queue;
-    size_t n_idle_steps;
 } cache_step;
 
 /* ---- New words ---- */
@@ -57,12 +56,6 @@ static void leave_hole(vocab_lane *lane, size_t word) {
     if (lane->queue.n_words == VOCAB_QUEUE_WORDS || cache->n_holes == VOCAB_CACHE_HOLES) settle(lane);
 }
 
-static bool is_printable_ascii(vocab_str word) {
-    bool is_printable = true;
-    for (size_t i = 0; i < word.n; i++) is_printable &= (uint8_t)(word.at[i] - ' ') <= '~' - ' ';
-    return is_printable;
-}
-
 static void run_new_word(const vocab_step *step, vocab_lane *lane, vocab_str word, vocab_word_key key) {
     vocab_cache *cache = &lane->cache;
     size_t n_before = lane->ids->n, n_queued = lane->queue.n_words;
@@ -72,10 +65,9 @@ static void run_new_word(const vocab_step *step, vocab_lane *lane, vocab_str wor
         return;
     }
     const cache_step *own = step->state;
-    size_t n_skipped = own->n_idle_steps && is_printable_ascii(word) ? own->n_idle_steps : 0;
     lane->may_queue = own->may_queue && word.n <= VOCAB_QUEUE_BYTES;
     lane->is_cacheable = true;
-    vocab_run(step + 1 + n_skipped, lane, (vocab_piece){word, 0});
+    vocab_run_word(step + 1, lane, word);
     lane->may_queue = false;
     if (lane->queue.n_words > n_queued) {
         vocab_waiting_word *waiting = &cache->waiting[ *guess = n_queued];
@@ -160,11 +152,9 @@ static void release(void *state) {
 
 static const vocab_step_kind kind = {.run_words = run_words, .release = release};
 
-void vocab_add_cache(vocab_steps *steps, bool may_queue, size_t n_idle_steps) {
+void vocab_add_cache(vocab_steps *steps, bool may_queue) {
     cache_step *cache = vocab_steps_add(steps, &kind, sizeof *cache, (vocab_step_traits){0});
-    if (!cache) return;
-    cache->may_queue = may_queue;
-    cache->n_idle_steps = n_idle_steps;
+    if (cache) cache->may_queue = may_queue;
 }
 
 bool vocab_is_cache(const vocab_step *step) {

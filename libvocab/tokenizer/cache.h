@@ -27,9 +27,8 @@ typedef struct {
     size_t n_holes;
 } vocab_cache;
 
-/* Appends the step. `may_queue` says that the steps after it call the model at most once for a word. The first
- * `n_idle_steps` of them change no word of printable ASCII that comes from the steps before it. */
-void vocab_add_cache(vocab_steps *steps, bool may_queue, size_t n_idle_steps);
+/* Appends the step. `may_queue` says that the steps after it call the model at most once for a word. */
+void vocab_add_cache(vocab_steps *steps, bool may_queue);
 bool vocab_is_cache(const vocab_step *step);
 
 /* Puts in the ids of the words that still wait. Called at the end of each text. */

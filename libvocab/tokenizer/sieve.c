@@ -1,12 +1,8 @@
 /* Set membership for 32 bytes at a time. */
 #include "tokenizer/sieve.h"
 
-#include "base/cpu.h"
 #include "base/unicode.h"
-
-#if VOCAB_X86
-#include <immintrin.h>
-#endif
+#include "tokenizer/sieve_avx2.h"
 
 void vocab_sieve_add(vocab_sieve *sieve, vocab_str start) {
     vocab_bytes_add(&sieve->first, start.at[0]);
@@ -24,6 +20,16 @@ vocab_sieve vocab_sieve_of(const char *ascii, unsigned lead) {
     return sieve;
 }
 
+vocab_sieve vocab_sieve_of_breaks(const char *ascii, bool finds_ideographs) {
+    vocab_sieve sieve = vocab_sieve_of(ascii, 0x100);
+    if (!finds_ideographs) return sieve;
+    vocab_bytes_add_range(&sieve.first, 0xE4, 0xE9); /* U+4000 to U+9FFF */
+    sieve.second = (vocab_byte_set){0};
+    vocab_bytes_add_range(&sieve.second, 0, 0xB6); /* but for the hexagrams, from U+4DC0 */
+    vocab_bytes_add_range(&sieve.second, 0xB8, 0xFF);
+    return sieve;
+}
+
 uint32_t vocab_sieve_block_scalar(const vocab_sieve *sieve, const char *bytes) {
     uint32_t places = 0;
     for (size_t i = 0; i < VOCAB_SIEVE_BYTES; i++) places |= (uint32_t)vocab_sieve_has(sieve, bytes + i) << i;
@@ -31,24 +37,14 @@ uint32_t vocab_sieve_block_scalar(const vocab_sieve *sieve, const char *bytes) {
 }
 
 #if VOCAB_X86
-VOCAB_AVX2 static inline __m256i absent_avx2(const vocab_byte_set *set, const char *bytes) {
-    __m256i text = _mm256_loadu_si256((const void *)bytes);
-    __m256i low_rows = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)set->rows));
-    __m256i high_rows = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(set->rows + 16)));
-    /* A shuffle gives 0 for an index whose top bit is set, so exactly one of the two gives the row. */
-    __m256i row = _mm256_shuffle_epi8(low_rows, text) | _mm256_shuffle_epi8(high_rows, text ^ _mm256_set1_epi8(-128));
-    __m256i bit = _mm256_shuffle_epi8(_mm256_set1_epi64x((int64_t)0x8040201008040201),
-                                      _mm256_srli_epi16(text, 4) & _mm256_set1_epi8(7));
-    return _mm256_cmpeq_epi8(row & bit, _mm256_setzero_si256());
-}
-
 VOCAB_AVX2 static inline uint32_t block_avx2(const vocab_sieve *sieve, const char *bytes) {
-    return ~_mm256_movemask_epi8(absent_avx2(&sieve->first, bytes) | absent_avx2(&sieve->second, bytes + 1));
+    return ~_mm256_movemask_epi8(vocab_absent_avx2(&sieve->first, bytes) |
+                                 vocab_absent_avx2(&sieve->second, bytes + 1));
 }
 
 VOCAB_AVX2 static size_t find_avx2(const vocab_sieve *sieve, vocab_str text, size_t at) {
     for (; at < text.n; at += VOCAB_SIEVE_BYTES) {
-        if (!~_mm256_movemask_epi8(absent_avx2(&sieve->first, text.at + at))) continue;
+        if (!~_mm256_movemask_epi8(vocab_absent_avx2(&sieve->first, text.at + at))) continue;
         uint32_t places = block_avx2(sieve, text.at + at);
         if (places) return VOCAB_MIN(at + __builtin_ctz(places), text.n);
     }

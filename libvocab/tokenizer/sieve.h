@@ -35,6 +35,9 @@ void vocab_sieve_add(vocab_sieve *sieve, vocab_str start);
 /* A sieve for the ASCII characters in a string, and for every character whose first byte is at least `lead`. */
 vocab_sieve vocab_sieve_of(const char *ascii, unsigned lead);
 
+/* A sieve for the ASCII characters in a string; and for most CJK ideographs, all of three bytes, if asked. */
+vocab_sieve vocab_sieve_of_breaks(const char *ascii, bool finds_ideographs);
+
 enum { VOCAB_SIEVE_BYTES = 32 };
 
 /* Bit i is set for a place at bytes + i. Reads VOCAB_SIEVE_BYTES + 1 bytes. The scalar version defines the answer. */

@@ -50,6 +50,23 @@ void vocab_run(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
     if (piece.text.n) step->kind->run(step, lane, piece);
 }
 
+static uint32_t properties_of(vocab_str word) {
+    uint32_t properties = 0;
+    for (size_t at = 0; at < word.n;) properties |= vocab_unicode(vocab_utf8_next(word.at, &at));
+    return properties;
+}
+
+void vocab_run_word(const vocab_step *step, vocab_lane *lane, vocab_str word) {
+    vocab_piece piece = {word, 0};
+    for (uint32_t properties = step->traits.acts_on ? properties_of(word) : 0; step->traits.acts_on; step++) {
+        if (!(properties & step->traits.acts_on)) continue;
+        if (!step->kind->rewrite) break;
+        piece = rewrite(step, lane, piece, &lane->rewritten[step - lane->first_step]);
+        properties = properties_of(piece.text);
+    }
+    vocab_run(step, lane, piece);
+}
+
 void vocab_run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_words words) {
     if (step->kind->run_words && !lane->is_plain && !lane->skips_cache) {
         step->kind->run_words(step, lane, piece, words);

@@ -55,12 +55,14 @@ typedef struct {
 /* What the rest of the tokenizer must know of a step, above all to place the word cache. */
 typedef struct {
     bool splits, makes_words;
-    const char *breaks; /* a space and other ASCII, before which a cut changes nothing that this step gives */
-    char space_mark[5]; /* if all that the step does is to replace each space with one character: that one */
+    const char *breaks;   /* a space and other ASCII, before which a cut changes nothing that this step gives */
+    bool isolates_breaks; /* a cut after one changes nothing either, and white space gives no ids */
+    uint32_t acts_on;     /* unless 0: it passes on, as it is, a piece with no character of these Unicode properties */
+    char space_mark[5];   /* if all that the step does is to replace each space with one character: that one */
     bool asks_origin, spells_bytes;
 
-    /* For a normalizer: a cut before ASCII space or punctuation, or an ideograph, changes nothing, and each of those
-     * stays of its kind. Of printable ASCII it changes at most the case. */
+    /* For a normalizer: a cut beside ASCII space or punctuation, or an ideograph, changes nothing, and each of those
+     * stays of its kind. */
     bool keeps_breaks;
     bool pads_ideographs; /* with spaces */
 } vocab_step_traits;
@@ -83,5 +85,8 @@ void vocab_steps_free(vocab_steps *steps);
 
 /* Runs a step and all after it. Does nothing to an empty piece. */
 void vocab_run(const vocab_step *step, vocab_lane *lane, vocab_piece piece);
+
+/* The same for a word that is not at the origin, but past the steps that have nothing to act on. */
+void vocab_run_word(const vocab_step *step, vocab_lane *lane, vocab_str word);
 
 void vocab_run_words(const vocab_step *step, vocab_lane *lane, vocab_piece piece, vocab_words words);

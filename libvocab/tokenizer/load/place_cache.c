@@ -8,15 +8,15 @@
 
 enum { N_UTF8_BYTES = 243 }; /* the values that occur in UTF-8 */
 
-static void insert_cache(vocab_steps *steps, size_t index, size_t n_idle_steps) {
+static void insert_cache(vocab_steps *steps, size_t index) {
     bool only_rewrites = true; /* the steps between it and the model */
     for (size_t i = index; i + 1 < steps->n; i++) only_rewrites &= steps->at[i].kind->rewrite != NULL;
-    vocab_add_cache(steps, only_rewrites, n_idle_steps);
+    vocab_add_cache(steps, only_rewrites);
     vocab_steps_move_last(steps, index);
 }
 
 static void insert_seams(vocab_steps *steps, size_t index, const vocab_seams *seams) {
-    insert_cache(steps, index, 0);
+    insert_cache(steps, index);
     vocab_add_seam_cutter(steps, seams);
     vocab_steps_move_last(steps, index);
 }
@@ -37,7 +37,7 @@ static bool any_asks_origin(const vocab_steps *steps) {
 /* Breaks are found in the raw text where the normalizers allow, so that those too run only on a miss. But capitals
  * and newlines go first, since each would make new words of known ones. */
 static void place_at_breaks(vocab_steps *steps, size_t index) {
-    const char *breaks = steps->at[index].traits.breaks;
+    vocab_step_traits splitter = steps->at[index].traits;
     bool cuts_ideographs = false, may_move = !any_asks_origin(steps);
     size_t end = index;
     while (may_move && index && steps->at[index - 1].traits.keeps_breaks)
@@ -47,14 +47,14 @@ static void place_at_breaks(vocab_steps *steps, size_t index) {
         vocab_steps_move_last(steps, index++);
         later++, end++;
     }
-    insert_cache(steps, index, end - index);
-    vocab_add_cutter(steps, breaks, cuts_ideographs);
+    insert_cache(steps, index);
+    (splitter.isolates_breaks ? vocab_add_isolator : vocab_add_cutter)(steps, splitter.breaks, cuts_ideographs);
     vocab_steps_move_last(steps, index);
 }
 
 static void place_at_words(vocab_steps *steps, size_t index) {
     if (steps->at[index].traits.makes_words)
-        insert_cache(steps, index + 1, 0);
+        insert_cache(steps, index + 1);
     else
         place_at_breaks(steps, index);
 }
@@ -71,6 +71,11 @@ static uint8_t next_byte(vocab_str text, size_t at, vocab_str mark) {
     return vocab_str_starts(vocab_str_from(text, at), mark) ? ' ' : text.at[at];
 }
 
+static void open_all_seams(vocab_seams *seams) {
+    for (unsigned last = 0; last < 256; last++)
+        for (unsigned next = 0; next < 256; next++) seams->between[last][next] = !vocab_utf8_continues((char)next);
+}
+
 /* A run of unknown characters can give one id, so a cut needs a character beside it that is surely known. */
 static void open_seams(const vocab_draft *draft, vocab_str mark, bool spaces_become_marks, vocab_seams *seams) {
     bool is_known[256] = {false};
@@ -84,8 +89,7 @@ static void open_seams(const vocab_draft *draft, vocab_str mark, bool spaces_bec
     }
     for (unsigned last = 0; last < 256; last++)
         for (unsigned next = 0; next < 256; next++)
-            seams->between[last][next] =
-                !vocab_utf8_continues((char)next) && (draft->spells_everything || is_known[last] || is_known[next]);
+            seams->between[last][next] = !vocab_utf8_continues((char)next) && (is_known[last] || is_known[next]);
 }
 
 static bool holds_inside(vocab_str token, vocab_str part, size_t n_whole_bytes) {
@@ -135,7 +139,11 @@ static bool place_at_seams(vocab_draft *draft, vocab_seams *seams) {
     if (!draft->is_local || before.spells_bytes) return false;
     bool spaces_become_marks = *before.space_mark;
     vocab_str mark = vocab_str_of(spaces_become_marks ? before.space_mark : VOCAB_SPACE_MARK);
-    open_seams(draft, mark, spaces_become_marks, seams);
+    vocab_str restart_mark = splits_at_marks ? mark : vocab_str_of("");
+    if (draft->spells_everything || (unigram && vocab_unigram_can_fuse_later(unigram, restart_mark)))
+        open_all_seams(seams);
+    else
+        open_seams(draft, mark, spaces_become_marks, seams);
     if (!close_seams(draft, mark, seams)) return false;
     for (size_t byte = 0; spaces_become_marks && byte < 256; byte++)
         seams->between[' '][byte] &= seams->between[(uint8_t)mark.at[mark.n - 1]][byte];
@@ -145,7 +153,7 @@ static bool place_at_seams(vocab_draft *draft, vocab_seams *seams) {
     index -= spaces_become_marks;
     insert_seams(steps, index, seams);
     if (!unigram) return true;
-    vocab_add_unigram_chain(steps, unigram, splits_at_marks ? mark : vocab_str_of(""));
+    vocab_add_unigram_chain(steps, unigram, restart_mark);
     vocab_steps_move_last(steps, index);
     return true;
 }
@@ -156,8 +164,7 @@ static bool find_byte_seams(const vocab_tokenizer *t, vocab_seams *seams) {
     const vocab_tokens *spelled = &t->dictionary.tokens;
     size_t n_known = 0;
     vocab_buf scratch = {0};
-    for (unsigned last = 0; last < 256; last++)
-        for (unsigned next = 0; next < 256; next++) seams->between[last][next] = !vocab_utf8_continues((char)next);
+    open_all_seams(seams);
     for (size_t id = 0; id < spelled->by_id.n; id++, scratch.n = 0) {
         vocab_str token, bytes;
         if (!vocab_tokens_get(spelled, id, &token) || !vocab_tokens_get(&t->tokens, id, &bytes)) continue;
@@ -194,7 +201,7 @@ static void speed_up_splitter(vocab_draft *draft, vocab_seams *seams) {
 static void place_after_last_splitter(vocab_steps *steps) {
     size_t index = steps->n;
     while (index && !steps->at[index - 1].traits.splits) index--;
-    if (index) insert_cache(steps, index, 0);
+    if (index) insert_cache(steps, index);
 }
 
 void vocab_place_cache(vocab_draft *draft) {

@@ -2,6 +2,7 @@
 #include "tokenizer/model/unigram.h"
 
 #include <math.h>
+#include <wchar.h>
 
 #include "base/unicode.h"
 #include "tokenizer/lane.h"
@@ -76,11 +77,12 @@ static double emit_best(const vocab_unigram *model, vocab_lane *lane, vocab_str 
             vocab_lane_emit(lane, nodes[end].id);
             continue;
         }
-        while (start && nodes[start].id == model->unknown_id) start = nodes[start].start;
-        if (model->unknown_tells_sum && vocab_utf8_after(word.at, start) == end) {
+        if (model->fuses_later && !lane->is_plain) {
             vocab_lane_emit(lane, model->unknown_id);
+            if (vocab_utf8_after(word.at, start) < end) margin = 0; /* the text spells that token out */
             continue;
         }
+        while (start && nodes[start].id == model->unknown_id) start = nodes[start].start;
         emit_unknown_run(model, lane, vocab_str_slice(word, start, end));
         margin = 0;
     }
@@ -206,17 +208,32 @@ static bool stayed_small(const vocab_unigram *model, vocab_lane *lane, size_t n_
     return lattice->largest_sum < sum_limit(model);
 }
 
+static void fuse_unknowns(uint32_t unknown_id, vocab_u32s *ids, size_t first) {
+    uint32_t *end = ids->at + ids->n,
+             *out = (uint32_t *)wmemchr((wchar_t *)ids->at + first, (wchar_t)unknown_id, ids->n - first);
+    if (!out) return;
+    bool follows_unknown = false;
+    for (const uint32_t *id = out; id < end; id++) {
+        bool is_unknown = (*out = *id) == unknown_id;
+        out += !(is_unknown & follows_unknown);
+        follows_unknown = is_unknown;
+    }
+    ids->n = out - ids->at;
+}
+
 static void run_chain(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
     const vocab_unigram *model = *(vocab_unigram *const *)step->state;
     size_t n_before = lane->ids->n;
     start_sentence(lane, n_before);
     vocab_run(step + 1, lane, piece);
-    if (lane->is_plain || stayed_small(model, lane, lane->ids->n - n_before)) return;
-    /* The sum grew so large that rounding may have changed even a clear choice. */
-    start_sentence(lane, n_before);
-    lane->skips_cache = true;
-    vocab_run(step + 1, lane, piece);
-    lane->skips_cache = false;
+    if (lane->is_plain) return;
+    if (!stayed_small(model, lane, lane->ids->n - n_before)) { /* rounding may have changed even a clear choice */
+        start_sentence(lane, n_before);
+        lane->skips_cache = true;
+        vocab_run(step + 1, lane, piece);
+        lane->skips_cache = false;
+    }
+    if (model->fuses_later && lane->ids->n > n_before) fuse_unknowns(model->unknown_id, lane->ids, n_before);
 }
 
 /* Adding two floats gives the same as adding them as doubles and rounding, in a third of the time. */
@@ -229,6 +246,17 @@ static void narrow_scores(vocab_unigram *model) {
     if (!are_floats) VOCAB_RELEASE(&model->narrow_scores);
 }
 
+/* A run is never a token, since two unknown scores below zero lose to any; and a word that starts with the mark never
+ * starts with the unknown id. */
+bool vocab_unigram_can_fuse_later(const vocab_unigram *model, vocab_str restart_mark) {
+    vocab_str unknown;
+    if (model->falls_back_to_bytes || model->unknown_score >= 0) return false;
+    if (!vocab_tokens_get(&model->dictionary->tokens, model->unknown_id, &unknown) || vocab_utf8_count(unknown) < 2)
+        return false;
+    return !restart_mark.n || (!vocab_str_starts(unknown, restart_mark) &&
+                               vocab_dictionary_find(model->dictionary, restart_mark) != VOCAB_NO_ID);
+}
+
 void vocab_add_unigram_chain(vocab_steps *steps, vocab_unigram *model, vocab_str restart_mark) {
     static const vocab_step_kind kind = {.run = run_chain};
     vocab_unigram **state = vocab_steps_add(steps, &kind, sizeof *state, (vocab_step_traits){0});
@@ -236,11 +264,7 @@ void vocab_add_unigram_chain(vocab_steps *steps, vocab_unigram *model, vocab_str
     model->is_chained = true;
     narrow_scores(model);
     memcpy(model->restart_mark, restart_mark.at, model->n_mark_bytes = restart_mark.n);
-    vocab_str unknown;
-    model->unknown_tells_sum =
-        vocab_tokens_get(&model->dictionary->tokens, model->unknown_id, &unknown) && !model->falls_back_to_bytes &&
-        vocab_utf8_count(unknown) > 1 && !restarts(model, unknown) &&
-        (!restart_mark.n || vocab_dictionary_find(model->dictionary, restart_mark) != VOCAB_NO_ID);
+    model->fuses_later = vocab_unigram_can_fuse_later(model, restart_mark);
     model->largest_score = fabs(model->unknown_score);
     for (size_t i = 0; i < model->scores.n; i++)
         model->largest_score = fmax(model->largest_score, fabs(model->scores.at[i]));

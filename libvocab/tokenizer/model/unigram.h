@@ -19,7 +19,7 @@ typedef struct {
     bool is_chained; /* see vocab_add_unigram_chain */
     char restart_mark[4];
     size_t n_mark_bytes;
-    bool unknown_tells_sum; /* for one character, the unknown id can only mean the unknown score */
+    bool fuses_later; /* see vocab_unigram_can_fuse_later */
     double largest_score;
     VOCAB_VEC(float) narrow_scores; /* the same, if sums are floats and no score needs more; else empty */
 } vocab_unigram;
@@ -29,6 +29,10 @@ vocab_unigram *vocab_add_unigram(vocab_steps *steps, const vocab_dictionary *dic
 
 /* The state of a step, if it is this model; else NULL. */
 vocab_unigram *vocab_unigram_of(const vocab_step *step);
+
+/* Whether a chain can take an unknown id for each unknown character, and make one of each run at the sentence's end.
+ * A word's ids then tell its sum, and a run may be cut anywhere. No token may hold the unknown token's spelling. */
+bool vocab_unigram_can_fuse_later(const vocab_unigram *model, vocab_str restart_mark);
 
 /* Appends a step that lets the steps after it cut a sentence into words, although the model would take it whole.
  *

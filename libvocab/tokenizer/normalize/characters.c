@@ -75,7 +75,13 @@ static vocab_str rewrite(const void *state, vocab_lane *lane, vocab_piece piece,
 static const vocab_step_kind map_kind = {.rewrite = rewrite};
 
 void vocab_add_character_map(vocab_steps *steps, vocab_character_map map) {
-    vocab_step_traits traits = {.keeps_breaks = true, .pads_ideographs = map == VOCAB_MAP_BERT_CHINESE};
+    static const uint32_t acts_on[] = {[VOCAB_MAP_LOWERCASE] = VOCAB_U_HAS_LOWER,
+                                       [VOCAB_MAP_STRIP_ACCENTS] = VOCAB_U_ACCENT,
+                                       [VOCAB_MAP_BERT_CLEAN] = VOCAB_U_BERT_DROPS | VOCAB_U_SPACE,
+                                       [VOCAB_MAP_BERT_CHINESE] = VOCAB_U_BERT_PADS,
+                                       [VOCAB_MAP_BERT_ACCENTS] = VOCAB_U_BERT_ACCENT};
+    vocab_step_traits traits = {
+        .acts_on = acts_on[map], .keeps_breaks = true, .pads_ideographs = map == VOCAB_MAP_BERT_CHINESE};
     character_map *m = vocab_steps_add(steps, &map_kind, sizeof *m, traits);
     if (!m) return;
     m->map = map;

@@ -125,7 +125,8 @@ void vocab_add_normal_form(vocab_steps *steps, vocab_normal_form which) {
     static const uint32_t changes[] = {VOCAB_U_NFD_CHANGES, VOCAB_U_NFKD_CHANGES, VOCAB_U_NFC_CHANGES,
                                        VOCAB_U_NFKC_CHANGES};
     bool composes = which == VOCAB_NFC || which == VOCAB_NFKC; /* "=" and a stroke then become one sign */
-    normal_form *form = vocab_steps_add(steps, &kind, sizeof *form, (vocab_step_traits){.keeps_breaks = !composes});
+    vocab_step_traits traits = {.acts_on = changes[which] | VOCAB_U_COMBINES, .keeps_breaks = !composes};
+    normal_form *form = vocab_steps_add(steps, &kind, sizeof *form, traits);
     if (!form) return;
     bool is_compatible = which == VOCAB_NFKD || which == VOCAB_NFKC;
     form->changes = changes[which];

@@ -76,13 +76,7 @@ VOCAB_FOR_EACH_CPU(run_seams, (const vocab_step *step, vocab_lane *lane, vocab_p
 void vocab_add_cutter(vocab_steps *steps, const char *breaks, bool cuts_ideographs) {
     static const vocab_step_kind kind = {.run = run_breaks};
     vocab_sieve *sieve = vocab_steps_add(steps, &kind, sizeof *sieve, (vocab_step_traits){0});
-    if (!sieve) return;
-    *sieve = vocab_sieve_of(breaks, 0x100);
-    if (!cuts_ideographs) return;
-    vocab_bytes_add_range(&sieve->first, 0xE4, 0xE9); /* U+4000 to U+9FFF */
-    sieve->second = (vocab_byte_set){0};
-    vocab_bytes_add_range(&sieve->second, 0, 0xB6); /* but for the hexagrams, from U+4DC0 */
-    vocab_bytes_add_range(&sieve->second, 0xB8, 0xFF);
+    if (sieve) *sieve = vocab_sieve_of_breaks(breaks, cuts_ideographs);
 }
 
 void vocab_add_seam_cutter(vocab_steps *steps, const vocab_seams *seams) {

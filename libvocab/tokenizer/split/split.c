@@ -122,7 +122,9 @@ bool vocab_split_isolates(const vocab_step *step, const vocab_scanner *scanner) 
 static void add(vocab_steps *steps, splitter how, const char *breaks) {
     const vocab_scanner *scanner = how.pattern.scanner;
     bool keeps_matches = how.behavior == VOCAB_ISOLATED || (how.behavior == VOCAB_REMOVED && how.is_inverted);
-    vocab_step_traits traits = {true, keeps_matches && scanner && scanner->makes_words, .breaks = breaks};
+    vocab_step_traits traits = {true, keeps_matches && scanner && scanner->makes_words, .breaks = breaks,
+                                .isolates_breaks = breaks != NULL,
+                                .acts_on = how.is_inverted ? 0 : how.pattern.property};
     steps->failed |= how.pattern.literal.failed;
     splitter *s =
         vocab_steps_add(steps, traits.makes_words && scanner->family ? &by_ends : &by_matches, sizeof *s, traits);

@@ -39,4 +39,7 @@ void vocab_bypass_deepseek_splits(vocab_steps *steps, size_t index, const vocab_
 /* Cuts before each of these ASCII characters; and before most CJK ideographs, if asked. */
 void vocab_add_cutter(vocab_steps *steps, const char *breaks, bool cuts_ideographs);
 
+/* Cuts after them too, and leaves out those that are white space. */
+void vocab_add_isolator(vocab_steps *steps, const char *breaks, bool cuts_ideographs);
+
 void vocab_add_seam_cutter(vocab_steps *steps, const vocab_seams *seams);
