@@ -75,12 +75,14 @@ VOCAB_FOR_EACH_CPU(run_seams, (const vocab_step *step, vocab_lane *lane, vocab_p
 
 void vocab_add_cutter(vocab_steps *steps, const char *breaks, bool cuts_ideographs) {
     static const vocab_step_kind kind = {.run = run_breaks};
+    vocab_places_init();
     vocab_sieve *sieve = vocab_steps_add(steps, &kind, sizeof *sieve, (vocab_step_traits){0});
     if (sieve) *sieve = vocab_sieve_of_breaks(breaks, cuts_ideographs);
 }
 
 void vocab_add_seam_cutter(vocab_steps *steps, const vocab_seams *seams) {
     static const vocab_step_kind kind = {.run = run_seams}, with_marks = {.run = run_seams_and_marks};
+    vocab_places_init();
     if (seams->mark_mask) {
         vocab_seams *copy = vocab_steps_add(steps, &with_marks, sizeof *copy, (vocab_step_traits){0});
         if (copy) *copy = *seams;

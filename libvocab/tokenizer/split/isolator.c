@@ -83,6 +83,7 @@ void vocab_add_isolator(vocab_steps *steps, const char *breaks, bool cuts_ideogr
     static const vocab_step_kind kind = {.run = run};
     isolator *own = vocab_steps_add(steps, &kind, sizeof *own, (vocab_step_traits){0});
     if (!own) return;
+    vocab_places_init();
     own->breaks = vocab_sieve_of_breaks(breaks, cuts_ideographs);
     for (; *breaks; breaks++)
         if (vocab_unicode(*breaks) & VOCAB_U_SPACE) vocab_bytes_add(&own->spaces, *breaks);
