@@ -36,8 +36,8 @@ def assert_same(records, got, want):
 
 
 def assert_ids(records, want, vocab, *flags):
-    """On the fast path, and on the plain one that defines it."""
-    for env in (None, PLAIN):
+    """On the fast path, on that of other CPUs, and on the plain one that defines both."""
+    for env in (None, {"VOCABC_NO_SIMD": "1"}, PLAIN):
         assert_same(records, ids_of(records, vocab, *flags, env=env), want)
 
 

@@ -30,6 +30,20 @@ vocab_unigram *vocab_add_unigram(vocab_steps *steps, const vocab_dictionary *dic
 /* The state of a step, if it is this model; else NULL. */
 vocab_unigram *vocab_unigram_of(const vocab_step *step);
 
+static inline double vocab_unigram_round(const vocab_unigram *model, double sum) {
+    return model->is_sentencepiece ? (float)sum : sum;
+}
+
+/* These three emit a word's ids, and need a lattice node for each of its bytes and one more. */
+
+/* Returns the sum after the word. */
+double vocab_unigram_emit(const vocab_unigram *model, vocab_lane *lane, vocab_str word, double sum_before);
+
+/* From a sum of 0. Returns the least by which a choice won; 0 if the word fails, or its ids do not tell its sum. */
+double vocab_unigram_try(const vocab_unigram *model, vocab_lane *lane, vocab_str word);
+
+void vocab_unigram_emit_chained(const vocab_unigram *model, vocab_lane *lane, vocab_str word);
+
 /* Whether a chain can take an unknown id for each unknown character, and make one of each run at the sentence's end.
  * A word's ids then tell its sum, and a run may be cut anywhere. No token may hold the unknown token's spelling. */
 bool vocab_unigram_can_fuse_later(const vocab_unigram *model, vocab_str restart_mark);

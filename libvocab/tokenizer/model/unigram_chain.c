@@ -1,0 +1,159 @@
+/* Unigram for a sentence that is cut into words for the cache. Its sum is worked out only where a choice needs it. */
+#include <math.h>
+
+#include "base/unicode.h"
+#include "tokenizer/lane.h"
+
+/* While sums stay below twice the limit, one addition is off by at most the error. */
+static double sum_limit(const vocab_unigram *model) {
+    return model->is_sentencepiece ? 0x1p15 : 0x1p30;
+}
+
+static double addition_error(const vocab_unigram *model) {
+    return model->is_sentencepiece ? 0x1p-9 : 0x1p-23;
+}
+
+/* Whether the reference starts anew before this text. */
+static bool restarts(const vocab_unigram *model, vocab_str text) {
+    return model->n_mark_bytes && vocab_str_starts(text, (vocab_str){model->restart_mark, model->n_mark_bytes});
+}
+
+static bool id_restarts(const vocab_unigram *model, uint32_t id) {
+    vocab_str token;
+    return vocab_tokens_get(&model->dictionary->tokens, id, &token) && restarts(model, token);
+}
+
+static double score_of(const vocab_unigram *model, uint32_t id) {
+    return id == model->unknown_id ? model->unknown_score : model->scores.at[id];
+}
+
+/* Adds the scores of the ids whose sum was not needed when they came. */
+static void catch_up(const vocab_unigram *model, vocab_lane *lane) {
+    vocab_lattice *lattice = &lane->lattice;
+    const uint32_t *ids = lane->ids->at;
+    size_t first = lattice->n_ids_summed;
+    double sum = lattice->sum, largest = VOCAB_MAX(lattice->largest_sum, fabs(sum));
+    for (size_t i = lane->ids->n; model->n_mark_bytes && i-- > first;)
+        if (id_restarts(model, ids[i])) first = i, sum = 0;
+    if (model->narrow_scores.n) {
+        float narrow = (float)sum, widest = 0;
+        for (size_t i = first; i < lane->ids->n; i++) {
+            narrow += model->narrow_scores.at[ids[i]];
+            widest = VOCAB_MAX(fabsf(narrow), widest);
+        }
+        sum = narrow, largest = VOCAB_MAX(largest, widest), first = lane->ids->n;
+    }
+    for (size_t i = first; i < lane->ids->n; i++) {
+        sum = vocab_unigram_round(model, sum + score_of(model, ids[i]));
+        largest = VOCAB_MAX(largest, fabs(sum));
+    }
+    lattice->sum = sum;
+    lattice->largest_sum = largest;
+}
+
+/* Emits a word's ids if its choices are too clear for any sum before it to change. */
+static bool emit_if_clear(const vocab_unigram *model, vocab_lane *lane, vocab_str word) {
+    size_t n_before = lane->ids->n;
+    double n_characters = vocab_utf8_count(word);
+    if (n_characters * model->largest_score >= sum_limit(model)) return false;
+    /* Two ways of one addition a character are compared, now and again wherever the word returns. */
+    if (vocab_unigram_try(model, lane, word) > 4 * n_characters * addition_error(model)) return true;
+    lane->ids->n = n_before;
+    return false;
+}
+
+void vocab_unigram_emit_chained(const vocab_unigram *model, vocab_lane *lane, vocab_str word) {
+    vocab_lattice *lattice = &lane->lattice;
+    if (!lane->is_plain && !lane->skips_cache && emit_if_clear(model, lane, word)) return;
+    lane->is_cacheable = false;
+    catch_up(model, lane);
+    lattice->sum = vocab_unigram_emit(model, lane, word, restarts(model, word) ? 0 : lattice->sum);
+    lattice->n_ids_summed = lane->ids->n;
+}
+
+/* ---- Sentences ---- */
+
+static void start_sentence(vocab_lane *lane, size_t n_ids) {
+    lane->ids->n = lane->lattice.n_ids_summed = n_ids;
+    lane->lattice.sum = lane->lattice.largest_sum = 0;
+}
+
+/* Whether every sum in a sentence was small. Most sentences are too short to need their ids looked at. */
+static bool stayed_small(const vocab_unigram *model, vocab_lane *lane, size_t n_ids) {
+    const vocab_lattice *lattice = &lane->lattice;
+    double most_added = (double)n_ids * (model->largest_score + addition_error(model));
+    if (fmax(lattice->largest_sum, fabs(lattice->sum)) + most_added < sum_limit(model)) return true;
+    if (model->n_mark_bytes) return false; /* catching up has passed over some words */
+    catch_up(model, lane);
+    return lattice->largest_sum < sum_limit(model);
+}
+
+typedef uint32_t four_ids __attribute__((vector_size(16), aligned(4), may_alias));
+
+/* Most unknown ids stand alone, so four ids move at once unless a run is among them. */
+static void fuse_unknowns(uint32_t unknown_id, vocab_u32s *ids, size_t first) {
+    uint32_t *out = ids->at + first;
+    const uint32_t *in = out, *last = ids->at + ids->n - 1;
+    for (; in + 4 <= last; in += 4) {
+        four_ids these = *(const four_ids *)in,
+                 are_spare = (these == unknown_id) & (*(const four_ids *)(in + 1) == unknown_id);
+        if (vocab_load_u64(&are_spare) | vocab_load_u64((const char *)&are_spare + 8)) {
+            for (size_t i = 0; i < 4; i++) *out = these[i], out += !are_spare[i];
+        } else {
+            *(four_ids *)out = these;
+            out += 4;
+        }
+    }
+    for (; in <= last; in++)
+        if (in == last || in[0] != unknown_id || in[1] != unknown_id) *out++ = *in;
+    ids->n = out - ids->at;
+}
+
+static void run_chain(const vocab_step *step, vocab_lane *lane, vocab_piece piece) {
+    const vocab_unigram *model = *(vocab_unigram *const *)step->state;
+    size_t n_before = lane->ids->n;
+    start_sentence(lane, n_before);
+    vocab_run(step + 1, lane, piece);
+    if (lane->is_plain) return;
+    if (!stayed_small(model, lane, lane->ids->n - n_before)) { /* rounding may have changed even a clear choice */
+        start_sentence(lane, n_before);
+        lane->skips_cache = true;
+        vocab_run(step + 1, lane, piece);
+        lane->skips_cache = false;
+    }
+    if (model->fuses_later && lane->ids->n > n_before) fuse_unknowns(model->unknown_id, lane->ids, n_before);
+}
+
+/* Adding two floats gives the same as adding them as doubles and rounding, in a third of the time. */
+static void narrow_scores(vocab_unigram *model) {
+    bool are_floats = model->is_sentencepiece;
+    for (size_t id = 0; are_floats && id < model->scores.n; id++) {
+        VOCAB_PUSH(&model->narrow_scores, (float)score_of(model, id));
+        are_floats = (float)score_of(model, id) == score_of(model, id) && !model->narrow_scores.failed;
+    }
+    if (!are_floats) VOCAB_RELEASE(&model->narrow_scores);
+}
+
+/* A run is never a token, since two unknown scores below zero lose to any; and a word that starts with the mark never
+ * starts with the unknown id. */
+bool vocab_unigram_can_fuse_later(const vocab_unigram *model, vocab_str restart_mark) {
+    vocab_str unknown;
+    if (model->falls_back_to_bytes || model->unknown_score >= 0) return false;
+    if (!vocab_tokens_get(&model->dictionary->tokens, model->unknown_id, &unknown) || vocab_utf8_count(unknown) < 2)
+        return false;
+    return !restart_mark.n || (!vocab_str_starts(unknown, restart_mark) &&
+                               vocab_dictionary_find(model->dictionary, restart_mark) != VOCAB_NO_ID);
+}
+
+void vocab_add_unigram_chain(vocab_steps *steps, vocab_unigram *model, vocab_str restart_mark) {
+    static const vocab_step_kind kind = {.run = run_chain};
+    vocab_unigram **state = vocab_steps_add(steps, &kind, sizeof *state, (vocab_step_traits){0});
+    if (state) *state = model;
+    model->is_chained = true;
+    narrow_scores(model);
+    memcpy(model->restart_mark, restart_mark.at, model->n_mark_bytes = restart_mark.n);
+    model->fuses_later = vocab_unigram_can_fuse_later(model, restart_mark);
+    model->largest_score = fabs(model->unknown_score);
+    for (size_t i = 0; i < model->scores.n; i++)
+        model->largest_score = fmax(model->largest_score, fabs(model->scores.at[i]));
+}
