@@ -44,8 +44,11 @@ def test_breaks_at_the_ends_of_blocks_and_batches(splitter, pads):
 
 @pytest.mark.parametrize("content", ["", " ", "▁", "😀", "▁▁"])
 def test_runs_of_spaces_of_every_length(content):
-    records = ["a" * n + " " * k + tail for n in range(35) for k in range(35) for tail in ("", "b", "b  ")]
-    assert_spec(spelled_out({"type": "Replace", "pattern": {"Regex": " {2,}"}, "content": content}), records)
+    records = ["a" * n + " " * k + tail for n in range(35) for k in range(35) for tail in ("", "b", "b  ", "x")]
+    spec = spelled_out({"type": "Replace", "pattern": {"Regex": " {2,}"}, "content": content})
+    flags = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized", "special"], False)
+    spec["added_tokens"] = [{"id": len(spec["model"]["vocab"]), "content": " x", **flags}]  # a space past a piece's end
+    assert_spec(spec, records)
 
 
 RULES = {"q": "k", "zz": "s", "zé": "y", "жд": "\t", "д": "", "한": "h", "😀": "!", "\u0301": "'", "\r": "r", "\n": " "}
