@@ -14,7 +14,8 @@ typedef struct {
     vocab_cells cells;
     vocab_record of_corpus, of_line;
     vocab_place in_corpus;
-    int64_t record; /* in the files */
+    int64_t record;                    /* in the files */
+    vocab_str lines[VOCAB_MAX_FIELDS]; /* what is left of each file's */
 } lane_state;
 
 typedef struct {
@@ -77,8 +78,8 @@ static bool add_line(const vocab_plan *plan, lane_state *lane, size_t field, voc
     return true;
 }
 
-/* `lines` has what is left of each file's. */
-static bool add_fields(const vocab_plan *plan, lane_state *lane, vocab_str *lines, vocab_batch *batch) {
+static bool add_fields(const vocab_plan *plan, lane_state *lane, vocab_batch *batch) {
+    vocab_str *lines = lane->lines;
     for (size_t i = 0; i < plan->n_fields; i++) {
         batch->place = place_of(plan, lane, (int)i);
         if (*plan->file->fields[i].file.text) {
@@ -102,13 +103,12 @@ static bool take_from_corpus(const vocab_lockstep_unit *unit, lane_state *lane, 
 
 static bool add_records(const vocab_plan *plan, const vocab_lockstep_unit *unit, lane_state *lane, vocab_batch *batch) {
     bool is_triaged = vocab_triage_is_needed(&batch->handling), is_done = false;
-    vocab_str lines[VOCAB_MAX_FIELDS] = {0};
-    for (size_t i = 0; i < plan->file->n_files; i++) lines[i] = vocab_buf_str(&unit->lines[i].text);
+    for (size_t i = 0; i < plan->file->n_files; i++) lane->lines[i] = vocab_buf_str(&unit->lines[i].text);
     lane->record = (int64_t)unit->first_record;
     for (uint64_t n = unit->n_records; n && !is_done; n--, lane->record++, lane->in_corpus.record++) {
         if (is_triaged) vocab_triage_begin(batch);
         if (unit->counted && !take_from_corpus(unit, lane, batch)) return false;
-        if (!add_fields(plan, lane, lines, batch)) return false;
+        if (!add_fields(plan, lane, batch)) return false;
         const vocab_fault *error = is_triaged ? vocab_triage_error(batch) : NULL;
         if (!error) continue;
         batch->place = place_of(plan, lane, error->field);
