@@ -13,7 +13,7 @@ class ColumnReader : public arrow::RecordBatchReader {
         return arrow::schema(chosen_);
     }
 
-    int64_t n_batches_ahead = 0; /* that other threads read, for tests to see that they do */
+    double n_batches_ahead = 0; /* that other threads read, wholly or in part, for tests to see that they do */
 
   protected:
     virtual Result<Batch> NextWhole() = 0;

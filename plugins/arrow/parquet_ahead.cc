@@ -22,16 +22,20 @@ void ColumnAhead::CutTask() {
     }
 }
 
+static Status decode_runs(const Leaf &leaf, const std::vector<Run> &runs, double n_bytes_left,
+                          arrow::RecordBatchVector *out) {
+    for (const Run &run : runs) {
+        ARROW_RETURN_NOT_OK(decode_run(leaf, run, &n_bytes_left, out));
+        if (!run.n_values_after) out->push_back(nullptr);
+    }
+    return Status::OK();
+}
+
 void ColumnAhead::Fill() {
     for (CutTask(); !waiting_.empty() && ahead_.HasRoomFor(n_bytes_waiting_); CutTask()) {
-        auto decode = [leaf = leaf_, runs = std::exchange(waiting_, {})](arrow::RecordBatchVector *out) {
-            for (const Run &run : runs) {
-                ARROW_RETURN_NOT_OK(decode_run(leaf, run, out));
-                if (!run.n_values_after) out->push_back(nullptr);
-            }
-            return Status::OK();
-        };
-        ahead_.Add(std::exchange(n_bytes_waiting_, 0), std::move(decode));
+        double n_most_bytes = Lookahead::SLACK * std::max(n_bytes_waiting_, ahead_.TaskBytes());
+        ahead_.Add(std::exchange(n_bytes_waiting_, 0),
+                   std::bind_front(decode_runs, leaf_, std::exchange(waiting_, {}), n_most_bytes));
     }
 }
 
@@ -39,7 +43,7 @@ Status ColumnAhead::Advance() {
     ARROW_ASSIGN_OR_RAISE(Batch batch, ahead_.Take());
     Fill();
     rest_ = nullptr;
-    return batch ? arrow::FieldPath(std::vector<int>(depth_ + 1)).GetFlattened(*batch).Value(&rest_) : Status::OK();
+    return batch ? lift_only_column(*batch, depth_).Value(&rest_) : Status::OK();
 }
 
 Result<std::shared_ptr<arrow::Array>> ColumnAhead::Take(int64_t n_rows) {

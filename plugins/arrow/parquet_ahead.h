@@ -3,8 +3,15 @@
 
 #include <optional>
 
+#include <arrow/type.h>
+
 #include "plugins/arrow/lookahead.h"
 #include "plugins/arrow/parquet_runs.h"
+
+/* From a batch of one column, inside that many structs. */
+inline Result<std::shared_ptr<arrow::Array>> lift_only_column(const arrow::RecordBatch &batch, size_t depth) {
+    return arrow::FieldPath(std::vector<int>(depth + 1)).GetFlattened(batch);
+}
 
 class ColumnAhead {
   public:

@@ -6,6 +6,7 @@
 #include <deque>
 
 #include <arrow/buffer.h>
+#include <arrow/util/byte_size.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/column_page.h>
 #include <parquet/exception.h>
@@ -171,23 +172,43 @@ Result<std::unique_ptr<parquet::arrow::FileReader>> open_as_file(const Leaf &lea
 #endif
 }
 
+/* Arrow asks for batches until it has asked for all the group's rows, so they must be few unless the run's rows are
+ * known. Rows that are spelled out from a dictionary may weigh anything, so they come in steps. */
+Result<arrow::RecordBatchVector> read_within(parquet::arrow::FileReader &reader, const Leaf &leaf, const Run &run,
+                                             bool spells_out, double *n_bytes_left) {
+    constexpr int N_STEPS = 16;
+    bool is_flat = !leaf.metadata->schema()->Column(leaf.index)->max_repetition_level();
+    int64_t n_group_rows = leaf.metadata->RowGroup(run.group)->num_rows(), n_rows = 0;
+    int64_t n_step_rows = spells_out ? run.n_values / N_STEPS : run.n_values;
+    reader.set_batch_size(1 + (is_flat ? n_step_rows : std::max(run.n_values, n_group_rows / N_STEPS)));
+    ARROW_ASSIGN_OR_RAISE(auto source, reader.GetRecordBatchReader({run.group}, {leaf.index}));
+    arrow::RecordBatchVector batches;
+    while (!is_flat || n_rows < run.n_values) {
+        ARROW_ASSIGN_OR_RAISE(Batch batch, source->Next());
+        if (!batch) break;
+        ARROW_RETURN_NOT_OK(batch->Validate());
+        if ((*n_bytes_left -= arrow::util::TotalBufferSize(*batch)) < 0)
+            return Status::CapacityError("the rows are too heavy");
+        n_rows += batches.emplace_back(batch)->num_rows();
+    }
+    return batches;
+}
+
 } // namespace
 
-Status decode_run(const Leaf &leaf, const Run &run, arrow::RecordBatchVector *out) {
+Status decode_run(const Leaf &leaf, const Run &run, double *n_bytes_left, arrow::RecordBatchVector *out) {
     auto pages = std::make_unique<RunPages>(leaf, run);
     int64_t n_dropped = pages->starts_in_row;
     ARROW_ASSIGN_OR_RAISE(auto reader, open_as_file(leaf, run.group, std::move(pages)));
     const parquet::arrow::SchemaField *field = nullptr;
     ARROW_RETURN_NOT_OK(reader->manifest().GetColumnField(leaf.index, &field));
-    if (field->field->type()->id() == arrow::Type::DICTIONARY && run.has_plain_pages)
+    bool has_categories = field->field->type()->id() == arrow::Type::DICTIONARY;
+    if (has_categories && run.has_plain_pages)
         return Status::NotImplemented("the dictionary grows with the rows before");
-    /* Arrow asks for batches until it has asked for all the group's rows, and they are empty after the first. */
-    reader->set_batch_size(std::max(run.n_values + n_dropped, leaf.metadata->RowGroup(run.group)->num_rows() / 16));
-    ARROW_ASSIGN_OR_RAISE(auto batches, reader->GetRecordBatchReader({run.group}, {leaf.index}));
-    for (Result<Batch> batch : *batches) {
-        ARROW_RETURN_NOT_OK(batch.status());
-        ARROW_RETURN_NOT_OK((*batch)->Validate());
-        out->push_back((*batch)->Slice(std::exchange(n_dropped, 0)));
-    }
+    ARROW_ASSIGN_OR_RAISE(auto batches,
+                          read_within(*reader, leaf, run, run.uses_dictionary && !has_categories, n_bytes_left));
+    if (batches.empty()) return Status::OK();
+    ARROW_ASSIGN_OR_RAISE(Batch whole, batches.size() == 1 ? batches[0] : arrow::ConcatenateRecordBatches(batches));
+    out->push_back(whole->Slice(n_dropped));
     return Status::OK();
 }

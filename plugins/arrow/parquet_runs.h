@@ -42,5 +42,6 @@ class RunCutter {
     double n_dictionary_bytes_ = 0, n_entry_bytes_ = 0;
 };
 
-/* Appends the rows that start in the run, each whole, as batches of the leaf's top column. It may throw. */
-Status decode_run(const Leaf &leaf, const Run &run, arrow::RecordBatchVector *out);
+/* Appends the rows that start in the run, each whole, as batches of the leaf's top column. It gives up if they
+ * weigh more than is left, and it may throw. */
+Status decode_run(const Leaf &leaf, const Run &run, double *n_bytes_left, arrow::RecordBatchVector *out);

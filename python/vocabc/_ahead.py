@@ -2,6 +2,7 @@
 
 import collections
 import itertools
+import math
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
@@ -27,6 +28,14 @@ def _fail_after(steps: list[Step], failure: Exception) -> Iterator[Step]:
     raise failure
 
 
+def _with_failure_last(tasks: Iterator[Task]) -> Iterator[Task]:
+    """A failure to list the tasks comes in its turn too."""
+    try:
+        yield from tasks
+    except Exception as failure:
+        yield Task(math.inf, _fail_after([], failure))
+
+
 def _begin(task: Task) -> Iterator[Step]:
     """A task that is far heavier than it said leaves the rest to whoever takes its batches."""
     done, n_bytes_left = [], _SLACK * task.n_bytes
@@ -43,7 +52,7 @@ def _begin(task: Task) -> Iterator[Step]:
 def read_ahead(tasks: Iterator[Task], most_bytes: int) -> Iterator[Step]:
     ahead: collections.deque[tuple[float, Future[Iterator[Step]]]] = collections.deque()
     with ThreadPoolExecutor(_MOST_TASKS) as pool:
-        for task in tasks:
+        for task in _with_failure_last(tasks):
             while ahead and (len(ahead) == _MOST_TASKS or task.n_bytes + sum(n for n, _ in ahead) > most_bytes):
                 yield from ahead.popleft()[1].result()
             if task.n_bytes < most_bytes:

@@ -59,7 +59,7 @@ int main(int argc, char **argv) {
         if (plain.file.n_bytes_read != ahead.file.n_bytes_read) return differ("bytes read", n_batches);
     }
     if (ahead.Next() || plain.status.ToString() != ahead.status.ToString()) return differ("endings", n_batches);
-    int64_t n_ahead = ahead.reader ? dynamic_cast<ColumnReader &>(*ahead.reader).n_batches_ahead : 0;
+    double n_ahead = ahead.reader ? dynamic_cast<ColumnReader &>(*ahead.reader).n_batches_ahead : 0;
     std::cout << n_batches << " " << n_ahead << " " << plain.status.ToString() << "\n";
     return 0;
 }

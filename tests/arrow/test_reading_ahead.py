@@ -48,7 +48,7 @@ def compare(path, n_bytes_ahead, columns=COLUMNS):
     done = subprocess.run([COMPARE, path, str(n_bytes_ahead), *columns], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     n_batches, n_ahead, ending = done.stdout.strip().split(" ", 2)
-    return int(n_batches), int(n_batches) - int(n_ahead), ending
+    return int(n_batches), int(n_batches) - float(n_ahead), ending
 
 
 def write_parquet(rows, **options):
@@ -84,6 +84,23 @@ def test_a_dictionary_counts_toward_what_a_run_holds(rows):
     path = write_parquet(rows.select(["text"]), dictionary_pagesize_limit=2**30)
     n_batches, n_plain, _ = compare(path, 2 * LITTLE)
     assert n_plain == n_batches and compare(path, 16 * LITTLE) == (n_batches, 0, "OK")
+
+
+def test_rows_far_heavier_than_their_dictionarys_mean_are_read_plainly():
+    path = write_parquet(pa.table({"text": [str(i) if i % 10 == 0 else "a" * 2000 for i in range(5000)]}))
+    assert compare(path, LITTLE) == (1, 1, "OK") and compare(path, MUCH) == (1, 0, "OK")
+
+
+def test_a_column_that_cannot_be_read_ahead_leaves_the_others_so(rows):
+    rows = rows.select(["text", "meta"]).append_column("word", rows["word"].dictionary_encode())
+    path = write_parquet(rows, row_group_size=100, use_dictionary=False)
+    assert compare(path, MUCH, ["word", "text"]) == compare(path, MUCH, ["text", "meta"]) == (60, 30, "OK")
+
+
+def test_a_column_waits_twice_as_long_after_each_failure():
+    texts = [f"{i}" * (10**6 if i < 10 else 100) for i in range(40)]
+    path = write_parquet(pa.table({"text": texts}), row_group_size=1, use_dictionary=False)
+    assert compare(path, LITTLE) == (40, 1 + 2 + 4 + 8, "OK")
 
 
 def test_empty_row_groups_are_passed(rows):

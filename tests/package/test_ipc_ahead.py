@@ -82,3 +82,13 @@ def test_a_task_far_heavier_than_it_said_leaves_the_rest_to_its_taker():
 
     threads = [step.n_bytes_read for step in _ahead.read_ahead(iter([_ahead.Task(1000, steps())]), 2000)]
     assert [thread == threading.get_ident() for thread in threads] == [False] * 3 + [True] * 6
+
+
+def test_a_failure_to_list_tasks_comes_after_the_earlier_batches():
+    def tasks():
+        yield _ahead.Task(1000, iter([_ahead.Step(pa.record_batch({"a": [1]}), 7)]))
+        raise ValueError("damaged")
+
+    steps = _ahead.read_ahead(tasks(), 2000)
+    assert next(steps).n_bytes_read == 7
+    pytest.raises(ValueError, next, steps).match("damaged")

@@ -66,7 +66,7 @@ vocab_status vocab_decoder_open(vocab_decoder *decoder, const char *encoding, co
     return units ? warm_up(decoder, units, err) : VOCAB_OK;
 }
 
-/* None of these is ever the tail of another character, or takes an accent. */
+/* A character always ends after one of these, and what follows never joins it. */
 static bool makes_seam(char c) {
     return c == ' ' || c == ',' || c == '\n' || c == '\r';
 }

@@ -66,13 +66,18 @@ static void add_normalized(const normal_form *form, vocab_lane *lane, vocab_str 
     for (utf8proc_ssize_t i = 0; i < n; i++) vocab_utf8_add(out, characters->at[i]);
 }
 
+static size_t next_place(const normal_form *form, const vocab_lane *lane, vocab_str text, size_t at) {
+    vocab_character_test test = {vocab_unicode_table, form->changes | VOCAB_U_COMBINES};
+    return lane->is_plain ? vocab_sieve_next(&form->sieve, text, at)
+                          : vocab_sieve_find_character(&form->sieve, test, text, at);
+}
+
 static vocab_str rewrite(const void *state, vocab_lane *lane, vocab_piece piece, vocab_buf *out) {
     const normal_form *form = state;
     vocab_str text = piece.text;
     vocab_edit edit = {.text = text, .out = out};
     uint32_t active = form->changes | VOCAB_U_COMBINES;
-    vocab_character_test test = {vocab_unicode_table, active};
-    for (size_t start, end = 0; (start = end = vocab_sieve_find_character(&form->sieve, test, text, end)) < text.n;) {
+    for (size_t start, end = 0; (start = end = next_place(form, lane, text, end)) < text.n;) {
         uint32_t first = vocab_unicode(vocab_utf8_next(text.at, &end));
         if (!(first & active)) continue;
         size_t first_start = start, first_end = end, before = start ? vocab_utf8_before(text.at, start) : 0;

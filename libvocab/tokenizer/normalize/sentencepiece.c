@@ -1,5 +1,6 @@
 /* SentencePiece's own normalizer. Spaces stay spaces here; a later step marks them, behind the word cache. */
 #include "base/unicode.h"
+#include "tokenizer/lane.h"
 #include "tokenizer/normalize/normalizers.h"
 #include "tokenizer/normalize/rules.h"
 
@@ -36,10 +37,10 @@ static size_t find_rule(const normalizer *n, vocab_str text, size_t at) {
     return at;
 }
 
-static void add_units(const normalizer *n, vocab_str text, size_t at, vocab_buf *out) {
+static void add_units(const normalizer *n, vocab_str text, size_t at, bool is_plain, vocab_buf *out) {
     bool follows_space = n->options.removes_extra_spaces;
     for (size_t next_rule = 0, next_double = 0; at < text.n;) {
-        if (next_rule <= at) next_rule = find_rule(n, text, at);
+        if (next_rule <= at) next_rule = is_plain ? at : find_rule(n, text, at);
         if (next_double <= at) next_double = vocab_sieve_find(&n->double_space, text, at);
         size_t plain_end = VOCAB_MIN(next_rule, next_double);
         add_unit(n, vocab_str_slice(text, at, plain_end), &follows_space, out);
@@ -54,13 +55,12 @@ static void trim_end(const normalizer *n, vocab_buf *out) {
 }
 
 static vocab_str rewrite(const void *state, vocab_lane *lane, vocab_piece piece, vocab_buf *out) {
-    (void)lane;
     const normalizer *n = state;
     size_t at = 0;
     for (size_t next = 0; n->options.removes_extra_spaces && vocab_str_is(take_unit(n, piece.text, &next), " ");)
         if ((at = next) == piece.text.n) return vocab_str_of("");
     if (n->options.adds_space && !n->options.space_goes_last) VOCAB_PUSH(out, ' ');
-    add_units(n, piece.text, at, out);
+    add_units(n, piece.text, at, lane->is_plain, out);
     if (n->options.removes_extra_spaces) trim_end(n, out);
     if (n->options.adds_space && n->options.space_goes_last) VOCAB_PUSH(out, ' ');
     return vocab_buf_str(out);
