@@ -1,4 +1,4 @@
-/* Arrow's own formats. A batch stands alone unless it has dictionaries, so other threads read batches ahead. */
+/* Arrow's own formats. A batch needs only its dictionaries, so other threads read batches ahead. */
 #include <arrow/util/byte_size.h>
 
 #include "plugins/arrow/columns.h"
@@ -79,7 +79,7 @@ class IpcReader : public ColumnReader {
 
     Result<Batch> NextWhole() override {
         Batch batch;
-        bool looks_ahead = request_->n_bytes_ahead && place_ != layout_->first_place && !layout_->HasDictionaries();
+        bool looks_ahead = request_->n_bytes_ahead && place_ != layout_->first_place && layout_->CanShare();
         if (looks_ahead && guarded([&] { return NextAhead(&batch); }).ok())
             n_batches_ahead++;
         else

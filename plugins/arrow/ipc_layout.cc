@@ -11,6 +11,38 @@ namespace {
 namespace ipc = arrow::ipc;
 using Schema = std::shared_ptr<arrow::Schema>;
 
+/* ---- Messages ---- */
+
+constexpr int64_t MOST_HEADER_BYTES = 1 << 20, MOST_OPENING_BYTES = 1 << 20, MAGIC_BYTES = 8;
+
+/* Where a message of that type ends, if one is there: four bytes of ones, its header's length, the header, and a body.
+ */
+std::optional<int64_t> end_of(ipc::MessageType type, const Layout &layout, int64_t start) {
+    auto prefix = layout.file->ReadAt(start, 8).ValueOr(nullptr);
+    if (!prefix || prefix->size() < 8 || arrow::util::SafeLoadAs<int32_t>(prefix->data()) != -1) return {};
+    int64_t n_header_bytes = arrow::util::SafeLoadAs<int32_t>(prefix->data() + 4);
+    if (n_header_bytes <= 0 || n_header_bytes > MOST_HEADER_BYTES) return {};
+    auto header = layout.file->ReadAt(start + 8, n_header_bytes).ValueOr(nullptr);
+    auto message = header ? ipc::Message::Open(header, nullptr).ValueOr(nullptr) : nullptr;
+    if (!message || message->type() != type) return {};
+    int64_t body = start + 8 + n_header_bytes, n_body_bytes = message->body_length();
+    if (n_body_bytes < 0 || n_body_bytes > layout.n_bytes - body) return {};
+    return body + n_body_bytes;
+}
+
+/* The schema and the dictionaries after it, as far as they are light enough for every thread to read its own. */
+struct Opening {
+    int64_t end = 0, n_dictionaries = 0;
+};
+
+Opening find_opening(const Layout &layout, int64_t schema_end) {
+    for (Opening opening{schema_end};; opening.n_dictionaries++) {
+        std::optional<int64_t> end = end_of(ipc::MessageType::DICTIONARY_BATCH, layout, opening.end);
+        if (!end || *end - schema_end > MOST_OPENING_BYTES) return opening;
+        opening.end = *end;
+    }
+}
+
 /* ---- With a footer ---- */
 
 class Indexed : public Layout {
@@ -19,11 +51,13 @@ class Indexed : public Layout {
         options_ = options;
         ARROW_ASSIGN_OR_RAISE(reader_, ipc::RecordBatchFileReader::Open(file, options));
         n_batches_ = reader_->num_record_batches();
+        if (auto schema_end = end_of(ipc::MessageType::SCHEMA, *this, MAGIC_BYTES))
+            opening_ = find_opening(*this, *schema_end);
         return reader_->schema();
     }
 
-    bool HasDictionaries() const override {
-        return reader_->stats().num_dictionary_batches;
+    bool CanShare() const override {
+        return reader_->stats().num_dictionary_batches == opening_.n_dictionaries;
     }
 
     Result<Batch> Read(int64_t *place) override {
@@ -65,6 +99,7 @@ class Indexed : public Layout {
     }
 
     ipc::IpcReadOptions options_;
+    Opening opening_;
     Reader reader_;
     int64_t n_batches_ = 0;
     std::mutex mutex_;
@@ -73,13 +108,15 @@ class Indexed : public Layout {
 
 /* ---- Streams ---- */
 
-/* A stream's schema, and then a stretch of its batches. */
+/* A stream's opening, and then a stretch of its batches. */
 struct Excerpt : ipc::MessageReader {
     Result<std::unique_ptr<ipc::Message>> ReadNextMessage() override {
-        return ipc::ReadMessage((schema ? std::exchange(schema, nullptr) : batches).get());
+        ARROW_ASSIGN_OR_RAISE(auto message, ipc::ReadMessage(opening.get()));
+        if (message) return message;
+        return ipc::ReadMessage(batches.get());
     }
 
-    std::shared_ptr<arrow::io::InputStream> schema, batches;
+    std::shared_ptr<arrow::io::InputStream> opening, batches;
 };
 
 class Streamed : public Layout {
@@ -89,11 +126,12 @@ class Streamed : public Layout {
         ARROW_RETURN_NOT_OK(file->Seek(0));
         ARROW_ASSIGN_OR_RAISE(reader_, ipc::RecordBatchStreamReader::Open(file, options));
         ARROW_ASSIGN_OR_RAISE(first_place, file->Tell());
+        opening_ = find_opening(*this, first_place);
         return reader_->schema();
     }
 
-    bool HasDictionaries() const override {
-        return reader_->stats().num_dictionary_batches;
+    bool CanShare() const override {
+        return reader_->stats().num_dictionary_batches == opening_.n_dictionaries;
     }
 
     /* Arrow takes a stream that is cut between batches for a whole one, and ignores what follows its end. */
@@ -113,33 +151,25 @@ class Streamed : public Layout {
         return place;
     }
 
-    /* A message is four bytes of ones, its header's length in four more, the header, and a body. */
     std::optional<Step> StepFrom(int64_t place) override {
-        auto prefix = file->ReadAt(place, 8).ValueOr(nullptr);
-        if (!prefix || prefix->size() < 8 || arrow::util::SafeLoadAs<int32_t>(prefix->data()) != -1) return {};
-        int64_t n_header_bytes = arrow::util::SafeLoadAs<int32_t>(prefix->data() + 4);
-        if (n_header_bytes <= 0 || n_header_bytes > MOST_HEADER_BYTES) return {};
-        auto header = file->ReadAt(place + 8, n_header_bytes).ValueOr(nullptr);
-        auto message = header ? ipc::Message::Open(header, nullptr).ValueOr(nullptr) : nullptr;
-        if (!message || message->type() != ipc::MessageType::RECORD_BATCH) return {};
-        int64_t body = place + 8 + n_header_bytes, n_body_bytes = message->body_length();
-        if (n_body_bytes < 0 || n_body_bytes > n_bytes - body) return {};
-        return Step{body + n_body_bytes, static_cast<double>(body + n_body_bytes - place)};
+        std::optional<int64_t> end = end_of(ipc::MessageType::RECORD_BATCH, *this, place);
+        if (!end) return {};
+        return Step{*end, static_cast<double>(*end - place)};
     }
 
     Result<arrow::RecordBatchIterator> Between(int64_t start, int64_t end) override {
         auto excerpt = std::make_unique<Excerpt>();
-        ARROW_ASSIGN_OR_RAISE(excerpt->schema, arrow::io::RandomAccessFile::GetStream(file, 0, first_place));
+        ARROW_ASSIGN_OR_RAISE(excerpt->opening, arrow::io::RandomAccessFile::GetStream(file, 0, opening_.end));
         ARROW_ASSIGN_OR_RAISE(excerpt->batches, arrow::io::RandomAccessFile::GetStream(file, start, end - start));
         ARROW_ASSIGN_OR_RAISE(auto own, ipc::RecordBatchStreamReader::Open(std::move(excerpt), options_));
         return arrow::MakeIteratorFromReader(own);
     }
 
   private:
-    static constexpr int64_t MOST_HEADER_BYTES = 1 << 20;
     static constexpr std::string_view END_MARK{"\xff\xff\xff\xff\0\0\0\0", 8};
 
     ipc::IpcReadOptions options_;
+    Opening opening_;
     std::shared_ptr<ipc::RecordBatchStreamReader> reader_;
 };
 

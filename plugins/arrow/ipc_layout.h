@@ -17,7 +17,7 @@ class Layout {
   public:
     virtual ~Layout() = default;
     virtual Result<std::shared_ptr<arrow::Schema>> Start(const arrow::ipc::IpcReadOptions &options) = 0;
-    virtual bool HasDictionaries() const = 0;       /* known after the first batch */
+    virtual bool CanShare() const = 0; /* after a batch: whether other threads would have its dictionaries */
     virtual Result<Batch> Read(int64_t *place) = 0; /* null at the end */
     virtual uint64_t BytesRead(int64_t place) const = 0;
     virtual std::optional<Step> StepFrom(int64_t place) = 0; /* none unless an ordinary batch is there */

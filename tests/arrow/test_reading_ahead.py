@@ -141,9 +141,19 @@ def test_batches_far_heavier_than_they_are_stored_make_tasks_shorter(writer):
 
 
 @pytest.mark.parametrize("writer", [pa.ipc.new_file, pa.ipc.new_stream])
-def test_arrow_dictionaries_keep_to_one_thread(rows, writer):
-    path = write_ipc(pa.table({"word": rows["word"].dictionary_encode()}), writer)
-    assert compare(path, MUCH) == (300, 300, "OK")
+def test_light_dictionaries_are_shared_and_heavy_ones_keep_to_one_thread(rows, writer):
+    for name, n_plain in [("word", 1), ("text", 300)]:
+        path = write_ipc(pa.table({name: rows[name].dictionary_encode()}), writer)
+        assert compare(path, MUCH) == (300, n_plain, "OK")
+
+
+@pytest.mark.parametrize("as_delta", [False, True])
+def test_a_dictionary_that_changes_ends_reading_ahead(as_delta):
+    kind, options = pa.dictionary(pa.int64(), pa.string()), pa.ipc.IpcWriteOptions(emit_dictionary_deltas=as_delta)
+    with pa.ipc.new_stream("rows.arrow", pa.schema({"word": kind}), options=options) as out:
+        for words in [["a", "b"]] * 10 + [["a", "b", "c"] if as_delta else ["c", "a"]] * 5:
+            out.write_batch(pa.record_batch({"word": pa.DictionaryArray.from_arrays([0, len(words) - 1], words)}))
+    assert compare("rows.arrow", MUCH) == (15, 6, "OK")
 
 
 DAMAGED = {
@@ -151,6 +161,7 @@ DAMAGED = {
     "parquet v2": lambda rows: write_parquet(rows, data_page_version="2.0", write_page_checksum=True),
     "file": lambda rows: write_ipc(rows, pa.ipc.new_file, "lz4"),
     "stream": lambda rows: write_ipc(rows, pa.ipc.new_stream, "zstd"),
+    "categories": lambda rows: write_ipc(pa.table({"word": rows["word"].dictionary_encode()}), pa.ipc.new_stream),
 }
 
 

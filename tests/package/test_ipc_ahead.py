@@ -1,5 +1,6 @@
 """The package's own reader of Arrow files gives the same whether or not other threads read ahead, and they do."""
 
+import os
 import random
 import threading
 from pathlib import Path
@@ -39,7 +40,7 @@ def read(n_bytes_ahead):
     steps = []
     try:
         reading = _ipc.read_ipc(b"a.arrow", ["text"], n_bytes_ahead)
-        steps += ((batch.serialize().to_pybytes(), reading.n_bytes_read()) for batch in reading.batches)
+        steps += ((tuple(batch["text"].to_pylist()), reading.n_bytes_read()) for batch in reading.batches)
     except (ValueError, OSError, NotImplementedError) as failure:
         steps.append(str(failure))
     return steps
@@ -56,23 +57,33 @@ def test_shards_are_the_programs(writer, compression, begun):
 
 
 @WRITERS
-def test_dictionaries_keep_to_one_thread(writer, begun):
-    words = pa.array(["good", "bad"] * 3000).dictionary_encode()
+@pytest.mark.parametrize("n_word_bytes", [5, 2**20])
+def test_only_light_dictionaries_are_shared(writer, n_word_bytes, begun):
+    words = pa.DictionaryArray.from_arrays([i % 7 % 2 for i in range(6000)], ["good", "bad", "x" * n_word_bytes])
     with writer("a.arrow", pa.schema({"text": words.type})) as out:
         out.write_table(pa.table({"text": words}), 100)
-    assert len(read(2**30)) == 60 and not begun
+    assert (steps := read(2**30)) == read(0) and len(steps) == 60 and bool(begun) == (n_word_bytes == 5)
+
+
+@pytest.mark.parametrize("as_delta", [False, True])
+def test_a_dictionary_that_changes_is_read_in_its_turn(as_delta, begun):
+    kind, options = pa.dictionary(pa.int64(), pa.string()), pa.ipc.IpcWriteOptions(emit_dictionary_deltas=as_delta)
+    with pa.ipc.new_stream("a.arrow", pa.schema({"text": kind}), options=options) as out:
+        for words in [["a", "b"]] * 100 + [["a", "b", "c"] if as_delta else ["b", "c"]] * 100:
+            out.write_batch(pa.record_batch({"text": pa.DictionaryArray.from_arrays([len(words) - 1], words)}))
+    assert [texts for texts, _ in read(2**30)] == [("b",)] * 100 + [("c",)] * 100 and begun
 
 
 @WRITERS
 def test_damage_ends_both_ways_alike(writer):
     path, rng, endings = write_ipc(writer, "zstd"), random.Random(1), set()
-    whole = path.read_bytes()
+    whole, open_before = path.read_bytes(), set(os.listdir("/proc/self/fd"))
     for _ in range(60):
         at = rng.randrange(len(whole))
         path.write_bytes(whole[:at] + rng.choice([b"", bytes(8) + whole[at + 8 :]]))
         assert (steps := read(0)) == read(2**30)
         endings.add(steps[-1])
-    assert len(endings) > 2
+    assert len(endings) > 2 and len(os.listdir("/proc/self/fd")) <= len(open_before)
 
 
 def test_a_task_far_heavier_than_it_said_leaves_the_rest_to_its_taker():

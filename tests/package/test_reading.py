@@ -1,5 +1,6 @@
 """vocabc.open: records and windows, against the ids that went in."""
 
+import gc
 import json
 import multiprocessing
 import os
@@ -75,6 +76,7 @@ def test_windows_cross_records_blocks_and_shards(folder, ids, length, stride):
 
 
 def test_few_descriptors_are_held_and_none_is_left(folder):
+    gc.collect()  # so that what other tests left is not closed meanwhile
     before = len(os.listdir("/proc/self/fd"))
     rows = vocabc.open(folder).windows(8, stride=300)
     assert len(os.listdir("/proc/self/fd")) == before
