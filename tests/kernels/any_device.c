@@ -68,6 +68,7 @@ typedef struct {
     vocab_counter *counter;
     sample ids;
     size_t lane;
+    pthread_barrier_t *round; /* without which one thread may finish before the next starts */
     vocab_status rc;
     vocab_error err;
 } adder;
@@ -76,7 +77,9 @@ typedef struct {
 static void *add_own_parts(void *context) {
     adder *self = context;
     int32_t part[PART_IDS];
-    for (size_t i = self->lane; !self->rc && i < N_PARTS; i += N_THREADS) {
+    for (size_t i = self->lane; i < N_PARTS; i += N_THREADS) {
+        pthread_barrier_wait(self->round);
+        if (self->rc) continue;
         size_t first = (N_PARTS - 1 - i) * PART_IDS;
         memcpy(part, vocab_ids_from(self->ids.ids, VOCAB_I32, first), sizeof part);
         self->rc = vocab_counter_add(self->counter, self->lane, part, VOCAB_I32, PART_IDS,
@@ -93,11 +96,14 @@ void threads_add_at_once(void **state) {
     vocab_counter *counter = open_counter(*state, ids.bins, N_THREADS + 1); /* one lane stays unused */
     adder adders[N_THREADS];
     pthread_t threads[N_THREADS];
+    pthread_barrier_t round;
+    assert_int_equal(pthread_barrier_init(&round, NULL, N_THREADS), 0);
     for (size_t i = 0; i < N_THREADS; i++) {
-        adders[i] = (adder){.counter = counter, .ids = ids, .lane = i};
+        adders[i] = (adder){.counter = counter, .ids = ids, .lane = i, .round = &round};
         assert_int_equal(pthread_create(&threads[i], NULL, add_own_parts, &adders[i]), 0);
     }
     for (size_t i = 0; i < N_THREADS; i++) pthread_join(threads[i], NULL);
+    pthread_barrier_destroy(&round);
     for (size_t i = 0; i < N_THREADS; i++)
         if (adders[i].rc) fail_msg("%s", adders[i].err.text);
     expect_reference(counter, ids);
