@@ -144,6 +144,16 @@ def test_a_dense_union_is_read_by_its_codes():
     assert list(refusal("check", corpus([0, 9, 1]), *MODEL)) == ["damaged"]
 
 
+def test_a_large_batch_of_a_dense_union_is_cut_into_units():
+    members = [pa.array(["the lamp " * 500] * 400), pa.array(["a desk " * 500] * 400)]
+    codes, offsets = pa.array([0, 1] * 400, pa.int8()), pa.array([i // 2 for i in range(800)], pa.int32())
+    corpus = write_stream(pa.table({"text": pa.UnionArray.from_dense(codes, offsets, members)}), rows=800)
+    run("compile", corpus, *MODEL, "--shard-size", "1K", "-o", "union")
+    texts = pa.table({"text": [members[i % 2][0].as_py() for i in range(800)]})
+    run("compile", write_stream(texts, rows=800), *MODEL, "--shard-size", "1K", "-o", "strings")
+    assert len(list(Path("union").iterdir())) == len(list(Path("strings").iterdir())) > 3
+
+
 def test_a_list_type_too_small_for_the_vocab():
     table = pa.table({"input_ids": pa.array([[1]], pa.list_(pa.uint8()))})
     assert list(refusal("verify", write_parquet(table), *MODEL)) == ["width-too-small"]

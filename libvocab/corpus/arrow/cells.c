@@ -84,9 +84,11 @@ uint64_t vocab_arrow_weigh(const struct ArrowSchema *schema, const struct ArrowA
     int64_t end = is_list(c) ? start_of(c, array->length) : start + array->length;
     for (int64_t i = 0; i < schema->n_children; i++) {
         struct ArrowArray items = *array->children[i];
-        if (start < 0 || start > end || end > items.length) continue;
-        items.offset += start;
-        items.length = end - start;
+        if (is_list(c) || !strcmp(schema->format, "+s")) {
+            if (start < 0 || start > end || end > items.length) continue;
+            items.offset += start;
+            items.length = end - start;
+        }
         n_bytes += vocab_arrow_weigh(schema->children[i], &items);
     }
     return n_bytes;
