@@ -37,15 +37,10 @@ uint32_t vocab_sieve_block_scalar(const vocab_sieve *sieve, const char *bytes) {
 }
 
 #if VOCAB_X86
-VOCAB_AVX2 static inline uint32_t block_avx2(const vocab_sieve *sieve, const char *bytes) {
-    return ~_mm256_movemask_epi8(vocab_absent_avx2(&sieve->first, bytes) |
-                                 vocab_absent_avx2(&sieve->second, bytes + 1));
-}
-
 VOCAB_AVX2 static size_t find_avx2(const vocab_sieve *sieve, vocab_str text, size_t at) {
     for (; at < text.n; at += VOCAB_SIEVE_BYTES) {
         if (!~_mm256_movemask_epi8(vocab_absent_avx2(&sieve->first, text.at + at))) continue;
-        uint32_t places = block_avx2(sieve, text.at + at);
+        uint32_t places = vocab_sieve_block_avx2(sieve, text.at + at);
         if (places) return VOCAB_MIN(at + __builtin_ctz(places), text.n);
     }
     return text.n;
@@ -54,7 +49,7 @@ VOCAB_AVX2 static size_t find_avx2(const vocab_sieve *sieve, vocab_str text, siz
 
 uint32_t vocab_sieve_block(const vocab_sieve *sieve, const char *bytes) {
 #if VOCAB_X86
-    if (vocab_cpu_has_avx2()) return block_avx2(sieve, bytes);
+    if (vocab_cpu_has_avx2()) return vocab_sieve_block_avx2(sieve, bytes);
 #endif
     return vocab_sieve_block_scalar(sieve, bytes);
 }

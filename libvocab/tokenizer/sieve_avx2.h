@@ -1,4 +1,4 @@
-/* The test of a byte set, for loops that are too hot to call it. */
+/* The tests of a byte set and of a sieve, for loops that are too hot to call them. */
 #pragma once
 
 #include "base/cpu.h"
@@ -17,5 +17,10 @@ VOCAB_AVX2 static inline __m256i vocab_absent_avx2(const vocab_byte_set *set, co
     __m256i bit = _mm256_shuffle_epi8(_mm256_set1_epi64x((int64_t)0x8040201008040201),
                                       _mm256_srli_epi16(text, 4) & _mm256_set1_epi8(7));
     return _mm256_cmpeq_epi8(row & bit, _mm256_setzero_si256());
+}
+
+VOCAB_AVX2 static inline uint32_t vocab_sieve_block_avx2(const vocab_sieve *sieve, const char *bytes) {
+    return ~_mm256_movemask_epi8(vocab_absent_avx2(&sieve->first, bytes) |
+                                 vocab_absent_avx2(&sieve->second, bytes + 1));
 }
 #endif

@@ -88,19 +88,17 @@ static bool stayed_small(const vocab_unigram *model, vocab_lane *lane, size_t n_
     return lattice->largest_sum < sum_limit(model);
 }
 
-typedef uint32_t four_ids __attribute__((vector_size(16), aligned(4), may_alias));
-
 /* Most unknown ids stand alone, so four ids move at once unless a run is among them. */
 static void fuse_unknowns(uint32_t unknown_id, vocab_u32s *ids, size_t first) {
     uint32_t *out = ids->at + first;
     const uint32_t *in = out, *last = ids->at + ids->n - 1;
     for (; in + 4 <= last; in += 4) {
-        four_ids these = *(const four_ids *)in,
-                 are_spare = (these == unknown_id) & (*(const four_ids *)(in + 1) == unknown_id);
+        vocab_four_ids these = *(const vocab_four_ids *)in,
+                       are_spare = (these == unknown_id) & (*(const vocab_four_ids *)(in + 1) == unknown_id);
         if (vocab_load_u64(&are_spare) | vocab_load_u64((const char *)&are_spare + 8)) {
             for (size_t i = 0; i < 4; i++) *out = these[i], out += !are_spare[i];
         } else {
-            *(four_ids *)out = these;
+            *(vocab_four_ids *)out = these;
             out += 4;
         }
     }

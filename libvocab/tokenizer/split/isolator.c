@@ -54,9 +54,7 @@ VOCAB_INLINE void isolate(const vocab_step *step, vocab_lane *lane, vocab_piece 
 VOCAB_AVX2 static inline masks find_masks_avx2(const isolator *own, const char *bytes) {
     masks m = {0};
     for (size_t i = 0; i < BLOCK_BYTES; i += 32) {
-        __m256i lacks_break =
-            vocab_absent_avx2(&own->breaks.first, bytes + i) | vocab_absent_avx2(&own->breaks.second, bytes + i + 1);
-        m.breaks |= (uint64_t)(uint32_t)~_mm256_movemask_epi8(lacks_break) << i;
+        m.breaks |= (uint64_t)vocab_sieve_block_avx2(&own->breaks, bytes + i) << i;
         m.spaces |= (uint64_t)(uint32_t)~_mm256_movemask_epi8(vocab_absent_avx2(&own->spaces, bytes + i)) << i;
         m.high |= (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_loadu_si256((const void *)(bytes + i))) << i;
     }
