@@ -28,7 +28,8 @@ $(KERNELS)/nvcc.txt: nvcc-may-have-changed
 ifneq ($(NVCC_PATH),)
 $(IMAGE_OBJECT): $(KERNELS)/histogram.fatbin $(KERNELS)/check_driver.o
 # Link-time optimization would lose the symbol that its assembly defines.
-$(IMAGE_OBJECT): private ALL_CFLAGS += -DVOCAB_FATBIN='"$(KERNELS)/histogram.fatbin"' -fno-lto
+$(IMAGE_OBJECT): private ALL_CFLAGS += -DVOCAB_FATBIN='"$(KERNELS)/histogram.fatbin"' -fno-lto \
+    -DVOCAB_TOOLKIT='"$(shell $(NVCC_PATH) --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')"'
 endif
 
 $(KERNELS)/histogram.fatbin: kernels/histogram.cu libvocab/histogram/launch.h $(KERNELS)/nvcc.txt

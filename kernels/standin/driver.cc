@@ -53,6 +53,7 @@ enum : cu_result {
 };
 
 constexpr unsigned N_MULTIPROCESSORS = 4, N_BLOCK_THREADS = 8, H100_SHARED_BYTES = 232448;
+constexpr int DRIVER_VERSION = 12040;
 constexpr uint32_t FATBIN_MAGIC = 0xba55ed50;
 
 const char *text_setting(const char *name) {
@@ -206,6 +207,11 @@ cu_result cuInit(unsigned flags) {
     const char *visible = std::getenv("CUDA_VISIBLE_DEVICES");
     if (visible && (!*visible || *visible == '-')) return NO_DEVICE;
     return flags ? INVALID_VALUE : SUCCESS;
+}
+
+cu_result cuDriverGetVersion(int *version) {
+    *version = DRIVER_VERSION;
+    return SUCCESS;
 }
 
 cu_result cuGetErrorString(cu_result result, const char **text) {

@@ -19,11 +19,15 @@ struct vocab_counter {
     vocab_hist_partial partials[];
 };
 
+vocab_status vocab_bins_check(vocab_bins bins, vocab_error *err) {
+    if (bins.n_rows >= 1 && bins.n_rows <= VOCAB_MAX_ROWS) return VOCAB_OK;
+    return vocab_fail(err, VOCAB_ERR_LIMIT, "a table has 1 to %d rows, not %" PRIu32, VOCAB_MAX_ROWS, bins.n_rows);
+}
+
 vocab_status vocab_counter_open(vocab_device *device, vocab_bins bins, size_t n_workers, vocab_counter **out,
                                 vocab_error *err) {
     *out = NULL;
-    if (bins.n_rows < 1 || bins.n_rows > VOCAB_MAX_ROWS)
-        return vocab_fail(err, VOCAB_ERR_LIMIT, "a table has 1 to %d rows, not %" PRIu32, VOCAB_MAX_ROWS, bins.n_rows);
+    VOCAB_TRY(vocab_bins_check(bins, err));
     vocab_counter *counter = calloc(1, sizeof *counter + n_workers * sizeof(vocab_hist_partial));
     if (!counter) return vocab_fail_memory(err);
     counter->device = device;

@@ -6,6 +6,9 @@
 /* Threads may add at once, each under its own worker number. */
 typedef struct vocab_counter vocab_counter;
 
+/* Fails unless a table of this size can be counted. */
+vocab_status vocab_bins_check(vocab_bins bins, vocab_error *err);
+
 /* Open all of a device's counters before adding to any: see vocab_device_add_table. */
 vocab_status vocab_counter_open(vocab_device *device, vocab_bins bins, size_t n_workers, vocab_counter **out,
                                 vocab_error *err);

@@ -24,6 +24,7 @@ enum {
 /* X(name, the suffix of its symbol, parameters) */
 #define VOCAB_DRIVER_CALLS(X)                                                                                          \
     X(cuInit, , (unsigned flags))                                                                                      \
+    X(cuDriverGetVersion, , (int *version))                                                                            \
     X(cuGetErrorString, , (cu_result result, const char **text))                                                       \
     X(cuDeviceGet, , (int *device, int ordinal))                                                                       \
     X(cuDeviceGetAttribute, , (int *value, unsigned attribute, int device))                                            \
@@ -62,3 +63,6 @@ vocab_status vocab_driver_load(vocab_driver *driver, vocab_error *err);
 
 /* The fatbin of kernels/histogram.cu, or NULL in a build without nvcc. */
 const void *vocab_kernel_image(void);
+
+/* The version of the CUDA toolkit that built that fatbin, such as "12.9". */
+extern const char vocab_kernel_toolkit[];

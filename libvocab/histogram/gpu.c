@@ -1,6 +1,7 @@
 /* Opens and closes a GPU, and lends its channels to threads. */
 #include "histogram/gpu.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -38,6 +39,18 @@ static vocab_status pop_context(vocab_gpu *gpu, vocab_status rc, vocab_error *er
     return rc ? rc : vocab_gpu_check(gpu, result, "cuCtxPopCurrent", err);
 }
 
+/* A driver that is older than the toolkit which built the kernels refuses them, so a failure names both. */
+static vocab_status load_module(vocab_gpu *gpu, vocab_error *err) {
+    cu_result result = gpu->driver.cuModuleLoadData(&gpu->module, vocab_kernel_image());
+    if (!result) return VOCAB_OK;
+    int driver = 0; /* 12040 is 12.4 */
+    gpu->driver.cuDriverGetVersion(&driver);
+    char call[128];
+    snprintf(call, sizeof call, "cuModuleLoadData (the kernels were built with CUDA %s; the driver supports %d.%d)",
+             vocab_kernel_toolkit, driver / 1000, driver % 1000 / 10);
+    return vocab_gpu_check(gpu, result, call, err);
+}
+
 static vocab_status load_kernels(vocab_gpu *gpu, vocab_error *err) {
     int n_multiprocessors, n_threads, n_shared_bytes;
     VOCAB_TRY(VOCAB_CUDA(gpu, err, cuDeviceGetAttribute, &n_multiprocessors, CU_N_MULTIPROCESSORS, gpu->device));
@@ -47,7 +60,7 @@ static vocab_status load_kernels(vocab_gpu *gpu, vocab_error *err) {
     gpu->n_block_threads = VOCAB_MIN(n_threads, VOCAB_BLOCK_THREADS);
     gpu->max_slice_rows = n_shared_bytes / sizeof(uint32_t) - VOCAB_N_TOTALS;
 
-    VOCAB_TRY(VOCAB_CUDA(gpu, err, cuModuleLoadData, &gpu->module, vocab_kernel_image()));
+    VOCAB_TRY(load_module(gpu, err));
     for (size_t i = 0; i < VOCAB_COUNT(kernel_names); i++) {
         VOCAB_TRY(VOCAB_CUDA(gpu, err, cuModuleGetFunction, &gpu->kernels[i], gpu->module, kernel_names[i]));
         VOCAB_TRY(
@@ -109,6 +122,19 @@ void vocab_gpu_borrow_stream(vocab_gpu *gpu, cu_stream stream) {
     for (size_t i = 0; i < VOCAB_N_CHANNELS; i++) gpu->channels[i].stream = stream;
 }
 
+vocab_status vocab_gpu_scratch(vocab_gpu *gpu, size_t n_bytes, cu_address *out, vocab_error *err) {
+    if (n_bytes > gpu->n_scratch_bytes) {
+        cu_address smaller = gpu->scratch;
+        gpu->scratch = 0;
+        gpu->n_scratch_bytes = 0;
+        if (smaller) VOCAB_TRY(VOCAB_CUDA(gpu, err, cuMemFree, smaller));
+        VOCAB_TRY(VOCAB_CUDA(gpu, err, cuMemAlloc, &gpu->scratch, n_bytes));
+        gpu->n_scratch_bytes = n_bytes;
+    }
+    *out = gpu->scratch;
+    return VOCAB_OK;
+}
+
 bool vocab_gpu_is_at(vocab_gpu *gpu, cu_address address) {
     vocab_gpu_owner owner;
     vocab_error unreported; /* the caller opens the GPU again, and gets the error then */
@@ -126,6 +152,7 @@ static void stop(const vocab_gpu *gpu) {
             if (channel->pinned) driver->cuMemFreeHost(channel->pinned);
             if (channel->buffer) driver->cuMemFree(channel->buffer);
         }
+        if (gpu->scratch) driver->cuMemFree(gpu->scratch);
         if (gpu->module) driver->cuModuleUnload(gpu->module);
         driver->cuCtxPopCurrent(&(cu_context){NULL});
     }
@@ -143,7 +170,8 @@ vocab_status vocab_gpu_with_channel(vocab_gpu *gpu, vocab_channel_fn *work, void
     VOCAB_TRY(push_context(gpu, err));
     vocab_channel *channel = &gpu->channels[gpu->next_channel++ % VOCAB_N_CHANNELS];
     pthread_mutex_lock(&channel->lock);
-    vocab_status rc = VOCAB_CUDA(gpu, err, cuStreamSynchronize, channel->stream);
+    vocab_status rc = VOCAB_OK;
+    if (!gpu->uses_callers_stream) rc = VOCAB_CUDA(gpu, err, cuStreamSynchronize, channel->stream);
     if (!rc) rc = work(channel, context, err);
     pthread_mutex_unlock(&channel->lock);
     return pop_context(gpu, rc, err);

@@ -33,6 +33,8 @@ typedef struct vocab_gpu {
     uint32_t n_multiprocessors, n_block_threads, max_slice_rows;
     uint32_t max_slices, max_launch_ids; /* tests and benchmarks may lower these two */
     vocab_channel channels[VOCAB_N_CHANNELS];
+    cu_address scratch; /* see vocab_gpu_scratch */
+    size_t n_scratch_bytes;
     _Atomic unsigned next_channel;
     _Atomic cu_result failure; /* once a call has failed, no count is trusted */
     _Atomic bool has_counted;  /* a kernel has been launched, so the GPU may hold counts */
@@ -47,6 +49,10 @@ void vocab_gpu_free(vocab_gpu *gpu);
 vocab_status vocab_gpu_open_at(cu_address address, vocab_gpu **out, vocab_error *err);
 void vocab_gpu_borrow_stream(vocab_gpu *gpu, cu_stream stream);
 
+/* Memory for the one counter that such a GPU has at a time. It is kept between counters, since freeing may wait for the
+ * whole GPU, and allocating fails once the caller's framework has taken all its memory. The context must be current. */
+vocab_status vocab_gpu_scratch(vocab_gpu *gpu, size_t n_bytes, cu_address *out, vocab_error *err);
+
 /* Whether the GPU can be reused for this address: it has the same owner, and no call has failed. */
 bool vocab_gpu_is_at(vocab_gpu *gpu, cu_address address);
 
@@ -56,8 +62,8 @@ vocab_status vocab_gpu_check(vocab_gpu *gpu, cu_result result, const char *call,
 
 typedef vocab_status vocab_channel_fn(const vocab_channel *channel, void *context, vocab_error *err);
 
-/* Locks the next channel, waits until its stream is idle, and calls `work` with the GPU's context current. `work` may
- * leave operations queued on the stream. */
+/* Locks the next channel, waits until its buffers are free, and calls `work` with the GPU's context current. `work` may
+ * leave operations queued, but not on a caller's stream. */
 vocab_status vocab_gpu_with_channel(vocab_gpu *gpu, vocab_channel_fn *work, void *context, vocab_error *err);
 
 /* Waits for all streams. Fails if any call has ever failed. */

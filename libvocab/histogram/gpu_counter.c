@@ -136,6 +136,40 @@ static vocab_status fetch(const vocab_gpu_counter *counter, const vocab_channel 
     return wait_for(gpu, channel->stream, err); /* the buffer is read next */
 }
 
+/* Sets all of the tally but n_ids. */
+static vocab_status fetch_tally(const vocab_gpu_counter *counter, const vocab_channel *channel, vocab_tally *tally,
+                                vocab_error *err) {
+    const uint64_t *words = channel->pinned;
+    VOCAB_TRY(fetch(counter, channel, 0, VOCAB_N_TOTALS, err));
+    tally->n_ignored = words[VOCAB_TOTAL_IGNORED];
+    tally->n_offenders = words[VOCAB_TOTAL_OFFENDERS];
+    tally->first_offender = words[VOCAB_TOTAL_FIRST_OFFENDER];
+    return VOCAB_OK;
+}
+
+typedef struct {
+    batch ids;
+    vocab_tally *tally;
+} tally_request;
+
+static vocab_status count_and_fetch_tally(const vocab_channel *channel, void *context, vocab_error *err) {
+    const tally_request *request = context;
+    VOCAB_TRY(queue_launches(request->ids, channel->stream, err));
+    request->tally->n_ids += request->ids.n_ids;
+    return fetch_tally(request->ids.counter, channel, request->tally, err);
+}
+
+vocab_status vocab_gpu_add_to_totals(vocab_gpu *gpu, const vocab_ids *ids, vocab_bins bins, cu_address totals,
+                                     vocab_tally *tally, vocab_error *err) {
+    const vocab_gpu_counter counter = {.gpu = gpu, .bins = bins, .totals = totals};
+    const batch all = {.counter = &counter,
+                       .on_gpu = (uintptr_t)ids->at,
+                       .type = ids->type,
+                       .n_ids = ids->n,
+                       .first_position = tally->n_ids};
+    return vocab_gpu_with_channel(gpu, count_and_fetch_tally, &(tally_request){.ids = all, .tally = tally}, err);
+}
+
 typedef struct {
     const vocab_gpu_counter *counter;
     vocab_hist_sum *sum;
@@ -146,10 +180,9 @@ static vocab_status download_and_clear(const vocab_channel *channel, void *conte
     const vocab_gpu_counter *counter = request->counter;
     vocab_hist_sum *sum = request->sum;
     const uint64_t *words = channel->pinned;
-    VOCAB_TRY(fetch(counter, channel, 0, VOCAB_N_TOTALS, err));
-    vocab_tally_merge(&sum->tally, (vocab_tally){.n_ignored = words[VOCAB_TOTAL_IGNORED],
-                                                 .n_offenders = words[VOCAB_TOTAL_OFFENDERS],
-                                                 .first_offender = words[VOCAB_TOTAL_FIRST_OFFENDER]});
+    vocab_tally tally = {0};
+    VOCAB_TRY(fetch_tally(counter, channel, &tally, err));
+    vocab_tally_merge(&sum->tally, tally);
     for (size_t row = 0, n_rows; row < counter->bins.n_rows; row += n_rows) {
         n_rows = VOCAB_MIN(counter->bins.n_rows - row, VOCAB_CHANNEL_BYTES / sizeof *words);
         VOCAB_TRY(fetch(counter, channel, VOCAB_N_TOTALS + row, n_rows, err));
@@ -166,7 +199,9 @@ vocab_status vocab_gpu_counter_drain(vocab_gpu_counter *counter, vocab_hist_sum 
 
 static vocab_status allocate(const vocab_channel *channel, void *context, vocab_error *err) {
     vocab_gpu_counter *counter = context;
-    VOCAB_TRY(VOCAB_CUDA(counter->gpu, err, cuMemAlloc, &counter->totals, total_bytes(counter)));
+    vocab_gpu *gpu = counter->gpu;
+    VOCAB_TRY(gpu->uses_callers_stream ? vocab_gpu_scratch(gpu, total_bytes(counter), &counter->totals, err)
+                                       : VOCAB_CUDA(gpu, err, cuMemAlloc, &counter->totals, total_bytes(counter)));
     return clear(counter, channel->stream, err);
 }
 
@@ -191,6 +226,7 @@ void vocab_gpu_counter_free(vocab_gpu_counter *counter) {
     if (!counter) return;
     vocab_error unreported; /* the GPU remembers a failure for the counters that remain */
     vocab_gpu_finish(counter->gpu, &unreported);
-    if (counter->totals) vocab_gpu_with_channel(counter->gpu, release, counter, &unreported);
+    bool owns_totals = counter->totals && !counter->gpu->uses_callers_stream;
+    if (owns_totals) vocab_gpu_with_channel(counter->gpu, release, counter, &unreported);
     free(counter);
 }

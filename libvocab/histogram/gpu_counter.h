@@ -16,3 +16,7 @@ vocab_status vocab_gpu_counter_add_resident(vocab_gpu_counter *counter, cu_addre
 
 /* Adds the counts to the sum, and resets them. Fails if any call to this GPU has ever failed. */
 vocab_status vocab_gpu_counter_drain(vocab_gpu_counter *counter, vocab_hist_sum *sum, vocab_error *err);
+
+/* Counts resident ids into totals that the caller owns, as vocab_histogram_cuda_add describes. */
+vocab_status vocab_gpu_add_to_totals(vocab_gpu *gpu, const vocab_ids *ids, vocab_bins bins, cu_address totals,
+                                     vocab_tally *tally, vocab_error *err);

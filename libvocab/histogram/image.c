@@ -1,4 +1,4 @@
-/* The compiled kernels, embedded. The build defines VOCAB_FATBIN as their path if it found nvcc. */
+/* The compiled kernels, embedded. If the build found nvcc, it defines their path and that nvcc's version. */
 #include "histogram/driver.h"
 
 #ifdef VOCAB_FATBIN
@@ -7,8 +7,10 @@ __asm__(".pushsection .rodata\n"
         "vocab_fatbin: .incbin \"" VOCAB_FATBIN "\"\n"
         ".popsection");
 extern const char vocab_fatbin[] __attribute__((visibility("hidden")));
+const char vocab_kernel_toolkit[] = VOCAB_TOOLKIT;
 #else
 static const char *const vocab_fatbin = NULL;
+const char vocab_kernel_toolkit[] = "";
 #endif
 
 const void *vocab_kernel_image(void) {

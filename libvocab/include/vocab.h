@@ -259,6 +259,15 @@ void vocab_device_free(vocab_device *device);
 vocab_status vocab_histogram_cuda(vocab_device **kept, void *stream, const vocab_ids *ids, const vocab_bins *bins,
                                   uint64_t *counts, vocab_tally *tally, vocab_error *err);
 
+/* Adds such ids to a running histogram that stays in the same GPU's memory. It allocates nothing once the kernels are
+ * loaded, and waits for the stream once.
+ *
+ * `totals` is the caller's: 3 + bins->n_rows words, which are n_ignored, n_offenders, first_offender and the counts.
+ * They start as 0, but first_offender as UINT64_MAX. *tally starts as 0, and is updated to cover all calls so far.
+ * After a failure, *kept is NULL if the kernels could not be loaded; the totals are then untouched. */
+vocab_status vocab_histogram_cuda_add(vocab_device **kept, void *stream, const vocab_ids *ids, const vocab_bins *bins,
+                                      uint64_t *totals, vocab_tally *tally, vocab_error *err);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

@@ -1,5 +1,6 @@
 """Histograms of ids, computed where the ids are: an array's on the CPU, a CUDA tensor's on its GPU."""
 
+import contextlib
 import ctypes
 import math
 import operator
@@ -50,30 +51,42 @@ def _pieces(ids: NDArray[Any]) -> Iterator[NDArray[Any]]:
         yield np.require(piece, _countable_type(piece.dtype), ["C_CONTIGUOUS", "ALIGNED"])
 
 
-def _count_on_cpu(ids: NDArray[Any], bins: Any, counts: int) -> Iterator[Any]:
+def count_on_cpu(ids: NDArray[Any], bins: Any, counts: int) -> Iterator[Any]:
     for piece in _pieces(ids):
         tally = c.Tally()
         c.histogram(c.Ids(piece.ctypes.data, piece.size, _TYPES.index(piece.dtype.name)), bins, counts, tally)
         yield tally
 
 
+@contextlib.contextmanager
+def kernels_on(device: object) -> Iterator[ctypes.c_void_p]:
+    """The library's handle of a GPU, for one thread at a time. It is NULL until the kernels have been loaded."""
+    with _devices_lock:
+        yield _devices.setdefault(str(device), ctypes.c_void_p())
+
+
 def _count_on_gpu(ids: Any, stream: int | None, device: object, bins: Any, counts: int) -> Any:
     tally = c.Tally()
-    with _devices_lock:
-        c.histogram_cuda(_devices.setdefault(str(device), ctypes.c_void_p()), stream, ids, bins, counts, tally)
+    with kernels_on(device) as kernels:
+        c.histogram_cuda(kernels, stream, ids, bins, counts, tally)
     return tally
 
 
-def _count_tensor(tensor: Any, bins: Any, counts: int) -> Any:
-    torch = sys.modules["torch"]
+def resident_ids(tensor: Any) -> Any:
+    """A CUDA tensor as a vocab_ids, which keeps alive the contiguous copy that it may need."""
     name = str(tensor.dtype).removeprefix("torch.")
     if name not in (*_TYPES, "int8", "uint8", "int16"):
         raise TypeError(f"ids on a GPU must be integers that fit int64, not {name}")
     if name not in _TYPES:
-        tensor, name = tensor.to(torch.int32), "int32"
+        tensor, name = tensor.int(), "int32"
     tensor = tensor.contiguous()
     ids = c.Ids(tensor.data_ptr(), tensor.numel(), _TYPES.index(name))
-    return _count_on_gpu(ids, torch.cuda.current_stream(tensor.device).cuda_stream, tensor.device, bins, counts)
+    ids.tensor = tensor
+    return ids
+
+
+def stream_of(tensor: Any) -> int:
+    return int(sys.modules["torch"].cuda.current_stream(tensor.device).cuda_stream)
 
 
 def _is_contiguous(shape: Sequence[int], strides: Sequence[int] | None, itemsize: int) -> bool:
@@ -98,11 +111,21 @@ def _count(ids: Any, bins: Any, counts: int) -> list[Any]:
     """Adds to the array at the address `counts`, and returns a tally for each piece of the ids."""
     if "torch" in sys.modules and isinstance(ids, sys.modules["torch"].Tensor):
         if ids.is_cuda:
-            return [_count_tensor(ids, bins, counts)]
+            return [_count_on_gpu(resident_ids(ids), stream_of(ids), ids.device, bins, counts)]
         ids = ids.numpy(force=True)
     if hasattr(ids, "__cuda_array_interface__"):
         return [_count_cuda_array(ids, bins, counts)]
-    return list(_count_on_cpu(np.asarray(ids), bins, counts))
+    return list(count_on_cpu(np.asarray(ids), bins, counts))
+
+
+def table_bins(size: int, ignore: int | None) -> Any:
+    if not 1 <= (size := operator.index(size)) <= _MAX_ROWS:
+        raise UsageError(f"a table has 1 to {_MAX_ROWS} rows, not {size}")
+    ignore_index = operator.index(ignore or 0)
+    bins = c.Bins(n_rows=size, has_ignore=ignore is not None, ignore=ignore_index)
+    if bins.ignore != ignore_index:  # ctypes truncates silently
+        raise UsageError(f"the ignore index {ignore_index} does not fit int64")
+    return bins
 
 
 def histogram(ids: Any, size: int, ignore: int | None = -100) -> Histogram:
@@ -110,13 +133,8 @@ def histogram(ids: Any, size: int, ignore: int | None = -100) -> Histogram:
 
     A CUDA tensor, or anything with `__cuda_array_interface__`, is counted on its GPU, after the work on its stream.
     """
-    if not 1 <= (size := operator.index(size)) <= _MAX_ROWS:
-        raise UsageError(f"a table has 1 to {_MAX_ROWS} rows, not {size}")
-    ignore_index = operator.index(ignore or 0)
-    bins = c.Bins(n_rows=size, has_ignore=ignore is not None, ignore=ignore_index)
-    if bins.ignore != ignore_index:  # ctypes truncates silently
-        raise UsageError(f"the ignore index {ignore_index} does not fit int64")
-    counts = np.zeros(size, np.int64)
+    bins = table_bins(size, ignore)
+    counts = np.zeros(bins.n_rows, np.int64)
     tallies = _count(ids, bins, counts.ctypes.data)
     firsts = (n * _PIECE_IDS + tally.first_offender for n, tally in enumerate(tallies) if tally.n_offenders)
     return Histogram(

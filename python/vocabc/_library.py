@@ -130,3 +130,4 @@ cursor_read = checked("vocab_cursor_read", pointer, c_size_t, c_u64, c_size_t, p
 _COUNTING = (POINTER(Ids), POINTER(Bins), pointer, POINTER(Tally))
 histogram = checked("vocab_histogram", *_COUNTING)
 histogram_cuda = checked("vocab_histogram_cuda", POINTER(pointer), pointer, *_COUNTING)
+histogram_cuda_add = checked("vocab_histogram_cuda_add", POINTER(pointer), pointer, *_COUNTING)

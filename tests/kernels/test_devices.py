@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -104,6 +105,11 @@ def test_a_failing_call_is_status_2_and_publishes_nothing(call):
     for command in [("compile", corpus, *MODEL, "-o", "out"), ("check", corpus, *MODEL), ("verify", "sound")]:
         assert f"CUDA error 999 in {call}" in failure(*command, "--device", "cuda", env=planted_failure(call))
     assert not Path("out").exists()
+
+
+def test_kernels_that_do_not_load_name_the_toolkit_and_the_driver():
+    message = failure("check", write_labels([0]), *MODEL, "--device", "cuda", env=planted_failure("cuModuleLoadData"))
+    assert re.search(r"built with CUDA 1\d\.\d+; the driver supports 12\.4\)", message)
 
 
 def test_a_launch_that_counts_nothing_is_status_2():

@@ -74,6 +74,15 @@ def test_ids_on_a_gpu_are_counted_in_their_context_and_on_their_stream(streams):
     assert done.returncode == 0, done.stderr
 
 
+def test_a_gpu_call_allocates_nothing_and_a_running_total_waits_once(tmp_path):
+    count_on_standin(STANDIN_TRACE=str(tmp_path / "calls")).check_returncode()
+    calls = (tmp_path / "calls").read_text().split()
+    assert calls.count("cuMemFree_v2") <= calls.count("cuModuleUnload")  # only when the context changes
+    work = " ".join(call for call in calls if not call.startswith(("cuCtx", "cuPointer")))
+    upload = "cuMemAllocHost_v2 cuMemAlloc_v2 cuMemcpyHtoDAsync_v2"  # the script's own
+    assert f"{upload} cuLaunchKernel cuMemcpyDtoHAsync_v2 cuStreamSynchronize cuMemcpyDtoHAsync_v2" in work
+
+
 def test_a_failure_on_the_gpu_raises():
     done = count_on_standin(STANDIN_FAIL_IN="cuLaunchKernel", STANDIN_FAIL_CALL="1")
     assert done.returncode == 1 and "Error: CUDA error 999 in cuLaunchKernel" in done.stderr

@@ -9,7 +9,9 @@ from unittest import mock
 
 import numpy as np
 import vocabc
+from vocabc import _library as c
 
+TYPES = ("uint16", "uint32", "int32", "int64")  # by vocab_id_type
 N_ROWS, NON_BLOCKING = 300, 1
 driver = ctypes.CDLL("libcuda.so.1")
 is_standin = hasattr(driver, "standin_n_live")
@@ -45,13 +47,29 @@ class Upload:
         ctypes.memmove(pinned, ids.ctypes.data, ids.nbytes)
         call("cuMemcpyHtoDAsync_v2", address, pinned, n_bytes, stream)
         about = {"shape": ids.shape, "typestr": ids.dtype.str, "data": (address.value, False), "stream": stream.value}
+        self.address = address.value
         self.__cuda_array_interface__ = {**about, "version": 3}
 
 
 def count_each_type(is_pooled=False):
     for stream in (made_by("cuStreamCreate", NON_BLOCKING), c_void_p(1)):  # the latter is the default stream
-        for ids in map(some_ids, ("uint16", "uint32", "int32", "int64")):
+        for ids in map(some_ids, TYPES):
             assert_same(vocabc.histogram(Upload(ids, stream, is_pooled), N_ROWS), ids)
+
+
+def add_to_running_totals():
+    """The call behind vocabc.guard, on totals that are ours."""
+    stream, parts = made_by("cuStreamCreate", NON_BLOCKING), [some_ids("int64") % N_ROWS, some_ids("int32")]
+    words = np.array([0, 0, -1] + [0] * N_ROWS, "int64")
+    totals, kernels, tally = Upload(words, stream).address, c_void_p(), c.Tally()
+    for n_offenders, ids in zip((0, 1), parts, strict=True):
+        resident = c.Ids(Upload(ids, stream).address, ids.size, TYPES.index(ids.dtype.name))
+        c.histogram_cuda_add(kernels, stream, resident, c.Bins(N_ROWS, True, -100), totals, tally)
+        assert tally.n_offenders == n_offenders
+    call("cuMemcpyDtoHAsync_v2", c_void_p(words.ctypes.data), c_void_p(totals), c_size_t(words.nbytes), stream)
+    call("cuStreamSynchronize", stream)
+    found = vocabc.Histogram(words[3:], tally.n_offenders, tally.first_offender, tally.n_ignored)
+    assert_same(found, np.concatenate(parts))
 
 
 def count_in_each_context():
@@ -59,6 +77,7 @@ def count_in_each_context():
     count_each_type()
     count_each_type(is_pooled=True)
     count_a_mock_tensor()
+    add_to_running_totals()
     own = made_by("cuCtxCreate_v2", 0, 0)
     count_each_type()
     ids = some_ids("int64")
@@ -71,7 +90,7 @@ def count_in_each_context():
 def count_a_mock_tensor():
     """With only what the package asks of PyTorch, for where that cannot reach the driver."""
     ids, stream = some_ids("int32"), made_by("cuStreamCreate", NON_BLOCKING)
-    address = Upload(ids, stream).__cuda_array_interface__["data"][0]
+    address = Upload(ids, stream).address
     tensor = SimpleNamespace(is_cuda=True, device="cuda:0", dtype="torch.int32", contiguous=lambda: tensor)
     tensor.data_ptr, tensor.numel = lambda: address, lambda: ids.size
     cuda = SimpleNamespace(current_stream={"cuda:0": SimpleNamespace(cuda_stream=stream.value)}.get)
