@@ -22,6 +22,7 @@
     X(VOCAB_BAD_SPAN)                                                                                                  \
     X(VOCAB_PLACEHOLDER_COUNT)                                                                                         \
     X(VOCAB_BLANK_IN_TARGET)                                                                                           \
+    X(VOCAB_TAGS_AS_TOKENS)                                                                                            \
     X(VOCAB_SIZE_CONFLICT)                                                                                             \
     X(VOCAB_VOCAB_MISMATCH)                                                                                            \
     X(VOCAB_SKIPPED_SYMBOL)                                                                                            \

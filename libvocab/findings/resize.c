@@ -32,8 +32,12 @@ static void replace_head(const vocab_wording *w, const char *key, uint32_t n_row
     if (request->library != VOCAB_LIBRARY_TRANSFORMERS || !request->model) return;
     vocab_buf_printf(w->help, "\nmodel = %s.from_pretrained(", loader_of(w));
     vocab_json_add_text(w->help, request->model);
-    vocab_buf_printf(w->help, ", %s=%" PRIu32 "%s)", key, n_rows,
-                     has_head || !w->field->table.is_default ? ", ignore_mismatched_sizes=True" : "");
+    bool may_mismatch = has_head || (vocab_field_is_classes(w->field) && !w->field->table.is_default);
+    vocab_buf_printf(w->help, ", %s=%" PRIu32 "%s)", key, n_rows, may_mismatch ? ", ignore_mismatched_sizes=True" : "");
+}
+
+void vocab_help_new_tagger(const vocab_wording *w, uint32_t n_classes) {
+    replace_head(w, "num_labels", n_classes);
 }
 
 /* ---- Tables of tokens ---- */

@@ -2,12 +2,11 @@
 
 #include "encode/batch.h"
 
-static vocab_status find_shape(const vocab_field_source *source, const vocab_schema_probe *probe, vocab_shape *shape,
-                               vocab_error *err) {
-    vocab_column_sample sample = {.shape = VOCAB_LISTS};
-    if (!source->file) VOCAB_TRY(vocab_schema_probe_sample(probe, source->columns[0].name, &sample, err));
-    *shape = sample.shape;
-    return VOCAB_OK;
+/* The lines of a file are lists. */
+static vocab_status sample_source(const vocab_field_source *source, const vocab_schema_probe *probe,
+                                  vocab_column_sample *sample, vocab_error *err) {
+    *sample = (vocab_column_sample){.shape = VOCAB_LISTS};
+    return source->file ? VOCAB_OK : vocab_schema_probe_sample(probe, source->columns[0].name, sample, err);
 }
 
 static vocab_status count_choices(const vocab_field_source *of_ids, const vocab_schema_probe *probe, vocab_table *table,
@@ -16,48 +15,25 @@ static vocab_status count_choices(const vocab_field_source *of_ids, const vocab_
     if (table->origin) return VOCAB_OK;
     VOCAB_TRY(vocab_schema_probe_sample(probe, of_ids->columns[0].name, &sample, err));
     *table = (vocab_table){.kind = VOCAB_TABLE_CLASS_HEAD,
-                           .n_rows = VOCAB_MIN(VOCAB_MAX(sample.n_most_rows, 1), VOCAB_MAX_ROWS),
+                           .n_rows = VOCAB_MIN(VOCAB_MAX(sample.longest, 1), VOCAB_MAX_ROWS),
                            .origin = VOCAB_SIZE_BY_DEFINITION,
                            .size_from = "the number of choices"};
     return VOCAB_OK;
 }
 
 /* Where the config states no task, a sequence classifier takes lists of floats as multi-label targets. */
-static vocab_status find_multi_label(vocab_field *field, const vocab_field_source *source, const vocab_sizes *sizes,
-                                     const vocab_schema_probe *probe, vocab_error *err) {
+static void find_multi_label(vocab_field *field, const vocab_column_sample *sample, const vocab_sizes *sizes) {
     const vocab_model *model = &sizes->model;
     bool gets_class_head = sizes->model_name && !model->is_classifier && sizes->head.n &&
                            sizes->head.n < vocab_sizes_embedding(sizes, VOCAB_DECODER_SIDE);
     uint32_t n_classes = sizes->head.n ? sizes->head.n : model->class_head.n;
     if (!(model->one_row_is_regression || gets_class_head) || model->task != VOCAB_TASK_UNSTATED || n_classes < 2 ||
-        !field->takes_models_task || field->shape != VOCAB_LISTS || source->file)
-        return VOCAB_OK;
-    VOCAB_TRY(vocab_schema_probe_has_floats(probe, source->columns[0].name, &field->is_multi_label, err));
-    if (!field->is_multi_label) return VOCAB_OK;
+        !field->takes_models_task || sample->shape != VOCAB_LISTS || !sample->has_floats)
+        return;
+    field->is_multi_label = true;
     field->type = VOCAB_VALUES_FLOATS;
     field->table.kind = VOCAB_TABLE_CLASS_HEAD;
     field->takes_models_task = false;
-    return VOCAB_OK;
-}
-
-/* A pretrained encoder gets its tagging head only when it is loaded. Labels that all stay small, while the input ids do
- * not, are tags for that head: as masked tokens they would pass, whatever its size. */
-static vocab_status find_tags(vocab_plan *plan, size_t index, const vocab_sizes *sizes, const vocab_schema_probe *probe,
-                              vocab_error *err) {
-    enum { FEWEST_TAGS = 8 }; /* fewer small labels could be masked punctuation */
-    vocab_field *field = &plan->fields[index];
-    int ids = vocab_find_input_ids(plan->fields, plan->n_fields);
-    bool is_head_known = sizes->head.n || field->table.origin || sizes->model.is_classifier;
-    if (is_head_known || sizes->model.shape != VOCAB_MODEL_ENCODER || field->shape != VOCAB_LISTS) return VOCAB_OK;
-    if (ids == VOCAB_NO_FIELD || plan->sources[ids].file || plan->sources[index].file) return VOCAB_OK;
-    vocab_id_sample labels, inputs;
-    VOCAB_TRY(vocab_schema_probe_ids(probe, plan->sources[index].columns[0].name, &labels, err));
-    if (labels.n_values < FEWEST_TAGS || !vocab_sizes_may_be_tags(sizes, labels.n_rows)) return VOCAB_OK;
-    VOCAB_TRY(vocab_schema_probe_ids(probe, plan->sources[ids].columns[0].name, &inputs, err));
-    if (vocab_sizes_may_be_tags(sizes, inputs.n_rows)) return VOCAB_OK;
-    field->table.kind = VOCAB_TABLE_CLASS_HEAD;
-    field->shape = VOCAB_ANY_SHAPE;
-    return VOCAB_OK;
 }
 
 static vocab_status prepare_labels(vocab_plan *plan, size_t index, const vocab_run_context *context,
@@ -65,7 +41,7 @@ static vocab_status prepare_labels(vocab_plan *plan, size_t index, const vocab_r
     vocab_field *field = &plan->fields[index];
     const vocab_field_source *source = &plan->sources[index];
     int ids = vocab_find_input_ids(plan->fields, plan->n_fields);
-    vocab_shape shape;
+    vocab_column_sample sample;
     if (vocab_field_is_layout(field)) return VOCAB_OK;
     if (ids != VOCAB_NO_FIELD && vocab_field_is_nested(plan->fields, plan->n_fields, ids))
         return count_choices(&plan->sources[ids], probe, &field->table, err);
@@ -75,13 +51,13 @@ static vocab_status prepare_labels(vocab_plan *plan, size_t index, const vocab_r
         if (!field->alignment.kind && context->sizes->model.shape != VOCAB_MODEL_UNKNOWN)
             field->alignment.kind = VOCAB_UNALIGNED;
     } else if (vocab_plan_is_tags(plan, index)) {
-        VOCAB_TRY(find_shape(source, probe, &shape, err));
-        field->takes_models_task &= shape == VOCAB_SCALARS; /* a tagger has only the loss for classes */
+        VOCAB_TRY(sample_source(source, probe, &sample, err));
+        field->takes_models_task &= sample.shape == VOCAB_SCALARS; /* a tagger has only the loss for classes */
         field->needs_targets = true;
     } else if (field->table.kind == VOCAB_TABLE_EITHER_HEAD) {
-        VOCAB_TRY(find_shape(source, probe, &field->shape, err));
-        VOCAB_TRY(find_multi_label(field, source, context->sizes, probe, err));
-        VOCAB_TRY(find_tags(plan, index, context->sizes, probe, err));
+        VOCAB_TRY(sample_source(source, probe, &sample, err));
+        field->shape = sample.shape;
+        find_multi_label(field, &sample, context->sizes);
     }
     return VOCAB_OK;
 }
@@ -95,10 +71,10 @@ static bool is_packed_by_trainers(const vocab_field_source *source, const vocab_
 /* The binary cross-entropy crashes on a tensor of integers, though the squared error takes one. */
 static vocab_status note_integer_targets(const vocab_field_source *source, const vocab_run_context *context,
                                          const vocab_schema_probe *probe, vocab_error *err) {
-    bool has_floats;
+    vocab_column_sample sample;
     if (source->file || !probe->is_known || !context->sizes->model_name) return VOCAB_OK;
-    VOCAB_TRY(vocab_schema_probe_has_floats(probe, source->columns[0].name, &has_floats, err));
-    if (!has_floats) context->state->repairs |= VOCAB_REPAIR_INTEGERS;
+    VOCAB_TRY(vocab_schema_probe_sample(probe, source->columns[0].name, &sample, err));
+    if (!sample.has_floats) context->state->repairs |= VOCAB_REPAIR_INTEGERS;
     return VOCAB_OK;
 }
 

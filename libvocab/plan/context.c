@@ -58,7 +58,6 @@ vocab_request vocab_request_of(const vocab_job *job, const vocab_sizes *sizes) {
         .ignore_index = settings[VOCAB_OPT_IGNORE_INDEX].number,
         .has_classes = settings[VOCAB_OPT_CLASSES].is_given,
         .truncates = settings[VOCAB_OPT_TRUNCATE].is_given,
-        .declines_labels = settings[VOCAB_OPT_NO_LABEL].is_given,
         .has_output = settings[VOCAB_OPT_OUTPUT].is_given,
         .library = model->library,
         .objective = model->objective,

@@ -89,24 +89,38 @@ bool vocab_schema_probe_has(const vocab_schema_probe *probe, const char *name) {
 
 /* ---- What they hold ---- */
 
+/* `items` is NULL unless the cell is a list, which then has some. */
+static void sample_first_value(const vocab_cell *cell, const vocab_items *items, vocab_column_sample *sample) {
+    vocab_items outer, row;
+    int64_t id;
+    if (items) {
+        outer = *items;
+        cell = vocab_items_take(&outer);
+        sample->is_nested = vocab_items_open_cell(&row, cell, NULL);
+    }
+    if (sample->is_nested && row.n) cell = vocab_items_take(&row);
+    sample->is_integer = cell->type == VOCAB_JSON_NUMBER && vocab_number_is_whole(cell, &id);
+}
+
+static bool holds_float(const vocab_cell *cell, vocab_items *items) {
+    if (!items) return vocab_is_written_as_float(cell);
+    while (!items->packed && items->n_taken < items->n)
+        if (vocab_is_written_as_float(vocab_items_take(items))) return true;
+    return false;
+}
+
 /* An empty list gives the shape, and leaves the rest to a later record. */
 static vocab_status sample_column(vocab_record_reader *reader, vocab_column_sample *sample, vocab_error *err) {
     for (vocab_record record; vocab_records_take(reader, &record);) {
         const vocab_cell *cell = record.state == VOCAB_RECORD_READ ? record.cells[0] : NULL;
-        vocab_items items, row;
-        int64_t id;
         if (record.state == VOCAB_RECORD_NO_MEMORY) return vocab_fail_memory(err);
         if (!vocab_json_is_set(cell) || (cell->type == VOCAB_JSON_STRING && !cell->n)) continue;
-        bool is_list = vocab_items_open(&items, &record, 0);
-        if (!sample->shape) sample->shape = is_list ? VOCAB_LISTS : VOCAB_SCALARS;
-        if (is_list && !items.n) continue;
-        sample->n_most_rows = VOCAB_MAX(sample->n_most_rows, items.n);
-        if (sample->is_nested) continue;
-        if (is_list) cell = vocab_items_take(&items);
-        sample->is_nested = is_list && vocab_items_open_cell(&row, cell, NULL);
-        if (sample->is_nested && row.n) cell = vocab_items_take(&row);
-        sample->is_integer = cell->type == VOCAB_JSON_NUMBER && vocab_number_is_whole(cell, &id);
-        if (!sample->is_nested) break;
+        vocab_items list, *items = vocab_items_open(&list, &record, 0) ? &list : NULL;
+        size_t n_values = items ? items->n : 1;
+        if (!sample->shape) sample->shape = items ? VOCAB_LISTS : VOCAB_SCALARS;
+        if (n_values && !sample->longest) sample_first_value(cell, items, sample);
+        sample->longest = VOCAB_MAX(sample->longest, n_values);
+        sample->has_floats = sample->has_floats || record.float_columns || holds_float(cell, items);
     }
     return VOCAB_OK;
 }
@@ -119,58 +133,6 @@ vocab_status vocab_schema_probe_sample(const vocab_schema_probe *probe, const ch
     if (!probe->is_known) return VOCAB_OK;
     vocab_status rc = read_first_chunk(probe, probe->input, &column, &s, err);
     if (!rc) rc = sample_column(&s.reader, sample, err);
-    free_chunk(&s);
-    return rc;
-}
-
-static bool holds_float(const vocab_record *record) {
-    vocab_items items;
-    if (record->float_columns) return true;
-    if (!vocab_items_open(&items, record, 0)) return record->cells[0] && vocab_is_written_as_float(record->cells[0]);
-    while (!items.packed && items.n_taken < items.n)
-        if (vocab_is_written_as_float(vocab_items_take(&items))) return true;
-    return false;
-}
-
-vocab_status vocab_schema_probe_has_floats(const vocab_schema_probe *probe, const char *name, bool *has_floats,
-                                           vocab_error *err) {
-    vocab_column_names column = {.names = {name}, .holds_numbers = {true}, .n = 1};
-    first_chunk s = {0};
-    *has_floats = false;
-    if (!probe->is_known) return VOCAB_OK;
-    vocab_status rc = read_first_chunk(probe, probe->input, &column, &s, err);
-    for (vocab_record record; !rc && !*has_floats && vocab_records_take(&s.reader, &record);) {
-        if (record.state == VOCAB_RECORD_NO_MEMORY) rc = vocab_fail_memory(err);
-        *has_floats = record.state == VOCAB_RECORD_READ && holds_float(&record);
-    }
-    free_chunk(&s);
-    return rc;
-}
-
-static void sample_ids(const vocab_record *record, vocab_id_sample *sample) {
-    vocab_items items;
-    int64_t id;
-    if (record->state != VOCAB_RECORD_READ || !vocab_items_open(&items, record, 0)) return;
-    while (items.n_taken < items.n) {
-        const vocab_cell *cell = vocab_items_take(&items);
-        if (cell->type != VOCAB_JSON_NUMBER || !vocab_number_is_whole(cell, &id) || id < 0) continue;
-        sample->n_values++;
-        sample->n_rows = VOCAB_MAX(sample->n_rows, VOCAB_MIN(id, VOCAB_MAX_ROWS) + 1);
-    }
-}
-
-vocab_status vocab_schema_probe_ids(const vocab_schema_probe *probe, const char *name, vocab_id_sample *sample,
-                                    vocab_error *err) {
-    enum { ENOUGH_VALUES = 4096 };
-    vocab_column_names column = {.names = {name}, .holds_numbers = {true}, .n = 1};
-    first_chunk s = {0};
-    *sample = (vocab_id_sample){0};
-    if (!probe->is_known) return VOCAB_OK;
-    vocab_status rc = read_first_chunk(probe, probe->input, &column, &s, err);
-    for (vocab_record record; !rc && sample->n_values < ENOUGH_VALUES && vocab_records_take(&s.reader, &record);) {
-        if (record.state == VOCAB_RECORD_NO_MEMORY) rc = vocab_fail_memory(err);
-        sample_ids(&record, sample);
-    }
     free_chunk(&s);
     return rc;
 }

@@ -30,29 +30,17 @@ static inline bool vocab_column_is_within(const char *name, const char *outer) {
 /* A struct counts too, where a file names only its members. */
 bool vocab_schema_probe_has(const vocab_schema_probe *probe, const char *name);
 
-/* What a column's first value is like. */
+/* What a column holds in the first records. */
 typedef struct {
-    vocab_shape shape;  /* any, if no value was seen */
-    bool is_integer;    /* it, or its first item */
-    bool is_nested;     /* it is a list of lists, and is_integer is of the first item of its first */
-    size_t n_most_rows; /* of such lists, in all the first records */
+    vocab_shape shape; /* of its first value; any, if no value was seen */
+    bool is_nested;    /* that value is a list of lists */
+    bool is_integer;   /* that value, or the first item in it */
+    bool has_floats;   /* some value is written as one, so `datasets` would load them all as floats */
+    size_t longest;    /* the most items in a value */
 } vocab_column_sample;
 
 vocab_status vocab_schema_probe_sample(const vocab_schema_probe *probe, const char *name, vocab_column_sample *sample,
                                        vocab_error *err);
-
-/* Whether `datasets` would load the column as floats, going by all the first records. */
-vocab_status vocab_schema_probe_has_floats(const vocab_schema_probe *probe, const char *name, bool *has_floats,
-                                           vocab_error *err);
-
-/* The integers in a column's lists, in the first records. Negative ones are left out, as ignored labels. */
-typedef struct {
-    uint64_t n_values;
-    int64_t n_rows; /* that a table needs for them */
-} vocab_id_sample;
-
-vocab_status vocab_schema_probe_ids(const vocab_schema_probe *probe, const char *name, vocab_id_sample *sample,
-                                    vocab_error *err);
 
 /* The error for a chunk that is too long, given how many lines precede its last record. */
 vocab_status vocab_fail_too_long(const vocab_chunk *chunk, uint64_t n_lines_before, vocab_error *err);

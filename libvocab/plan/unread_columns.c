@@ -76,7 +76,7 @@ static vocab_status report_left_out(const vocab_schema_probe *probe, const vocab
                                     vocab_error *err) {
     vocab_run_state *state = context->state;
     const vocab_strings *names = &state->columns_left_out;
-    bool may_hide_labels = lacks_labels(context), is_other[MOST_COLUMNS_SAMPLED] = {0};
+    bool may_hide_labels = state->request.lacks_labels, is_other[MOST_COLUMNS_SAMPLED] = {0};
     for (size_t i = 0, n_sampled = 0; i < names->n; i++) {
         const char *name = names->at[i];
         vocab_column_sample sample = {.is_integer = true};
@@ -102,7 +102,7 @@ static vocab_status require_labels(const vocab_schema_probe *probe, const vocab_
                                    vocab_error *err) {
     const vocab_run_state *state = context->state;
     if (!probe->is_known || !state->request.is_tokenized || state->request.plan || context->command == VOCAB_VERIFY ||
-        !lacks_labels(context) || vocab_faults_find(&state->faults, VOCAB_UNCHECKED_COLUMN))
+        !state->request.lacks_labels || vocab_faults_find(&state->faults, VOCAB_UNCHECKED_COLUMN))
         return VOCAB_OK;
     return vocab_fail(err, VOCAB_ERR_USAGE,
                       "the model needs labels, and %s has none; keep their column when you tokenize, or pass "
@@ -118,6 +118,7 @@ vocab_status vocab_report_unread_columns(const vocab_schema_probe *probe, const 
         vocab_strings_take(is_read(probe, read, name) ? &state->columns_read : &state->columns_left_out, strdup(name));
     }
     if (state->columns_read.failed || state->columns_left_out.failed) return vocab_fail_memory(err);
+    state->request.lacks_labels = lacks_labels(context);
     VOCAB_TRY(report_left_out(probe, context, err));
     return require_labels(probe, context, err);
 }

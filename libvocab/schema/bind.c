@@ -7,6 +7,7 @@
 
 enum {
     UNKNOWN_TABLE_ROWS = 1 << 16, /* no model's size, but a bound for storing segment ids and boxes */
+    FAR_BELOW = 4,                /* a head that is this many times smaller than the embedding is not for its vocab */
     MAX_TAGS = 256,
 };
 
@@ -33,12 +34,8 @@ uint32_t vocab_sizes_embedding(const vocab_sizes *sizes, vocab_side side) {
     return embedding_of(sizes, side)->n;
 }
 
-static bool is_far_below(uint32_t n_head_rows, uint32_t n_embedding_rows) {
-    return n_head_rows <= n_embedding_rows / 4;
-}
-
 bool vocab_head_spans_vocab(const vocab_sizes *sizes, const vocab_field *field) {
-    return sizes->model.lm_head.n && !is_far_below(field->table.n_rows, field->n_embedding_rows);
+    return sizes->model.lm_head.n && field->table.n_rows > field->n_embedding_rows / FAR_BELOW;
 }
 
 /* ---- Tables ---- */
@@ -71,16 +68,17 @@ static bool size_tokens(const vocab_binder *b, vocab_field *field) {
     return set_size(b, field, head);
 }
 
-bool vocab_sizes_may_be_tags(const vocab_sizes *sizes, int64_t n_classes) {
-    return sizes->model.shape == VOCAB_MODEL_ENCODER && n_classes > 0 && n_classes <= MAX_TAGS &&
-           is_far_below(n_classes, sizes->model.embedding.n);
+/* The most classes that are too few to be the model's vocab; 0 unless the model can be loaded as a tagger. */
+static uint32_t most_tags(const vocab_model *model) {
+    bool can_tag = model->shape == VOCAB_MODEL_ENCODER || model->shape == VOCAB_MODEL_DECODER;
+    return can_tag ? VOCAB_MIN(model->embedding.n / FAR_BELOW, MAX_TAGS) : 0;
 }
 
-/* A class for each record indexes the class head. A list does so only on a classifier, or on a pretrained encoder
- * whose stated head is too small for any vocab. */
+/* A class for each record indexes the class head. A list does so only on a classifier, or on a pretrained model whose
+ * stated head is too small for its vocab. */
 static void choose_head(const vocab_binder *b, vocab_field *field) {
     uint32_t n_stated = field->table.origin == VOCAB_SIZE_FROM_PLAN ? field->table.n_rows : b->sizes->head.n;
-    bool takes_any_shape = vocab_sizes_may_be_tags(b->sizes, n_stated) || b->model->is_classifier;
+    bool takes_any_shape = (n_stated && n_stated <= most_tags(b->model)) || b->model->is_classifier;
     bool is_lists = field->shape == VOCAB_LISTS;
     field->table.kind = is_lists && !takes_any_shape ? VOCAB_TABLE_LM_HEAD : VOCAB_TABLE_CLASS_HEAD;
     field->shape = takes_any_shape || n_stated ? VOCAB_ANY_SHAPE : is_lists ? VOCAB_LISTS : VOCAB_SCALARS;
@@ -190,6 +188,15 @@ static void add_models_ids(const vocab_binder *b, vocab_field *field) {
     field->allows_swapped_corners = model->clips_box_sizes;
 }
 
+/* A pretrained model gets its tagging head only when it is loaded, so unless a size is stated, only the labels' values
+ * can show that they are tags. validate/tags.h judges those. */
+static void allow_for_tags(const vocab_binder *b, vocab_field *field) {
+    bool is_stated = b->sizes->head.n || field->table.origin == VOCAB_SIZE_FROM_PLAN;
+    bool is_targets = field->role == VOCAB_ROLE_LABEL && field->table.kind == VOCAB_TABLE_LM_HEAD;
+    if (is_stated || !is_targets || field->alignment.kind != VOCAB_ALIGNED) return;
+    field->tagger = (vocab_tagger){.n_most_tags = most_tags(b->model), .n_classes = b->model->class_head.n};
+}
+
 /* ---- The whole ---- */
 
 static bool has_labels(const vocab_field *fields, size_t n_fields) {
@@ -214,6 +221,7 @@ vocab_status vocab_bind(vocab_field *fields, size_t n_fields, const vocab_sizes 
         VOCAB_TRY(choose_type(&b, field, err));
         VOCAB_TRY(vocab_bind_lengths(&b, i, err));
         add_models_ids(&b, field);
+        allow_for_tags(&b, field);
     }
     return VOCAB_OK;
 }

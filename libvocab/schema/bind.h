@@ -20,6 +20,3 @@ vocab_status vocab_bind(vocab_field *fields, size_t n_fields, const vocab_sizes 
  * `owner` names the folder or the plan file that has the fields. */
 vocab_status vocab_check_sizes_are_used(const vocab_field *fields, size_t n_fields, const vocab_sizes *sizes,
                                         const char *owner, vocab_error *err);
-
-/* Whether the model is an encoder, and that many classes are too few to be its vocab. */
-bool vocab_sizes_may_be_tags(const vocab_sizes *sizes, int64_t n_classes);

@@ -117,6 +117,12 @@ typedef struct {
                                too */
 } vocab_model_ids;
 
+/* What a pretrained model would take if it were loaded as a tagger. Zeroed, the labels cannot be meant for one. */
+typedef struct {
+    uint32_t n_most_tags; /* labels from here on are tokens */
+    uint32_t n_classes;   /* of the head that it gets unless num_labels is set */
+} vocab_tagger;
+
 /* A field's part in a pair of a chosen and a rejected answer. */
 typedef enum { VOCAB_NO_PREFERENCE, VOCAB_PREFERENCE_PROMPT, VOCAB_PREFERENCE_ANSWER } vocab_preference;
 
@@ -135,6 +141,7 @@ typedef struct {
 
     /* Of labels. */
     uint32_t n_embedding_rows; /* beside a language-model head: the model's embedding, or 0 if unknown */
+    vocab_tagger tagger;       /* beside a language-model head too */
     vocab_shape shape;         /* where it decides between the heads, every record must have it */
     bool takes_models_task;    /* the model's task decides whether they are classes or floats */
     bool is_causal;        /* a decoder predicts each id from those before, so never the first; of a loss mask too */

@@ -2,6 +2,7 @@
 #include "validate/dataset_warnings.h"
 
 #include "encode/remap.h"
+#include "validate/tags.h"
 
 /* In a few records, one odd character is over the usual share. */
 enum { UNKNOWN_PERCENT = 2, FEW_UNKNOWN = 10, FEW_UNKNOWN_PERCENT = 10 };
@@ -73,7 +74,7 @@ static void check_end_token(vocab_run_state *state, size_t field) {
     const vocab_model_ids *ids = &state->fields[field].model_ids;
     uint64_t counts = state->stats[field].end_counts;
     vocab_place input = vocab_whole_file(state->request.input);
-    if (!ids->n_ends || has_error(state, field)) return;
+    if (!ids->n_ends || has_error(state, field) || vocab_faults_find(&state->faults, VOCAB_TAGS_AS_TOKENS)) return;
     if (!ids->classifies_by_end) {
         if (!counts) vocab_faults_count(&state->faults, VOCAB_NO_END_TOKEN, (int)field, input);
     } else if (counts & 1 || __builtin_popcountll(counts) > 1) {
@@ -117,5 +118,6 @@ void vocab_add_dataset_warnings(vocab_run_state *state) {
     check_has_text(state);
     for (size_t i = 0; i < state->n_fields; i++) check_has_class(state, i);
     for (size_t i = 0; i < state->n_fields; i++) check_classes(state, i);
+    for (size_t i = 0; i < state->n_fields; i++) vocab_check_tags(state, i);
     for (size_t i = 0; i < state->n_fields; i++) check_end_token(state, i);
 }

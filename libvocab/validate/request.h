@@ -11,8 +11,9 @@ typedef struct {
     const char *model, *vocab, *plan; /* as given, or NULL */
     uint32_t head_size;               /* that of --head-size, or 0 */
     int64_t ignore_index;
-    bool has_classes, is_tokenized, truncates, declines_labels;
-    bool has_output; /* otherwise the trainer reads the input as it stands, and no flag changes what it gets */
+    bool has_classes, is_tokenized, truncates;
+    bool lacks_labels; /* the model needs some and none are read, so any column left out may hold them */
+    bool has_output;   /* otherwise the trainer reads the input as it stands, and no flag changes what it gets */
     const char *columns[VOCAB_MAX_FIELDS]; /* that each field's values are read from; NULL if they are made from text */
 
     /* Of the model. */

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "validate/tags.h"
+
 /* ---- Lists ---- */
 
 static bool is_mask(const vocab_field *field) {
@@ -125,5 +127,6 @@ void vocab_check_targets(vocab_batch *batch, size_t field) {
         check_has_target(batch, field);
         check_blank(batch, field);
         seek_end_target(batch, field);
+        vocab_count_tag_like(batch, field);
     }
 }

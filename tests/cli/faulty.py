@@ -417,6 +417,12 @@ def blank_in_target():
 
 
 @case
+def tags_as_tokens():
+    corpus = write_jsonl([{"input_ids": [101, 2000, 3000], "labels": [-100, 8, 0]}] * 4)
+    return "check", corpus, *model(DECODER, vocab_size=30000)
+
+
+@case
 def no_end_token():
     rows = [{"input_ids": ids("a b [SEP]"), "labels": [*ids("a b"), -100]}] * 50
     return "check", write_jsonl(rows), *model(DECODER, pad_token_id=ID["[SEP]"])

@@ -124,18 +124,8 @@ VOCAB_DESCRIBE(VOCAB_NO_SEPARATOR) = {
     .fixes = "Compile again with `--append-eos`.",
 };
 
-/* Then any column left out may hold them. Preference pairs need none. */
-static bool lacks_labels(const vocab_wording *w) {
-    const vocab_request *request = w->request;
-    for (size_t i = 0; i < w->state->n_fields; i++)
-        if (w->state->fields[i].preference) return false;
-    bool needs_labels = request->is_classifier || request->objective == VOCAB_OBJECTIVE_MULTIPLE_CHOICE ||
-                        request->objective == VOCAB_OBJECTIVE_QUESTION_ANSWERING;
-    return needs_labels && !request->declines_labels && !vocab_has_labels(w);
-}
-
 static void say_unchecked_column(const vocab_wording *w) {
-    if (lacks_labels(w)) {
+    if (w->request->lacks_labels) {
         vocab_buf_add_text(w->message, "the model needs labels, but none were read; ");
         vocab_say_subject(w, "column", "was left out", "were left out");
     } else {
@@ -159,7 +149,7 @@ static void help_labels(const vocab_wording *w) {
 static void advise_unchecked_column(const vocab_wording *w) {
     if (w->request->plan)
         vocab_buf_add_text(w->help, "if the loader reads it, give it a field in the plan");
-    else if (lacks_labels(w))
+    else if (w->request->lacks_labels)
         help_labels(w);
     else if (vocab_is_error_by_itself(w))
         vocab_buf_add_text(w->help, "if the trainer reads it, give it a field and a size in a plan file; if not, take "

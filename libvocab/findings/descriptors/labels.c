@@ -3,6 +3,7 @@
 
 #include "findings/catalogue.h"
 #include "findings/relabel.h"
+#include "findings/resize.h"
 
 /* Whether an unknown symbol is the name of a class, and not a part of a text. */
 static bool is_about_labels(const vocab_wording *w) {
@@ -122,6 +123,32 @@ VOCAB_DESCRIBE(VOCAB_NO_TARGETS) = {
               "of such records has a mean loss of NaN.",
     .fixes = "Raise the length limit or shorten the prompts, mend the masking, or leave the records out with "
              "`--drop-bad`.",
+};
+
+static void say_tags_as_tokens(const vocab_wording *w) {
+    vocab_buf_printf(w->message, "no label is above %" PRId64 ", so they look like tags, but the model is no tagger",
+                     w->stats->max);
+}
+
+static void advise_tags_as_tokens(const vocab_wording *w) {
+    uint32_t n_classes = w->field->tagger.n_classes;
+    if (n_classes) vocab_note(w, "loaded as a tagger, it gets %" PRIu32 " classes unless num_labels is set", n_classes);
+    vocab_note(w, "if they are tokens after all, pass --head-size %" PRIu32, w->field->table.n_rows);
+    w->finding->needs = VOCAB_MAX(w->stats->max + 1, n_classes);
+    vocab_help_new_tagger(w, w->finding->needs);
+}
+
+VOCAB_DESCRIBE(VOCAB_TAGS_AS_TOKENS) = {
+    .name = "tags-as-tokens",
+    .severity = VOCAB_SEVERITY_ERROR,
+    .write_message = say_tags_as_tokens,
+    .advise = advise_tags_as_tokens,
+    .summary = "labels look like tags, but were checked against a language-model head",
+    .causes = "A pretrained model gets its tagging head only when it is loaded, and tags fit its language-model head "
+              "whatever their number. Labels look like tags if all are far smaller than the vocab and the input ids, "
+              "and do not copy those ids. It is a warning if they fit the head that the model gets by default.",
+    .fixes = "Pass `num_labels=N` to `from_pretrained`, and only then `--head-size N` to vocabc. If the labels are "
+             "tokens, pass the rows of the language-model head as `--head-size`.",
 };
 
 static void say_unused_class(const vocab_wording *w) {

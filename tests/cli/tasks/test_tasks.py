@@ -251,20 +251,3 @@ def test_an_encoder_decoder_tokenizes_the_two_apart():
     assert refusal("check", corpus, *flags)["too-long"]["field"] == "labels"
     record = compile_(corpus, *flags, "--text-pair", "b", "--truncate")[0]
     assert (record["input_ids"], record["labels"]) == (ids("[CLS] a [SEP] b [SEP]"), ids(f"[CLS] {'c ' * 10} [SEP]"))
-
-
-@pytest.mark.parametrize(
-    ("input_ids", "labels", "size"),
-    [
-        ([101, 2000, 3000], [-100, 8, 0], 2),
-        ([101, 2000, 3000], [-100, 1, 0], 2),
-        ([101, 103, 3000], [-100, 2000, 5], 30000),
-        ([101, 103, 3000], [-100, 119, -100], 30000),
-        ([4, 5, 6], [4, 5, 6], 30000),
-    ],
-    ids=["tags", "two-tags", "masked-words", "masked-punctuation", "small-ids"],
-)
-def test_small_labels_beside_a_pretrained_encoder_are_tags(input_ids, labels, size):
-    corpus = write_jsonl([{"input_ids": input_ids, "labels": labels}] * 4)
-    outcome = run("check", corpus, *model(MASKED, vocab_size=30000), "--json", status=max(labels) >= size)
-    assert outcome.report["fields"]["labels"]["size"] == size
