@@ -94,6 +94,15 @@ def snapshot(folder):
     }
 
 
+def stored_data(folder):
+    """A compiled folder's snapshot, without the lines of the manifest that depend on how the job was spelt."""
+    files = snapshot(folder)
+    lines = files["manifest.json"].splitlines()
+    return files | {
+        "manifest.json": [line for line in lines if not line.startswith((b'  "provenance"', b'  "checksum"'))]
+    }
+
+
 def write(name, content):
     """Writes bytes, or a string as UTF-8 with its line endings as they are. Gives back the name."""
     path = Path(name)

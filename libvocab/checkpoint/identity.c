@@ -1,4 +1,4 @@
-/* None of this goes into the published folder, whose bytes depend only on the records and the plan. */
+/* None of these digests goes into the published folder. */
 #include "checkpoint/identity.h"
 
 #include <stdio.h>
@@ -6,6 +6,7 @@
 
 #include "base/digest.h"
 #include "checkpoint/saved_state.h"
+#include "options/job_provenance.h"
 
 enum {
     WHOLLY_HASHED_BYTES = 256 << 20, /* reading a larger input twice would cost more than it saves */
@@ -16,14 +17,8 @@ enum {
 static uint64_t digest_option(vocab_option_id id, const vocab_setting *setting) {
     uint64_t digest = 0;
     if (id == VOCAB_OPT_CLASSES && setting->is_given && *setting->text == '@') return 1; /* a file, as for --vocab */
+    if (vocab_option_is_operational(id)) return 0;
     switch (id) {
-    case VOCAB_OPT_OUTPUT:
-    case VOCAB_OPT_BAD_RECORDS:
-    case VOCAB_OPT_FORCE:
-    case VOCAB_OPT_RESUME:
-    case VOCAB_OPT_PART:
-    case VOCAB_OPT_DEVICE:
-    case VOCAB_OPT_THREADS: return 0;
     case VOCAB_OPT_MODEL: /* the content of these files counts, in the plan's digest, and not their paths */
     case VOCAB_OPT_VOCAB:
     case VOCAB_OPT_PLAN: return setting->is_given;

@@ -49,7 +49,7 @@ static const char *take_lasting_text(const reading *in) {
 static vocab_status finish(const reading *in, vocab_error *err) {
     const vocab_run_state *state = in->state;
     if (state->faults.failed || state->not_checked.failed || state->caveats.failed || in->restored->texts.failed ||
-        state->columns_read.failed || state->columns_left_out.failed ||
+        state->columns_read.failed || state->columns_left_out.failed || vocab_provenance_failed(&state->provenance) ||
         vocab_id_monitor_failed(&state->monitor, state->n_fields))
         return vocab_fail_memory(err);
     return in->saved->is_broken ? vocab_fail(err, VOCAB_ERR_DAMAGED, "what it holds makes no sense") : VOCAB_OK;
@@ -180,6 +180,9 @@ void vocab_schema_save(const vocab_run_state *state, const vocab_static_findings
     put_strings(out, &state->not_checked, at_start->n_notes);
     put_strings(out, &state->columns_read, state->columns_read.n);
     put_strings(out, &state->columns_left_out, state->columns_left_out.n);
+    VOCAB_PUT_PLAIN(out, state->provenance.command);
+    put_strings(out, &state->provenance.inputs, state->provenance.inputs.n);
+    put_strings(out, &state->provenance.options, state->provenance.options.n);
 }
 
 vocab_status vocab_schema_restore(vocab_deserializer *saved, vocab_run_state *state, vocab_restored *restored,
@@ -198,6 +201,9 @@ vocab_status vocab_schema_restore(vocab_deserializer *saved, vocab_run_state *st
     take_strings(&in, &state->not_checked);
     take_strings(&in, &state->columns_read);
     take_strings(&in, &state->columns_left_out);
+    VOCAB_TAKE_PLAIN(saved, state->provenance.command);
+    take_strings(&in, &state->provenance.inputs);
+    take_strings(&in, &state->provenance.options);
     return finish(&in, err);
 }
 

@@ -140,7 +140,7 @@ void vocab_job_free(vocab_job *job) {
     free(job->tables.at);
     free(job->page);
     vocab_described_free(&job->described);
-    for (size_t i = 0; i < VOCAB_N_OPTIONS; i++) free(job->settings[i].text);
+    for (size_t i = 0; i < VOCAB_N_OPTIONS; i++) vocab_strings_free(&job->settings[i].texts);
     free(job);
 }
 
@@ -168,10 +168,12 @@ static vocab_status set(vocab_job *job, vocab_option_id id, const char *value, v
         return vocab_fail(err, VOCAB_ERR_USAGE, "--%s was given twice, as \"%s\" and \"%s\", and takes one %s",
                           option->name, job->settings[id].text, value, option->value_name);
     if (value && options[id].parse) VOCAB_TRY(options[id].parse(option, value, &setting.number, err));
-    if (value && !(setting.text = strdup(value))) return vocab_fail_memory(err);
+    if (value) vocab_strings_take(&job->settings[id].texts, strdup(value));
+    setting.texts = job->settings[id].texts;
+    if (setting.texts.failed) return vocab_fail_memory(err);
+    if (value) setting.text = setting.texts.at[setting.texts.n - 1];
     if (id == VOCAB_OPT_ALLOW) setting.number |= job->settings[id].number;
     if (id == VOCAB_OPT_MODEL) vocab_described_free(&job->described);
-    free(job->settings[id].text);
     job->settings[id] = setting;
     return VOCAB_OK;
 }
@@ -194,15 +196,20 @@ void vocab_job_on_progress(vocab_job *job, vocab_progress_fn *callback, void *co
     job->progress_context = context;
 }
 
-vocab_status vocab_job_check_options(const vocab_job *job, vocab_command command, vocab_error *err) {
+const char *vocab_command_name(vocab_command command) {
     static const char *const names[] = {[VOCAB_COMPILE] = "compile",
                                         [VOCAB_CHECK] = "check",
                                         [VOCAB_VERIFY] = "verify",
                                         [VOCAB_EXPORT] = "export",
                                         [VOCAB_MERGE] = "merge"};
+    return names[command];
+}
+
+vocab_status vocab_job_check_options(const vocab_job *job, vocab_command command, vocab_error *err) {
     for (size_t i = 0; i < VOCAB_N_OPTIONS; i++)
         if (job->settings[i].is_given && !(options[i].about.commands & command))
-            return vocab_fail(err, VOCAB_ERR_USAGE, "--%s does not apply to %s", options[i].about.name, names[command]);
+            return vocab_fail(err, VOCAB_ERR_USAGE, "--%s does not apply to %s", options[i].about.name,
+                              vocab_command_name(command));
     return VOCAB_OK;
 }
 

@@ -57,8 +57,9 @@ typedef enum {
 
 typedef struct {
     bool is_given;
-    char *text;     /* as given, or NULL */
-    int64_t number; /* its value, or the index of its choice; the default if not given */
+    char *text;          /* the last value as given, or NULL */
+    vocab_strings texts; /* every value, in order; owns `text` */
+    int64_t number;      /* its value, or the index of its choice; the default if not given */
 } vocab_setting;
 
 struct vocab_job {
@@ -70,6 +71,8 @@ struct vocab_job {
     vocab_progress_fn *on_progress;
     void *progress_context;
 };
+
+const char *vocab_command_name(vocab_command command);
 
 /* Fails if an option was given that this command does not take. */
 vocab_status vocab_job_check_options(const vocab_job *job, vocab_command command, vocab_error *err);

@@ -1,6 +1,7 @@
 /* What a compiled folder says of itself, without a shard being read. */
 #include <inttypes.h>
 
+#include "base/shell.h"
 #include "parse/json.h"
 #include "report/json.h"
 #include "report/printer.h"
@@ -71,6 +72,30 @@ static void add_text_vocabs(vocab_buf *out, const vocab_manifest *manifest) {
     }
 }
 
+static void add_text_word(vocab_buf *out, vocab_str word) {
+    VOCAB_PUSH(out, ' ');
+    vocab_buf_add_shell_word(out, word);
+}
+
+static void add_text_provenance(vocab_buf *out, const vocab_provenance *provenance) {
+    enum { MOST_INPUTS_SHOWN = 8 };
+    if (!*provenance->command) return;
+    size_t n_shown = VOCAB_MIN(provenance->inputs.n, MOST_INPUTS_SHOWN);
+    vocab_buf_add_text(out, "made by: vocabc");
+    add_text_word(out, vocab_str_of(provenance->command));
+    for (size_t i = 0; i < n_shown; i++) add_text_word(out, vocab_str_of(provenance->inputs.at[i]));
+    if (n_shown < provenance->inputs.n) vocab_buf_printf(out, " (and %zu more)", provenance->inputs.n - n_shown);
+    for (size_t i = 0; i < provenance->options.n; i++) {
+        vocab_str option = vocab_str_of(provenance->options.at[i]);
+        size_t n_name = strcspn(option.at, "=");
+        add_text_word(out, vocab_str_slice(option, 0, n_name));
+        if (n_name == option.n) continue;
+        VOCAB_PUSH(out, '=');
+        vocab_buf_add_shell_word(out, vocab_str_from(option, n_name + 1));
+    }
+    VOCAB_PUSH(out, '\n');
+}
+
 static void add_text_summary(vocab_buf *out, const summary *s) {
     const vocab_manifest *manifest = &s->dataset->manifest;
     vocab_buf_add_escaped(out, vocab_str_of(s->dataset->dir));
@@ -81,6 +106,7 @@ static void add_text_summary(vocab_buf *out, const summary *s) {
     vocab_buf_add_text(out, " (");
     vocab_buf_add_size(out, vocab_manifest_bytes(manifest));
     vocab_buf_add_text(out, ")\n");
+    add_text_provenance(out, &manifest->provenance);
     if (manifest->n_dropped) {
         vocab_buf_add_count(out, manifest->n_dropped, "dropped record");
         vocab_buf_printf(out, ", listed in %s\n", manifest->dropped.name);
@@ -114,6 +140,9 @@ static void add_json_summary(vocab_buf *out, const summary *s) {
     vocab_buf_add_text(out, VOCAB_JSON_START("inspect"));
     vocab_buf_printf(out, "  \"records\": %" PRIu64 ",\n  \"shards\": %zu,\n  \"bytes\": %" PRIu64 ",\n",
                      manifest->n_records, manifest->shards.n, vocab_manifest_bytes(manifest));
+    vocab_buf_add_text(out, "  \"provenance\": ");
+    vocab_provenance_add_json(out, &manifest->provenance);
+    vocab_buf_add_text(out, ",\n");
     if (manifest->n_dropped)
         vocab_buf_printf(out, "  \"dropped\": {\"records\": %" PRIu64 ", \"file\": \"%s\"},\n", manifest->n_dropped,
                          manifest->dropped.name);

@@ -1,5 +1,6 @@
 /* compile, check, verify and export: one run, with different sources and sinks. */
 #include "base/cpu.h"
+#include "options/job_provenance.h"
 #include "options/repairs.h"
 #include "run/destinations.h"
 #include "run/run.h"
@@ -55,7 +56,9 @@ static vocab_status open_inputs(const command_run *c, vocab_error *err) {
     run->state.part = vocab_job_part(run->job);
     VOCAB_TRY(vocab_sizes_load(&run->sizes, run->job, err));
     run->state.request = vocab_request_of(run->job, &run->sizes);
+    vocab_job_provenance(run->job, c->kind->command, &run->state.provenance);
     VOCAB_TRY(c->kind->open_source(&context, &run->source, err));
+    if (vocab_provenance_failed(&run->state.provenance)) return vocab_fail_memory(err);
     if (compiles_part(c)) VOCAB_TRY(check_part(run, err));
     VOCAB_TRY(vocab_check_repairs(run->job, &run->state, err));
     vocab_check_model(&run->state, &run->sizes);
@@ -96,6 +99,7 @@ static vocab_status open_outputs(command_run *c, vocab_error *err) {
                                   .n_workers = run->n_workers,
                                   .fields = run->state.fields,
                                   .n_fields = run->state.n_fields,
+                                  .provenance = &run->state.provenance,
                                   .faults = &run->state.faults};
     /* Only damage leaves no field, and that is refused. */
     if (c->kind->open_sink && options.n_fields) VOCAB_TRY(c->kind->open_sink(c, &options, err));

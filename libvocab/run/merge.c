@@ -131,7 +131,8 @@ static vocab_status take_schema(merger *m, vocab_error *err) {
     if (most_dropped)
         VOCAB_TRY(vocab_job_set(m->of_parts, vocab_option_at(VOCAB_OPT_MAX_DROPPED)->name, most_dropped, err));
     VOCAB_TRY(open_histograms(m->run, err));
-    vocab_writer_options options = {.staging = m->staging, .fields = state->fields, .n_fields = state->n_fields};
+    vocab_writer_options options = {
+        .staging = m->staging, .fields = state->fields, .n_fields = state->n_fields, .provenance = &state->provenance};
     return vocab_writer_open(&options, &m->writer, err);
 }
 

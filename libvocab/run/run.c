@@ -231,6 +231,7 @@ void vocab_run_free(vocab_run *run) {
     vocab_strings_free(&run->state.not_checked);
     free(run->state.caveats.at);
     vocab_strings_free(&run->state.python);
+    vocab_provenance_free(&run->state.provenance);
     vocab_bad_list_free(&run->bad_list);
     vocab_sizes_free(&run->sizes);
     vocab_restored_free(&run->restored);

@@ -86,6 +86,7 @@ vocab_status vocab_shard_sink_open(const vocab_sink_options *options, vocab_sink
         .n_shard_bytes = settings[VOCAB_OPT_SHARD_SIZE].number,
         .fields = options->fields,
         .n_fields = options->n_fields,
+        .provenance = options->provenance,
     };
     return vocab_writer_open(&writing, &sink->base.writer, err);
 }

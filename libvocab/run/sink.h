@@ -38,6 +38,7 @@ typedef struct {
     size_t n_workers;
     const vocab_field *fields;
     size_t n_fields;
+    const vocab_provenance *provenance;
     vocab_faults *faults; /* the run's, for what only the output's format shows */
     uint64_t job_digest;  /* see vocab_staging_options */
 } vocab_sink_options;

@@ -71,6 +71,9 @@ static void set_limit(const vocab_binder *b, vocab_field *field) {
     bool is_truncated_by_model =
         limit->needs_packing && b->model->truncates_text && !sizes->max_length.n && !limit->n_ids;
     limit->needs_packing = has_table && is_packed && !limit->n_ids;
+    /* A --max-length past the table says that the table will be extended. With no model, a manifest's value stays. */
+    if (sizes->model_name) limit->n_positions = positions->kind == VOCAB_POSITIONS_HARD ? positions->longest.n : 0;
+    if (limit->n_positions) limit->n_positions = VOCAB_MAX(limit->n_positions, sizes->max_length.n);
     if (is_truncated_by_model) return;
     if (limit->n_ids) {
         limit->n_model_ids = is_hard ? longest->n : 0;

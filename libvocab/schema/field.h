@@ -73,6 +73,7 @@ typedef struct {
     } scope;
     size_t scope_field;
     uint32_t n_model_ids; /* where a plan file gives the limit: the hard one of the model or the flag, or 0 */
+    uint32_t n_positions; /* the longest sequence that the model's position table allows; 0 if it has none */
     char from[256];
 } vocab_length_limit;
 

@@ -4,6 +4,7 @@
 #include "histogram/lengths.h"
 #include "shard/format.h"
 #include "shard/names.h"
+#include "shard/provenance.h"
 
 /* Every version's manifest starts so, and ends in its checksum. */
 #define VOCAB_MANIFEST_START "{\n  \"format\": \"vocabc\",\n"
@@ -38,11 +39,13 @@ typedef struct {
     vocab_u64s shard_values; /* for each shard, how many values each field has in it */
     uint64_t n_dropped;
     vocab_stored_file dropped; /* the list of those records, if there are any */
+    vocab_provenance provenance;
 } vocab_manifest;
 
 static inline void vocab_manifest_free(vocab_manifest *manifest) {
     VOCAB_RELEASE(&manifest->shards);
     VOCAB_RELEASE(&manifest->shard_values);
+    vocab_provenance_free(&manifest->provenance);
 }
 
 static inline const char *vocab_role_name(vocab_role role) {

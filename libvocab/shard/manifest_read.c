@@ -79,6 +79,8 @@ static void read_lengths(parser *p, const vocab_json *object, size_t field) {
     vocab_manifest *manifest = p->manifest;
     vocab_lengths *lengths = &manifest->lengths[field];
     if (has(object, "max_length")) manifest->length_limits[field] = get_number(p, object, "max_length", 1, UINT32_MAX);
+    if (has(object, "positions"))
+        manifest->fields[field].limit.n_positions = get_number(p, object, "positions", 1, UINT32_MAX);
     if (!has(object, "lengths")) return;
     bool is_sound = vocab_lengths_from_json(vocab_json_get(object, "lengths"), lengths);
     require(p, is_sound && vocab_lengths_total(lengths) == manifest->n_records, "lengths");
@@ -139,6 +141,21 @@ static void read_shards(parser *p, const vocab_json *shards) {
     for (size_t i = 0; i < n_fields; i++) require(p, n_values[i] == manifest->stats[i].n_ids, "values");
 }
 
+static void get_texts(parser *p, const vocab_json *object, const char *key, vocab_strings *out) {
+    const vocab_json *list = get_list(p, object, key, 0, SIZE_MAX);
+    VOCAB_JSON_ITEMS(item, list) {
+        if (require(p, vocab_json_is(item, VOCAB_JSON_STRING), key))
+            vocab_strings_take(out, strndup(item->text, item->n));
+    }
+}
+
+static void read_provenance(parser *p, const vocab_json *object) {
+    vocab_provenance *provenance = &p->manifest->provenance;
+    get_text(p, object, "command", provenance->command, sizeof provenance->command);
+    get_texts(p, object, "inputs", &provenance->inputs);
+    get_texts(p, object, "options", &provenance->options);
+}
+
 static vocab_status read_root(const char *path, const vocab_json *root, vocab_manifest *manifest, vocab_error *err) {
     parser p = {manifest, NULL};
     require(&p, vocab_str_is(vocab_json_string(vocab_json_get(root, "format")), "vocabc"), "format");
@@ -156,8 +173,10 @@ static vocab_status read_root(const char *path, const vocab_json *root, vocab_ma
         manifest->dropped = get_file(&p, vocab_json_get(root, "dropped"));
         manifest->n_dropped = get_number(&p, vocab_json_get(root, "dropped"), "records", 1, INT64_MAX);
     }
+    if (has(root, "provenance")) read_provenance(&p, vocab_json_get(root, "provenance"));
     read_shards(&p, get_list(&p, root, "shards", 0, SIZE_MAX));
-    if (manifest->shards.failed || manifest->shard_values.failed) return vocab_fail_memory(err);
+    if (manifest->shards.failed || manifest->shard_values.failed || vocab_provenance_failed(&manifest->provenance))
+        return vocab_fail_memory(err);
     return p.bad_key ? vocab_fail(err, VOCAB_ERR_DAMAGED, "its \"%s\" is missing or wrong", p.bad_key) : VOCAB_OK;
 }
 

@@ -5,6 +5,7 @@
 #include "parse/json.h"
 #include "schema/columns.h"
 #include "shard/manifest.h"
+#include "shard/public_name.h"
 
 const vocab_stored_file *vocab_manifest_file(const vocab_manifest *manifest, size_t index) {
     if (index < manifest->shards.n) return &manifest->shards.at[index].file;
@@ -26,6 +27,14 @@ static void open_file(vocab_buf *out, const vocab_stored_file *file) {
     vocab_buf_printf(out, "{\"file\": \"%s\", \"bytes\": %" PRIu64, file->name, file->n_bytes);
 }
 
+static void add_size_origin(vocab_buf *out, const vocab_table *table) {
+    vocab_buf name = {0};
+    vocab_add_public_name(&name, table->size_from);
+    vocab_json_add_text(out, name.n ? vocab_buf_terminated(&name).at : NULL);
+    out->failed |= name.failed;
+    free(name.at);
+}
+
 static void add_field(vocab_buf *out, const vocab_manifest *manifest, size_t i) {
     const vocab_field *field = &manifest->fields[i];
     const vocab_field_stats *stats = &manifest->stats[i];
@@ -36,7 +45,7 @@ static void add_field(vocab_buf *out, const vocab_manifest *manifest, size_t i) 
                      vocab_type_name(field->type), manifest->layout.fields[i].width);
     vocab_json_add_text(out, vocab_table_kind_name(field->table.kind));
     vocab_buf_printf(out, ", \"size\": %" PRIu32 ", \"size_from\": ", field->table.n_rows);
-    vocab_json_add_text(out, *field->table.size_from ? field->table.size_from : NULL);
+    add_size_origin(out, &field->table);
     if (field->side != vocab_default_side(field))
         vocab_buf_printf(out, ", \"side\": \"%s\"", vocab_side_name(field->side));
     if (field->alignment.is_from_plan) vocab_buf_printf(out, ", \"aligned_with\": %zu", field->alignment.with);
@@ -52,6 +61,7 @@ static void add_field(vocab_buf *out, const vocab_manifest *manifest, size_t i) 
         VOCAB_PUSH(out, '}');
     }
     if (manifest->length_limits[i]) vocab_buf_printf(out, ", \"max_length\": %" PRIu32, manifest->length_limits[i]);
+    if (field->limit.n_positions) vocab_buf_printf(out, ", \"positions\": %" PRIu32, field->limit.n_positions);
     if (vocab_lengths_total(&manifest->lengths[i])) {
         vocab_buf_add_text(out, ", \"lengths\": ");
         vocab_lengths_add_json(out, &manifest->lengths[i]);
@@ -88,6 +98,11 @@ void vocab_manifest_write(const vocab_manifest *manifest, vocab_buf *out) {
     out->n = 0;
     vocab_buf_printf(out, VOCAB_MANIFEST_START "  \"version\": %d,\n  \"records\": %" PRIu64 ",\n",
                      VOCAB_FORMAT_VERSION, manifest->n_records);
+    if (*manifest->provenance.command) {
+        vocab_buf_add_text(out, "  \"provenance\": ");
+        vocab_provenance_add_json(out, &manifest->provenance);
+        vocab_buf_add_text(out, ",\n");
+    }
     add_list(out, manifest, "fields", manifest->layout.n_fields, add_field);
     add_list(out, manifest, "vocabs", manifest->n_vocabs, add_vocab);
     if (manifest->n_dropped) {

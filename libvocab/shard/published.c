@@ -1,4 +1,4 @@
-/* A manifest does not say what it was made from, so a run shows that it is the same job by reaching the same hashes. */
+/* A manifest only names its inputs, so a run shows that it is the same job by reaching the same hashes. */
 #include "shard/published.h"
 
 #include "shard/verify.h"
@@ -33,6 +33,10 @@ vocab_status vocab_published_open(vocab_staging *staging, vocab_published **out,
 void vocab_published_free(vocab_published *published) {
     if (published) vocab_manifest_free(&published->manifest);
     free(published);
+}
+
+const vocab_provenance *vocab_published_provenance(const vocab_published *published) {
+    return &published->manifest.provenance;
 }
 
 vocab_status vocab_published_find_shard(vocab_published *published, vocab_stored_file *file, vocab_error *err) {

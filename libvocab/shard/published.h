@@ -10,6 +10,8 @@ typedef struct vocab_published vocab_published;
 vocab_status vocab_published_open(vocab_staging *staging, vocab_published **out, vocab_error *err);
 void vocab_published_free(vocab_published *published);
 
+const vocab_provenance *vocab_published_provenance(const vocab_published *published);
+
 /* Fails unless a sound shard of this hash follows the last that was found. Gives `file` that shard's name. */
 vocab_status vocab_published_find_shard(vocab_published *published, vocab_stored_file *file, vocab_error *err);
 

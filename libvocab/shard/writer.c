@@ -25,6 +25,13 @@ struct vocab_writer {
     vocab_extent extent;
 };
 
+/* A dataset that is published keeps its own: a job that names its files otherwise may still give the same records. */
+static vocab_status take_provenance(vocab_writer *writer, const vocab_provenance *of_job, vocab_error *err) {
+    vocab_provenance *provenance = &writer->manifest.provenance;
+    vocab_provenance_copy(provenance, writer->published ? vocab_published_provenance(writer->published) : of_job);
+    return vocab_provenance_failed(provenance) ? vocab_fail_memory(err) : VOCAB_OK;
+}
+
 vocab_status vocab_writer_open(const vocab_writer_options *options, vocab_writer **out, vocab_error *err) {
     vocab_writer *writer = calloc(1, sizeof *writer);
     *out = NULL;
@@ -39,6 +46,7 @@ vocab_status vocab_writer_open(const vocab_writer_options *options, vocab_writer
     vocab_status rc = vocab_path_join(&writer->path, vocab_staging_path(writer->staging), VOCAB_OPEN_SHARD_NAME, err);
     if (!rc && vocab_staging_must_match(writer->staging))
         rc = vocab_published_open(writer->staging, &writer->published, err);
+    if (!rc) rc = take_provenance(writer, options->provenance, err);
     if (rc) vocab_writer_free(writer);
     if (!rc) *out = writer;
     return rc;

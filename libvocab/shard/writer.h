@@ -14,6 +14,7 @@ typedef struct {
     uint64_t n_shard_bytes;    /* of values before compression */
     const vocab_field *fields; /* their tokens must outlive the writer */
     size_t n_fields;
+    const vocab_provenance *provenance; /* is copied */
 } vocab_writer_options;
 
 /* If vocab_staging_must_match, no shard is written: each is compared with the one that is published. */

@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "base/part.h"
 #include "encode/id_monitor.h"
+#include "shard/provenance.h"
 #include "validate/request.h"
 
 /* Something that a file's format leaves unchecked. Both strings are borrowed. */
@@ -22,6 +23,7 @@ typedef struct {
     vocab_id_monitor monitor;
     uint64_t *const *counts; /* the histogram of each field, once the input has been read; NULL for floats */
     vocab_request request;
+    vocab_provenance provenance;
     vocab_policy policy;
     vocab_part part;                              /* of the input; what needs all of it is left to a merge */
     vocab_strings columns_read, columns_left_out; /* in the order of the corpus */

@@ -41,7 +41,8 @@ static void publish_floats(const char *dir, size_t n_fields, const float *floats
         stats[i] = VOCAB_NO_STATS;
         stats[i].n_ids = stats[i].longest = n_floats;
     }
-    vocab_writer_options options = {.n_shard_bytes = 1 << 20, .fields = fields, .n_fields = n_fields};
+    vocab_writer_options options = {
+        .n_shard_bytes = 1 << 20, .fields = fields, .n_fields = n_fields, .provenance = &(vocab_provenance){0}};
     vocab_packer *packer = vocab_packer_new(VOCAB_LEVEL_FAST);
     vocab_group group = {0};
     vocab_writer *writer;

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 from columnar_files import write_feather, write_parquet, write_split, write_stream
 from corpora import LABELS, long_ids, long_texts
-from support import MODEL, compiled, dump, failure, records, reference_ids, refusal, run, snapshot, write
+from support import MODEL, compiled, dump, failure, records, reference_ids, refusal, run, stored_data, write
 
 TEXTS = ["one", "", "a text of more than twelve bytes", "one"]
 each_writer = pytest.mark.parametrize("writer", [write_parquet, write_stream, write_feather])
@@ -20,10 +20,10 @@ def test_batches_larger_than_a_unit_on_any_threads(writer):
     corpus = writer(pa.table({"score": [0.5] * len(labels), "text": long_texts(), "label": labels}))
     assert compiled(corpus, *LABELS, "--shard-size", 1, "--threads", 3) == long_ids()
     assert dump("out", "labels") == labels
-    before = snapshot("out")
+    before = stored_data("out")
     os.rename(corpus, "no-suffix")
     compiled("no-suffix", *LABELS, "--shard-size", 1, "--threads", 1)
-    assert snapshot("out") == before
+    assert stored_data("out") == before
 
 
 @each_writer

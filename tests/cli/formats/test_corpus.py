@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from corpora import LABELS, MIB, long_ids, long_texts, padded_line
-from support import MODEL, compiled, failure, reference_ids, refusal, run, snapshot, write, write_texts
+from support import MODEL, compiled, failure, reference_ids, refusal, run, stored_data, write, write_texts
 
 
 @pytest.mark.parametrize(
@@ -68,9 +68,9 @@ def test_a_line_at_the_border_of_a_unit_is_read_once_from_a_file_or_a_pipe(first
     content = ("".join(lines).replace("\n", ending) + '{"text": "four"}').encode()
     flags = ["--shard-size", 1, "--threads", 3]
     assert compiled(write("corpus.jsonl", content), *flags) == reference_ids(["one", "two", "three", "four"])
-    from_file = snapshot("out")
+    from_file = stored_data("out")
     compiled("-", *flags, input=content)
-    assert snapshot("out") == from_file
+    assert stored_data("out") == from_file
 
 
 def test_a_named_pipe_gives_the_same_ids():

@@ -7,7 +7,7 @@ import random
 
 import pytest
 from corpora import LABELS, MIB
-from support import MODEL, compiled, dump, failure, reference_ids, refusal, run, snapshot, write
+from support import MODEL, compiled, dump, failure, reference_ids, refusal, run, stored_data, write
 
 TEXTS = ['Say "hi", then go; now.', "Two\nlines", "null", "Café № 5", " padded\t"]
 CLASSES = [0, 1, 2, 1, 0]
@@ -60,9 +60,9 @@ def test_random_tables_mean_what_python_wrote_across_units(delimiter):
     content = table(texts=texts, labels=[1] * len(texts), delimiter=delimiter, lineterminator="\r\n").encode()
     assert len(content) > 2 * MIB
     assert compiled(write("a.csv", content), "--shard-size", 1, "--threads", 3) == reference_ids(texts)
-    from_file = snapshot("out")
+    from_file = stored_data("out")
     compiled(write("a.csv.gz", gzip.compress(content, 1)), "--shard-size", 1, "--threads", 1)
-    assert snapshot("out") == from_file
+    assert stored_data("out") == from_file
 
 
 @pytest.mark.parametrize("shift", range(-4, 3))

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import zstandard
 from corpora import LABELS, MIB, long_ids, long_texts, padded_line
-from support import MODEL, compiled, dump, failure, reference_ids, refusal, run, snapshot, write, write_jsonl
+from support import MODEL, compiled, dump, failure, reference_ids, refusal, run, stored_data, write, write_jsonl
 
 COMPRESSORS = {
     "gz": lambda data: gzip.compress(data, 1),
@@ -81,11 +81,11 @@ def test_paragraphs_across_units_keep_their_lines():
 def test_several_members_give_the_plain_files_shards(suffix):
     content = Path(write_jsonl({"text": text} for text in long_texts())).read_bytes()
     assert compiled("corpus.jsonl", "--shard-size", 1) == long_ids()
-    plain = snapshot("out")
+    plain = stored_data("out")
     packed = b"".join(map(COMPRESSORS[suffix], [content[:7], b"", content[7:MIB], content[MIB:]]))
     for corpus in (write(f"a.jsonl.{suffix}", packed), write("misnamed.jsonl", packed), "-"):
         run("compile", corpus, *MODEL, "-o", "out", "--force", "--shard-size", 1, input=packed)
-        assert snapshot("out") == plain
+        assert stored_data("out") == plain
 
 
 @pytest.mark.parametrize("suffix", COMPRESSORS)
