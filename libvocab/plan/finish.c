@@ -55,6 +55,9 @@ vocab_status vocab_plan_finish(vocab_plan *plan, const vocab_run_context *contex
     size_t ids = vocab_plan_main_field(plan);
     VOCAB_TRY(vocab_plan_load_vocabs(plan, context, err));
     const vocab_tokenizer *tokenizer = plan->tokenizer ? plan->tokenizer : plan->sources[ids].tokenizer;
+    uint32_t implied_pad = plan->tokenizer ? vocab_tokenizer_implied_pad_id(plan->tokenizer) : 0;
+    if (context->sizes->model_name && implied_pad >= vocab_sizes_embedding(context->sizes, VOCAB_ENCODER_SIDE))
+        plan->fields[ids].model_ids.implied_pad = implied_pad;
     for (vocab_field *field = plan->fields; field < plan->fields + plan->n_fields; field++) {
         if (teaches_decoder(field, model)) find_ends(&field->model_ids, model, tokenizer);
         if (field == &plan->fields[ids] && vocab_field_is_tokens(field) && model->is_classifier &&

@@ -110,6 +110,7 @@ enum { VOCAB_MAX_END_IDS = 8 };
 /* The ids that mean something to the model itself. Zeroed, it has none. */
 typedef struct {
     vocab_special_id blank; /* of CTC, which no target may hold */
+    uint32_t implied_pad;   /* see vocab_tokenizer_implied_pad_id; 0 unless it is past the embedding */
     vocab_image_placeholder image;
     uint32_t ends[VOCAB_MAX_END_IDS]; /* that stop a decoder; known only for a field that says what it learns */
     size_t n_ends;

@@ -16,7 +16,7 @@ struct vocab_tokenizer {
     vocab_declared_tokens declared;
     vocab_shadowed_ids shadowed;
     vocab_u32s opening, closing;
-    uint32_t end_id, unknown_id;
+    uint32_t end_id, unknown_id, implied_pad_id;
     bool cuts_left;
     bool for_pairs, for_end, for_targets, for_words; /* as it was loaded */
     bool has_languages;                              /* so a target gets other ids than a source */

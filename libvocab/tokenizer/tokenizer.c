@@ -44,6 +44,10 @@ bool vocab_tokenizer_conflict_advises_flag(const vocab_tokenizer *tokenizer, siz
     return tokenizer->conflicts.at[index] == tokenizer->flag_advice;
 }
 
+uint32_t vocab_tokenizer_implied_pad_id(const vocab_tokenizer *tokenizer) {
+    return tokenizer->implied_pad_id;
+}
+
 const vocab_declared_tokens *vocab_tokenizer_declared(const vocab_tokenizer *tokenizer) {
     return &tokenizer->declared;
 }

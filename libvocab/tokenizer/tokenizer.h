@@ -67,6 +67,10 @@ uint32_t vocab_tokenizer_end_id(const vocab_tokenizer *tokenizer);
 /* UINT32_MAX if there is none. */
 uint32_t vocab_tokenizer_unknown_id(const vocab_tokenizer *tokenizer);
 
+/* The id that AutoTokenizer appends for padding, where a tokenizer.json lacks the pad token of the class that its model
+ * type implies. Otherwise 0. */
+uint32_t vocab_tokenizer_implied_pad_id(const vocab_tokenizer *tokenizer);
+
 const vocab_declared_tokens *vocab_tokenizer_declared(const vocab_tokenizer *tokenizer);
 
 const vocab_shadowed_ids *vocab_tokenizer_shadowed(const vocab_tokenizer *tokenizer);

@@ -417,6 +417,13 @@ def blank_in_target():
 
 
 @case
+def special_id_range__implied():
+    flags = model(model_type="roberta", pad_token_id=0)
+    Path("model/tokenizer_config.json").unlink()
+    return "check", labelled([0, 1, 2]), *flags
+
+
+@case
 def tags_as_tokens():
     corpus = write_jsonl([{"input_ids": [101, 2000, 3000], "labels": [-100, 8, 0]}] * 4)
     return "check", corpus, *model(DECODER, vocab_size=30000)

@@ -1,5 +1,6 @@
 """`vocabc check data --model folder` says ok exactly where a step of the real Trainer runs."""
 
+import dataclasses
 import functools
 import gc
 
@@ -7,9 +8,10 @@ import datasets
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import transformers
 from support import run, write_jsonl
 from tiny_models import CLASSES, END, PAD, POSITIONS, ROWS, SEGMENTS, TARGETS
-from trainer_setups import IMAGE, N_CHOICES, NAMES, SETUPS, tokenizer
+from trainer_setups import IMAGE, N_CHOICES, NAMES, SETUPS, classifier, tokenizer
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 datasets.disable_progress_bars()
@@ -326,3 +328,26 @@ def test_sound_data_fits_the_checkpoint_that_a_tutorial_starts_from(name, saved)
 def test_faulty_data_does_not(name, make_rows, saved):
     for outcome in check(make_rows(SETUPS[name]), "--model", saved(SETUPS[name], "pretrained"), *NEW_HEADS[name]):
         assert outcome.status != 0, outcome.stderr
+
+
+@pytest.mark.parametrize(
+    ("texts", "n_rows", "runs"),
+    [(["w7", "w7 w8"], ROWS, FAILS), (["w7", "w8"], ROWS, RUNS), (["w7", "w7 w8"], ROWS + 8, RUNS)],
+    ids=["padded", "equally long", "spare rows"],
+)
+def test_the_pad_token_of_a_class_that_only_the_model_type_implies(texts, n_rows, runs):
+    """BERT's class appends [PAD] to this tokenizer.json."""
+    setup = classifier("bert", "Bert", vocab_size=n_rows)
+    setup.model.save_pretrained("model")
+    tokenizer().backend_tokenizer.save("model/tokenizer.json")
+    auto = transformers.AutoTokenizer.from_pretrained("model")
+    setup = dataclasses.replace(setup, collator=lambda _: transformers.DataCollatorWithPadding(auto))
+
+    def failure(tokenize):
+        return setup.failure(datasets.Dataset.from_list([{**tokenize(text), "label": 0} for text in texts]))
+
+    def status(rows):
+        return run("check", write_jsonl(rows), "--model", "model", status=(0, 1)).status
+
+    assert bool(failure(tokenizer())) == status({**tokenizer()(text), "label": 0} for text in texts) == (runs == FAILS)
+    assert bool(failure(auto)) == status({"text": text, "label": 0} for text in texts) == (n_rows == ROWS)

@@ -27,6 +27,11 @@ static void say_special_id_range(const vocab_wording *w) {
 
 static void advise_special_id_range(const vocab_wording *w) {
     int64_t largest = 0;
+    if (w->field->model_ids.implied_pad) { /* a resize would let that class tokenize a vocab that is not its own */
+        vocab_buf_add_text(w->help, "save the tokenizer that the model is trained with, and its pad token, into the "
+                                    "model's folder with save_pretrained");
+        return;
+    }
     for (size_t i = 0; i < w->finding->n_examples; i++)
         largest = VOCAB_MAX(largest, vocab_example_id(&w->finding->examples[i].at));
     if (largest < w->field->table.n_rows || largest >= VOCAB_MAX_ROWS) return;

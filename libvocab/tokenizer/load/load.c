@@ -196,6 +196,13 @@ static void free_builder(vocab_tok_builder *builder) {
     free(builder->added.at);
 }
 
+static void note_implied_pad(const vocab_tok_builder *original, const vocab_tok_builder *rebuilt) {
+    vocab_str pad = vocab_side_token(&original->side, "pad_token", "");
+    uint32_t id = pad.n ? vocab_tok_builder_id(rebuilt, pad) : VOCAB_NO_ID;
+    if (id != VOCAB_NO_ID && vocab_tok_builder_id(original, pad) == VOCAB_NO_ID)
+        original->tokenizer->implied_pad_id = id;
+}
+
 static vocab_status compare_with_rebuilt(const vocab_tok_builder *original, vocab_error *err) {
     vocab_tok_builder builder = start_builder(original->options, original->path);
     vocab_tokenizer *t = original->tokenizer, *rebuilt = builder.tokenizer;
@@ -216,6 +223,7 @@ static vocab_status compare_with_rebuilt(const vocab_tok_builder *original, voca
             vocab_format("the tokenizer's class does not fit the file, which was followed: %s", err->text));
         rc = t->conflicts.failed ? vocab_fail_memory(err) : VOCAB_OK;
     }
+    note_implied_pad(original, &builder);
     free_builder(&builder);
     rebuilt->dictionary = (vocab_dictionary){0};
     rebuilt->tokens = (vocab_tokens){0};
