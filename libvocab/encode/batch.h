@@ -49,6 +49,8 @@ typedef struct {
     int field;
 } vocab_bad_record;
 
+typedef VOCAB_VEC(vocab_bad_record) vocab_bad_records;
+
 /* How a batch stood before the current record. */
 typedef struct {
     size_t n_records;
@@ -74,7 +76,7 @@ typedef struct {
 
     /* Kept by encode/rollback.h. */
     vocab_batch_savepoint savepoint;
-    VOCAB_VEC(vocab_bad_record) bad_records;
+    vocab_bad_records bad_records;
     uint64_t n_dropped_by[VOCAB_N_CODES];
 } vocab_batch;
 

@@ -39,9 +39,13 @@ static bool is_added(const vocab_tokens *tokens, int64_t id) {
     return tokens && (uint64_t)id < tokens->by_id.n && tokens->by_id.at[id].flags & VOCAB_TOKEN_ADDED;
 }
 
+void vocab_offenders_add_counted(vocab_offenders *offenders, const vocab_field *field, vocab_offender more) {
+    if (!offenders->has_ordinary) offenders->has_ordinary = !is_added(field->tokens, more.id);
+    count(offenders, field, more);
+}
+
 void vocab_offenders_add(vocab_offenders *offenders, const vocab_field *field, int64_t id) {
-    if (!offenders->has_ordinary) offenders->has_ordinary = !is_added(field->tokens, id);
-    count(offenders, field, (vocab_offender){id, 1});
+    vocab_offenders_add_counted(offenders, field, (vocab_offender){id, 1});
 }
 
 void vocab_offenders_add_all(vocab_offenders *offenders, const vocab_field *field, const int32_t *ids, size_t n_ids) {

@@ -21,6 +21,7 @@ typedef struct {
 } vocab_offenders;
 
 void vocab_offenders_add(vocab_offenders *offenders, const vocab_field *field, int64_t id);
+void vocab_offenders_add_counted(vocab_offenders *offenders, const vocab_field *field, vocab_offender more);
 void vocab_offenders_add_all(vocab_offenders *offenders, const vocab_field *field, const int32_t *ids, size_t n_ids);
 void vocab_offenders_merge(vocab_offenders *offenders, const vocab_field *field, const vocab_offenders *more);
 

@@ -27,7 +27,8 @@ typedef struct {
 
     /* For a hint. */
     bool (*applies)(const vocab_wording *w);
-    bool mends_negative_ids; /* otherwise they get a note of their own */
+    bool mends_negative_ids;                       /* otherwise they get a note of their own */
+    void (*advise_script)(const vocab_wording *w); /* for ids observed in a script; NULL if it never applies there */
 
     /* The first line of a finding: `message` and the count, or whatever write_message adds. It may be written while the
      * run is still going. */

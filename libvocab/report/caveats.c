@@ -20,7 +20,16 @@ void vocab_add_left_out(vocab_buf *out, const vocab_report *report) {
     if (names->n > MAX_COLUMNS_NAMED) vocab_buf_printf(out, " and %zu more", names->n - MAX_COLUMNS_NAMED);
 }
 
+void vocab_add_extent(vocab_buf *out, const vocab_report *report) {
+    vocab_buf_add_text(out, vocab_counts_calls(report) ? "after checking " : "after reading ");
+    if (vocab_counts_calls(report))
+        vocab_buf_add_count(out, report->n_calls, "call");
+    else
+        vocab_buf_add_count(out, report->n_records, "record");
+}
+
 const char *vocab_next_step(const vocab_report *report) {
+    if (report->is_observed) return "If training still crashes, run it on the CPU, which names the line at fault.";
     if (report->has_no_corpus) return "If training still crashes, check its data too: vocabc check CORPUS.";
     if (report->has_live_model || report->command != VOCAB_CHECK)
         return "If training still crashes, run it on the CPU, which names the line at fault; suspect the collator.";

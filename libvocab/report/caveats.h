@@ -11,3 +11,11 @@ void vocab_add_left_out(vocab_buf *out, const vocab_report *report);
 
 /* What to try after a pass, if training still crashes. */
 const char *vocab_next_step(const vocab_report *report);
+
+/* A guard sees calls, and no records. */
+static inline bool vocab_counts_calls(const vocab_report *report) {
+    return report->is_observed && !report->n_records;
+}
+
+/* "after reading 12 records". */
+void vocab_add_extent(vocab_buf *out, const vocab_report *report);

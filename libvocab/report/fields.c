@@ -30,7 +30,12 @@ static void format_cell(vocab_buf *cell, column which, const vocab_field *field,
     case IGNORED: vocab_buf_add_count(cell, stats->n_ignored, NULL); break;
     case MIN: add_bound(cell, stats->min, "-"); break;
     case MAX: add_bound(cell, stats->max, "-"); break;
-    case LONGEST: vocab_buf_add_count(cell, stats->longest, NULL); break;
+    case LONGEST:
+        if (stats->n_ids && !stats->longest)
+            vocab_buf_add_text(cell, "-");
+        else
+            vocab_buf_add_count(cell, stats->longest, NULL);
+        break;
     case SIZE: add_size(cell, &field->table, "-"); break;
     case SIZE_FROM:
         vocab_buf_add_escaped(cell, vocab_str_of(field->table.origin ? field->table.size_from : "-"));

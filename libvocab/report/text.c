@@ -183,7 +183,10 @@ static void add_left_out(page *out, const vocab_report *report) {
 
 static void add_what_fits(vocab_buf *text, const vocab_report *report) {
     vocab_buf_add_text(text, ": every id fits, in ");
-    vocab_buf_add_count(text, report->n_records - report->n_dropped, "record");
+    if (vocab_counts_calls(report))
+        vocab_buf_add_count(text, report->n_calls, "call");
+    else
+        vocab_buf_add_count(text, report->n_records - report->n_dropped, "record");
     if (report->n_dropped) {
         vocab_buf_add_text(text, " of ");
         vocab_buf_add_count(text, report->n_records, NULL);
@@ -224,8 +227,8 @@ static void add_refusal(page *out, const vocab_report *report) {
     vocab_buf_add_text(&out->text, ": ");
     vocab_buf_add_count(&out->text, report->n_errors, "error");
     if (report->has_no_corpus) return;
-    vocab_buf_add_text(&out->text, ", after reading ");
-    vocab_buf_add_count(&out->text, report->n_records, "record");
+    vocab_buf_add_text(&out->text, ", ");
+    vocab_add_extent(&out->text, report);
     if (report->command == VOCAB_COMPILE) vocab_buf_add_text(&out->text, "; no shard was written");
     if (report->command == VOCAB_EXPORT) vocab_buf_add_text(&out->text, "; nothing was written");
 }

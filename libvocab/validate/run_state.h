@@ -7,6 +7,7 @@
 #include "base/part.h"
 #include "encode/id_monitor.h"
 #include "shard/provenance.h"
+#include "validate/observed.h"
 #include "validate/request.h"
 
 /* Something that a file's format leaves unchecked. Both strings are borrowed. */
@@ -33,10 +34,11 @@ typedef struct {
     bool is_compiled;                             /* the input is vocabc's own shards */
     vocab_dtype other_dtype;                      /* as which a headerless file with offenders would fit, if any */
     bool has_no_corpus;                           /* only the vocab is set against the model */
-    bool is_partial;                              /* --fail-fast left some of the input unread */
+    bool is_partial;                              /* only some of the input was read, as under --fail-fast */
     unsigned repairs;                             /* VOCAB_REPAIR_ bits */
     uint64_t n_dropped_by[VOCAB_N_CODES];         /* records, by their first error */
-    vocab_strings python; /* for fits-only-compiled: lines that do to a `dataset` what the repairs did */
+    vocab_strings python;               /* for fits-only-compiled: lines that do to a `dataset` what the repairs did */
+    const vocab_observed_run *observed; /* NULL unless the ids come from a running script, whose run is never saved */
 } vocab_run_state;
 
 /* Keeps only the first file that has it, so that a thousand files give one line. */

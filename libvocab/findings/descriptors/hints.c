@@ -5,15 +5,21 @@
 #include "findings/catalogue.h"
 #include "findings/relabel.h"
 #include "findings/resize.h"
+#include "findings/script_advice.h"
 #include "parse/json.h"
 
 static const vocab_offenders *offenders_of(const vocab_wording *w) {
     return &w->state->monitor.offenders[w->finding->field];
 }
 
-/* A plan file need not say what its tables are for. */
-static bool may_hold_tokens(const vocab_field *field) {
-    return vocab_field_is_tokens(field) || field->table.kind == VOCAB_TABLE_GENERIC;
+/* A plan file need not say what its tables are for. In a script such a table is as likely to hold positions. */
+static bool may_hold_tokens(const vocab_wording *w) {
+    return vocab_field_is_tokens(w->field) || (w->field->table.kind == VOCAB_TABLE_GENERIC && !w->state->observed);
+}
+
+/* A class that a few batches lack may well come in the next. */
+static bool has_seen_every_class(const vocab_wording *w) {
+    return !w->state->observed || !w->state->is_partial;
 }
 
 static bool is_ignore_index(const vocab_wording *w) {
@@ -44,6 +50,7 @@ static const vocab_descriptor ignore_index = {
     .applies = is_ignore_index,
     .mends_negative_ids = true,
     .advise = advise_ignore_index,
+    .advise_script = vocab_script_ignore_index,
     .summary = "the labels out of range are all one negative value",
     .causes = "The data marks \"no label\" with a value such as -1, and the loss ignores only -100.",
     .fixes = "Change the mark to -100, or leave those records out. `compile` does the first with `--ignore-index=-1`, "
@@ -52,7 +59,7 @@ static const vocab_descriptor ignore_index = {
 };
 
 static bool is_other_dtype(const vocab_wording *w) {
-    return w->state->other_dtype.width && w->field->role == VOCAB_ROLE_INPUT && may_hold_tokens(w->field);
+    return w->state->other_dtype.width && w->field->role == VOCAB_ROLE_INPUT && may_hold_tokens(w);
 }
 
 static void advise_other_dtype(const vocab_wording *w) {
@@ -200,7 +207,8 @@ static const vocab_descriptor default_head = {
 };
 
 static bool is_one_based(const vocab_wording *w) {
-    return vocab_field_is_classes(w->field) && w->stats->min == 1 && w->stats->max == w->field->table.n_rows;
+    bool spans_the_head = w->stats->min == 1 && w->stats->max == w->field->table.n_rows;
+    return vocab_field_is_classes(w->field) && spans_the_head && has_seen_every_class(w);
 }
 
 static void advise_one_based(const vocab_wording *w) {
@@ -213,12 +221,17 @@ static const vocab_descriptor one_based = {
     .severity = VOCAB_SEVERITY_HINT,
     .applies = is_one_based,
     .advise = advise_one_based,
+    .advise_script = vocab_script_one_based,
     .summary = "the smallest class is 1, and the largest equals the head's size",
     .causes = "The classes are numbered from 1, as ratings are, and a head's rows from 0.",
     .fixes = "Subtract 1 in your own code, or compile with `--classes 1,2,3`. For a head that is already trained, see "
              "first that its classes are in the same order.",
     .symptoms = {VOCAB_LOSS_FAILS_ON("3")},
 };
+
+static bool is_sparse(const vocab_wording *w) {
+    return has_seen_every_class(w) && vocab_classes_would_fit(w);
+}
 
 static void advise_sparse(const vocab_wording *w) {
     vocab_note(w, "the head has rows enough for the distinct classes, but their numbers have gaps");
@@ -228,9 +241,10 @@ static void advise_sparse(const vocab_wording *w) {
 static const vocab_descriptor sparse = {
     .name = "sparse",
     .severity = VOCAB_SEVERITY_HINT,
-    .applies = vocab_classes_would_fit,
+    .applies = is_sparse,
     .mends_negative_ids = true,
     .advise = advise_sparse,
+    .advise_script = vocab_script_sparse,
     .summary = "the head has rows enough for the distinct classes",
     .causes = "The labels are codes with gaps, often what a filter has left of a larger set, and the head was sized by "
               "counting them. Up to 65,536 distinct values past the head are tracked.",
@@ -259,6 +273,7 @@ static const vocab_descriptor off_by_one = {
     .severity = VOCAB_SEVERITY_HINT,
     .applies = is_off_by_one,
     .advise = advise_off_by_one,
+    .advise_script = vocab_script_off_by_one,
     .summary = "the largest id equals the table's size",
     .causes = "The table was sized by its largest id, and ids start at 0. If that id is rare, training runs for days "
               "before it meets one.",
@@ -271,7 +286,7 @@ static bool is_wrong_vocab(const vocab_wording *w) {
     enum { MANY_DISTINCT = 16, FAR_PERCENT = 2 };
     int64_t n_rows = w->field->table.n_rows;
     bool is_far = w->stats->max > n_rows + n_rows * FAR_PERCENT / 100;
-    return may_hold_tokens(w->field) && offenders_of(w)->n_distinct >= MANY_DISTINCT && is_far;
+    return may_hold_tokens(w) && offenders_of(w)->n_distinct >= MANY_DISTINCT && is_far;
 }
 
 static void advise_wrong_vocab(const vocab_wording *w) {
@@ -293,6 +308,7 @@ static const vocab_descriptor wrong_vocab = {
     .severity = VOCAB_SEVERITY_HINT,
     .applies = is_wrong_vocab,
     .advise = advise_wrong_vocab,
+    .advise_script = vocab_script_wrong_vocab,
     .summary = "many distinct ids lie far past the table",
     .causes = "At least 16 distinct ids are out of range, and the largest is over 2% past the table. The text was "
               "tokenized for another model.",

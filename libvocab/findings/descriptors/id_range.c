@@ -4,6 +4,7 @@
 #include "findings/catalogue.h"
 #include "findings/relabel.h"
 #include "findings/resize.h"
+#include "findings/script_advice.h"
 #include "parse/json.h"
 
 enum { MAX_LISTED = 6 };
@@ -46,6 +47,11 @@ static const char *noun_for(const vocab_field *field) {
 
 static void say_id_range(const vocab_wording *w) {
     const vocab_example *first = &w->finding->examples[0].at;
+    if (w->field->type == VOCAB_VALUES_FLOATS) {
+        vocab_say_subject(w, "value", "is", "are");
+        vocab_buf_printf(w->message, " outside the range from 0 to 1 that %s takes", w->field->name);
+        return;
+    }
     vocab_buf_printf(w->message, "%s%s%s ", noun_for(w->field), *first->id ? " " : "", first->id);
     if (picks_a_choice(w)) {
         vocab_buf_add_text(w->message, "is not the number of one of its record's choices");
@@ -150,21 +156,12 @@ static const vocab_descriptor *pick_hint(const vocab_wording *w) {
     if (w->state->part.count || w->state->lacks_parts) return NULL;
     if (holds_measures(w->field) || picks_a_choice(w)) return NULL;
     const vocab_descriptor *const *hint = vocab_hints;
-    while (*hint && !(*hint)->applies(w)) hint++;
+    while (*hint && ((w->state->observed && !(*hint)->advise_script) || !(*hint)->applies(w))) hint++;
     return *hint;
 }
 
-static void advise_id_range(const vocab_wording *w) {
-    vocab_finding *finding = w->finding;
+static void advise_corpus(const vocab_wording *w, const vocab_descriptor *hint) {
     const vocab_table *table = &w->field->table;
-    const vocab_offenders *offenders = &w->state->monitor.offenders[finding->field];
-    const vocab_descriptor *hint = pick_hint(w);
-    if (hint) finding->hint = hint->name;
-    if (w->stats->max >= table->n_rows && w->stats->max < VOCAB_MAX_ROWS) finding->needs = w->stats->max + 1;
-    finding->offenders = vocab_offenders_list(offenders);
-
-    note_extent(w, offenders);
-    if (w->state->is_partial) vocab_note(w, "the rest was not read, and may hold others");
     if (!has_no_table(w->field) && !picks_a_choice(w)) vocab_note_size(w);
     if (w->field->role == VOCAB_ROLE_INPUT && table->kind == VOCAB_TABLE_LM_HEAD)
         vocab_note(w, "with no labels the text is its own target");
@@ -180,6 +177,26 @@ static void advise_id_range(const vocab_wording *w) {
         hint->advise(w);
     else
         help_without_hint(w);
+}
+
+static void advise_id_range(const vocab_wording *w) {
+    vocab_finding *finding = w->finding;
+    if (w->field->type == VOCAB_VALUES_FLOATS) {
+        vocab_advise_probabilities(w);
+        return;
+    }
+    const vocab_offenders *offenders = &w->state->monitor.offenders[finding->field];
+    const vocab_descriptor *hint = pick_hint(w);
+    if (hint) finding->hint = hint->name;
+    if (w->stats->max >= w->field->table.n_rows && w->stats->max < VOCAB_MAX_ROWS) finding->needs = w->stats->max + 1;
+    finding->offenders = vocab_offenders_list(offenders);
+
+    note_extent(w, offenders);
+    if (w->state->is_partial) vocab_note(w, "the rest was not read, and may hold others");
+    if (w->state->observed)
+        vocab_advise_script(w, hint);
+    else
+        advise_corpus(w, hint);
 }
 
 VOCAB_DESCRIBE(VOCAB_ID_RANGE) = {

@@ -40,8 +40,8 @@ static void add_counts(vocab_buf *out, const vocab_report *report) {
     if (n_errors) vocab_buf_add_count(out, n_errors, "error");
     vocab_buf_add_text(out, !report->findings.n ? "No findings" : n_errors && n_warnings ? " and " : "");
     if (n_warnings) vocab_buf_add_count(out, n_warnings, "warning");
-    vocab_buf_add_text(out, report->has_no_corpus ? ". No corpus was given" : ", after reading ");
-    if (!report->has_no_corpus) vocab_buf_add_count(out, report->n_records, "record");
+    vocab_buf_add_text(out, report->has_no_corpus ? ". No corpus was given" : ", ");
+    if (!report->has_no_corpus) vocab_add_extent(out, report);
     if (report->n_dropped) {
         vocab_buf_add_text(out, " and dropping ");
         vocab_buf_add_count(out, report->n_dropped, NULL);
