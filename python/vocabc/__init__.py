@@ -3,9 +3,10 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from ._errors import Damaged, Error, FileError, Refused, UsageError
+from ._errors import BadId, Damaged, Error, FileError, Refused, UsageError
 from ._jobs import check, compile, diff, explain, export, merge, verify
 from ._library import version as __version__
+from ._live import guard, guard_callback, zero_loss
 from ._progress import Progress
 from ._report import Diff, Example, FieldSummary, Finding, Report
 
@@ -33,6 +34,7 @@ else:
 
 
 __all__ = [
+    "BadId",
     "Damaged",
     "Dataset",
     "Diff",
@@ -56,8 +58,11 @@ __all__ = [
     "diff",
     "explain",
     "export",
+    "guard",
+    "guard_callback",
     "histogram",
     "merge",
     "open",
     "verify",
+    "zero_loss",
 ]

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import errno
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ._live.observations import Table
     from ._report import Report
 
 
@@ -35,6 +36,17 @@ class Refused(Error):
     def __init__(self, report: Report) -> None:
         super().__init__(report)
         self.report = report
+
+
+class BadId(Error, IndexError, RuntimeError):
+    """A guarded call was given `ids` that do not fit its `table`. Its other bases are what the CPU would raise."""
+
+    def __init__(self, report: Report, table: Table, ids: Any) -> None:
+        super().__init__(report, table, ids)
+        self.report, self.table, self.ids = report, table, ids
+
+    def __str__(self) -> str:
+        return str(self.report)
 
 
 # By vocab_status.
