@@ -30,12 +30,12 @@ def train_gpt2(folder: Path) -> list[float]:
     """With a plain loop, over windows of all the reviews joined."""
     model = tiny_gpt2()
     vocabc.compile(REVIEWS, folder, model=model, vocab=VOCAB, append_eos=END)
-    windows = vocabc.open(folder).windows(N_POSITIONS)
+    windows = vocabc.open(folder).windows(N_POSITIONS, labels=True, position_ids=True)
     optimizer = torch.optim.AdamW(model.parameters(), lr=1e-2)
     losses = []
     for _ in range(4):
         for batch in torch.utils.data.DataLoader(windows, batch_size=8, shuffle=True):
-            loss = model(**batch, labels=batch["input_ids"]).loss
+            loss = model(**batch, use_cache=False).loss
             optimizer.zero_grad()
             loss.backward()
             optimizer.step()

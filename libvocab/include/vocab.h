@@ -221,6 +221,10 @@ vocab_status vocab_cursor_locate(vocab_cursor *cursor, uint64_t record, vocab_sl
 vocab_status vocab_cursor_read(vocab_cursor *cursor, size_t field, uint64_t first, size_t n_values, void *out,
                                vocab_error *err);
 
+/* Gives each of the same values its place in its record; or, for the input ids of packed records, in its sequence. */
+vocab_status vocab_cursor_positions(vocab_cursor *cursor, size_t field, uint64_t first, size_t n_values, int64_t *out,
+                                    vocab_error *err);
+
 /* ---- Histograms ---- */
 
 typedef enum { VOCAB_U16, VOCAB_U32, VOCAB_I32, VOCAB_I64 } vocab_id_type;

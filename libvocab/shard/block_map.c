@@ -66,7 +66,8 @@ vocab_status vocab_block_map_make(vocab_block_map *map, const vocab_layout *layo
 vocab_status vocab_block_map_find(const vocab_block_map *map, const vocab_file *opened, vocab_item item,
                                   vocab_buf *scratch, vocab_block_place *out, vocab_error *err) {
     size_t n_words = word_of(map->n_fields, 0), items = word_of(item.field, item.stream);
-    size_t page = vocab_last_at_most(map->summaries + items, count_pages(map->n_blocks), n_words, item.index);
+    size_t sought = item.is_by_value ? word_of(item.field, TOTAL) : items;
+    size_t page = vocab_last_at_most(map->summaries + sought, count_pages(map->n_blocks), n_words, item.index);
     uint64_t offset = map->entries_offset + page * PAGE_BLOCKS * sizeof(vocab_block);
     running_sums sums;
     memcpy(sums.words, map->summaries + page * n_words, n_words * sizeof *map->summaries);

@@ -10,6 +10,7 @@ typedef struct {
     size_t field;
     vocab_stream stream;
     uint64_t index;
+    bool is_by_value; /* for a length: `index` is that of one of its record's values */
 } vocab_item;
 
 typedef struct {
@@ -20,8 +21,9 @@ typedef struct {
 } vocab_block_place;
 
 static inline bool vocab_place_holds(const vocab_block_place *place, vocab_item item) {
-    return place->block.field == item.field && place->block.stream == item.stream &&
-           item.index - place->first_item < place->block.n_values;
+    if (place->block.field != item.field || place->block.stream != item.stream) return false;
+    return item.is_by_value ? item.index - place->first_value < place->block.total
+                            : item.index - place->first_item < place->block.n_values;
 }
 
 /* Zeroed, it is empty. */

@@ -103,7 +103,7 @@ static vocab_status enter_shard(vocab_cursor *cursor, size_t shard, const vocab_
 
 static vocab_status load_block(vocab_cursor *cursor, vocab_item item, kept_block *kept, vocab_error *err) {
     const vocab_manifest *manifest = &cursor->dataset->manifest;
-    const uint64_t *starts = starts_of(cursor, item.field, item.stream);
+    const uint64_t *starts = starts_of(cursor, item.field, item.is_by_value ? VOCAB_STREAM_VALUES : item.stream);
     size_t shard = vocab_last_at_most(starts, manifest->shards.n, 1, item.index);
     vocab_block_place place;
     const vocab_file *file;
@@ -115,7 +115,7 @@ static vocab_status load_block(vocab_cursor *cursor, vocab_item item, kept_block
     VOCAB_TRY(vocab_file_pread(file, place.offset, place.block.n_bytes, &cursor->bytes, err));
     VOCAB_TRY(vocab_group_unpack_block(cursor->unpacker, &manifest->layout, &place.block, cursor->bytes.at, kept->items,
                                        err));
-    place.first_item += starts[shard];
+    place.first_item += starts_of(cursor, item.field, item.stream)[shard];
     place.first_value += starts_of(cursor, item.field, VOCAB_STREAM_VALUES)[shard];
     kept->place = place;
     return VOCAB_OK;
@@ -158,8 +158,8 @@ static void widen(const uint32_t *restrict items, size_t n_items, int64_t *restr
     for (size_t i = 0; i < n_items; i++) ids[i] = (int32_t)items[i];
 }
 
-vocab_status vocab_cursor_read(vocab_cursor *cursor, size_t field, uint64_t first, size_t n_values, void *out,
-                               vocab_error *err) {
+static vocab_status check_range(const vocab_cursor *cursor, size_t field, uint64_t first, size_t n_values,
+                                vocab_error *err) {
     const vocab_manifest *manifest = &cursor->dataset->manifest;
     if (field >= manifest->layout.n_fields)
         return vocab_fail(err, VOCAB_ERR_USAGE, "%s has no field %zu", cursor->dataset->dir, field);
@@ -167,6 +167,13 @@ vocab_status vocab_cursor_read(vocab_cursor *cursor, size_t field, uint64_t firs
     if (first > n_stored || n_values > n_stored - first)
         return vocab_fail(err, VOCAB_ERR_USAGE, "%s has %" PRIu64 " values, so there are not %zu from %" PRIu64 " on",
                           manifest->fields[field].name, n_stored, n_values, first);
+    return VOCAB_OK;
+}
+
+vocab_status vocab_cursor_read(vocab_cursor *cursor, size_t field, uint64_t first, size_t n_values, void *out,
+                               vocab_error *err) {
+    const vocab_manifest *manifest = &cursor->dataset->manifest;
+    VOCAB_TRY(check_range(cursor, field, first, n_values, err));
     for (size_t done = 0, n_now; done < n_values; done += n_now) {
         const kept_block *kept;
         VOCAB_TRY(get_block(cursor, (vocab_item){.field = field, .stream = VOCAB_STREAM_VALUES, .index = first + done},
@@ -177,6 +184,52 @@ vocab_status vocab_cursor_read(vocab_cursor *cursor, size_t field, uint64_t firs
             memcpy((float *)out + done, kept->items + n_skipped, n_now * sizeof(float));
         else
             widen(kept->items + n_skipped, n_now, (int64_t *)out + done);
+    }
+    return VOCAB_OK;
+}
+
+/* ---- Positions ---- */
+
+/* Finds the length of the record that holds a value, and where that record starts. */
+static vocab_status find_record(vocab_cursor *cursor, size_t field, uint64_t value, vocab_item *length, uint64_t *start,
+                                vocab_error *err) {
+    const kept_block *kept;
+    vocab_item sought = {.field = field, .stream = VOCAB_STREAM_LENGTHS, .index = value, .is_by_value = true};
+    size_t n_before = 0;
+    VOCAB_TRY(get_block(cursor, sought, &kept, err));
+    for (*start = kept->place.first_value; *start + vocab_length(kept->items[n_before]) <= value; n_before++)
+        *start += vocab_length(kept->items[n_before]);
+    *length = (vocab_item){.field = field, .stream = VOCAB_STREAM_LENGTHS, .index = kept->place.first_item + n_before};
+    return VOCAB_OK;
+}
+
+/* If the records are packed, moves from a record's length to that of its first sequence. */
+static vocab_status enter_sequences(vocab_cursor *cursor, vocab_item *length, vocab_error *err) {
+    const vocab_manifest *manifest = &cursor->dataset->manifest;
+    int ids = vocab_find_input_ids(manifest->fields, manifest->layout.n_fields);
+    vocab_slice slices[VOCAB_MAX_FIELDS];
+    for (size_t i = 0; (int)length->field == ids && i < manifest->layout.n_fields; i++) {
+        if (manifest->fields[i].table.kind != VOCAB_TABLE_SEQUENCE_LENGTHS) continue;
+        VOCAB_TRY(vocab_cursor_locate(cursor, length->index, slices, err));
+        *length = (vocab_item){.field = i, .stream = VOCAB_STREAM_VALUES, .index = slices[i].first};
+    }
+    return VOCAB_OK;
+}
+
+vocab_status vocab_cursor_positions(vocab_cursor *cursor, size_t field, uint64_t first, size_t n_values, int64_t *out,
+                                    vocab_error *err) {
+    vocab_item length;
+    uint64_t start, end = first + n_values;
+    VOCAB_TRY(check_range(cursor, field, first, n_values, err));
+    if (!n_values) return VOCAB_OK;
+    VOCAB_TRY(find_record(cursor, field, first, &length, &start, err));
+    VOCAB_TRY(enter_sequences(cursor, &length, err));
+    for (uint64_t next; start < end; start = next, length.index++) {
+        const kept_block *kept;
+        VOCAB_TRY(get_block(cursor, length, &kept, err));
+        next = start + vocab_length(kept->items[length.index - kept->place.first_item]);
+        for (uint64_t value = VOCAB_MAX(start, first); value < VOCAB_MIN(next, end); value++)
+            out[value - first] = value - start;
     }
     return VOCAB_OK;
 }

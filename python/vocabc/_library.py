@@ -126,6 +126,7 @@ cursor_open = checked("vocab_cursor_open", pointer, pointer)
 cursor_free = bind("vocab_cursor_free", None, pointer)
 cursor_locate = checked("vocab_cursor_locate", pointer, c_u64, POINTER(Slice))
 cursor_read = checked("vocab_cursor_read", pointer, c_size_t, c_u64, c_size_t, pointer)
+cursor_positions = checked("vocab_cursor_positions", pointer, c_size_t, c_u64, c_size_t, pointer)
 
 _COUNTING = (POINTER(Ids), POINTER(Bins), pointer, POINTER(Tally))
 histogram = checked("vocab_histogram", *_COUNTING)

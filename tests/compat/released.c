@@ -52,6 +52,8 @@ void vocab_cursor_free(vocab_cursor *cursor);
 vocab_status vocab_cursor_locate(vocab_cursor *cursor, uint64_t record, vocab_slice *slices, vocab_error *err);
 vocab_status vocab_cursor_read(vocab_cursor *cursor, size_t field, uint64_t first, size_t n_values, void *out,
                                vocab_error *err);
+vocab_status vocab_cursor_positions(vocab_cursor *cursor, size_t field, uint64_t first, size_t n_values, int64_t *out,
+                                    vocab_error *err);
 vocab_status vocab_histogram(const vocab_ids *ids, const vocab_bins *bins, uint64_t *counts, vocab_tally *tally,
                              vocab_error *err);
 void vocab_device_free(vocab_device *device);
