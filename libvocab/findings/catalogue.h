@@ -8,13 +8,16 @@
 /* A hint is a likely cause of an id-range finding, and chooses that finding's advice. */
 typedef enum { VOCAB_SEVERITY_ERROR, VOCAB_SEVERITY_WARNING, VOCAB_SEVERITY_HINT } vocab_severity;
 
-/* An error that PyTorch raises on such data, in its own words. */
+/* A failed CUDA kernel prints an assertion, and some later call then raises an error that names no cause. */
+typedef enum { VOCAB_ON_CUDA, VOCAB_LATER_ON_CUDA, VOCAB_ON_CPU } vocab_symptom_kind;
+
+/* An error that PyTorch raises on such data, in its own words. findings/symptoms.h knows it by its first letters. */
 typedef struct {
-    enum { VOCAB_ON_CUDA, VOCAB_ON_CPU } device;
+    vocab_symptom_kind kind;
     const char *text;
 } vocab_symptom;
 
-enum { VOCAB_MAX_SYMPTOMS = 10 };
+enum { VOCAB_MAX_SYMPTOMS = 28 };
 
 typedef struct {
     const char *name;
@@ -46,6 +49,12 @@ typedef struct {
     vocab_symptom symptoms[VOCAB_MAX_SYMPTOMS];
 } vocab_descriptor;
 
+static inline size_t vocab_count_symptoms(const vocab_descriptor *descriptor) {
+    size_t n = 0;
+    while (n < VOCAB_MAX_SYMPTOMS && descriptor->symptoms[n].text) n++;
+    return n;
+}
+
 /* Starts the definition of a code's descriptor. A code that has none fails to link. */
 #define VOCAB_DESCRIBE(code) const vocab_descriptor vocab_descriptor_##code
 
@@ -64,14 +73,21 @@ vocab_status vocab_descriptor_named(vocab_str name, size_t *index, vocab_error *
 
 /* Symptoms that several descriptors share. */
 /* clang-format off */
-#define VOCAB_DEVICE_ASSERT {VOCAB_ON_CUDA, "CUDA error: device-side assert triggered"}
+#define VOCAB_DEVICE_ASSERT \
+    {VOCAB_LATER_ON_CUDA, "CUDA error: device-side assert triggered"}, \
+    {VOCAB_LATER_ON_CUDA, "CUDA error: CUBLAS_STATUS_NOT_INITIALIZED"}, \
+    {VOCAB_LATER_ON_CUDA, "CUDA error: CUBLAS_STATUS_EXECUTION_FAILED"}
 #define VOCAB_LOOKUP_FAILS \
     {VOCAB_ON_CUDA, "Assertion `srcIndex < srcSelectDimSize` failed."}, \
     {VOCAB_ON_CUDA, \
      "Assertion `ind >=0 && ind < ind_dim_size && \"vectorized gather kernel index out of bounds\"` failed."}, \
     {VOCAB_ON_CPU, "IndexError: index out of range in self"}
 #define VOCAB_GATHER_FAILS \
-    {VOCAB_ON_CUDA, "Assertion `idx_dim >= 0 && idx_dim < index_size && \"index out of bounds\"` failed."}
+    {VOCAB_ON_CUDA, "Assertion `idx_dim >= 0 && idx_dim < index_size && \"index out of bounds\"` failed."}, \
+    {VOCAB_ON_CUDA, "Assertion `-sizes[i] <= index && index < sizes[i] && \"index out of bounds\"` failed."}, \
+    {VOCAB_ON_CUDA, "Assertion `index >= -sizes[i] && index < sizes[i] && \"index out of bounds\"` failed."}, \
+    {VOCAB_ON_CUDA, "Assertion `index out of bounds: 0 <= tmp4 < 512` failed."}, \
+    {VOCAB_ON_CPU, "RuntimeError: index 514 is out of bounds for dimension 1 with size 514"}
 #define VOCAB_LOSS_FAILS_ON(target) \
     {VOCAB_ON_CUDA, "Assertion `t >= 0 && t < n_classes` failed."}, \
     {VOCAB_ON_CPU, "IndexError: Target " target " is out of bounds."}

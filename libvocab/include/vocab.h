@@ -142,8 +142,11 @@ char *vocab_report_html(const vocab_report *report); /* one page, with no script
 vocab_status vocab_job_check_page(const vocab_job *job, const char *path, vocab_error *err);
 vocab_status vocab_report_save_html(const vocab_report *report, const char *path, vocab_error *err);
 
-/* The causes and fixes of a finding or a hint; for a NULL name, a list of them all. The caller frees *out. */
+/* The causes and fixes of a finding or a hint; for a NULL name, a list of them all; and for the text of a PyTorch
+ * error, the findings that prevent it. The second looks for such errors in a file, or "-" for standard input. Each
+ * fails with VOCAB_ERR_USAGE if it knows nothing of what it is given. The caller frees *out. */
 vocab_status vocab_explain(const char *name, char **out, vocab_error *err);
+vocab_status vocab_explain_log(const char *path, char **out, vocab_error *err);
 
 /* ---- Comparing vocabs ---- */
 

@@ -20,19 +20,15 @@ static const struct {
 
 static const struct {
     const char *heading, *tag;
-} devices[] = {[VOCAB_ON_CUDA] = {"On CUDA", "CUDA"}, [VOCAB_ON_CPU] = {"On the CPU", "CPU"}};
+} symptom_kinds[] = {[VOCAB_ON_CUDA] = {"On CUDA", "CUDA"},
+                     [VOCAB_LATER_ON_CUDA] = {"On CUDA, from some later call", "CUDA"},
+                     [VOCAB_ON_CPU] = {"On the CPU", "CPU"}};
 
 static const char symptoms_intro[] = "Left as it is, the data fails in PyTorch with an error such as:";
 
 static void add_each(vocab_buf *out, vocab_severity severity, void (*add)(vocab_buf *, const vocab_descriptor *)) {
     for (size_t i = 0; vocab_descriptor_at(i); i++)
         if (vocab_descriptor_at(i)->severity == severity) add(out, vocab_descriptor_at(i));
-}
-
-static size_t count_symptoms(const vocab_descriptor *entry) {
-    size_t n = 0;
-    while (n < VOCAB_MAX_SYMPTOMS && entry->symptoms[n].text) n++;
-    return n;
 }
 
 /* What is in backticks counts as one word, so that it can be copied. */
@@ -64,10 +60,10 @@ static void add_paragraph(vocab_buf *out, const char *label, const char *text, s
 
 /* Indented, which suits both a terminal and Markdown. */
 static void add_symptoms(vocab_buf *out, const vocab_descriptor *entry) {
-    for (size_t device = 0; device < VOCAB_COUNT(devices); device++) {
-        for (size_t i = 0, n_shown = 0; i < count_symptoms(entry); i++) {
-            if (entry->symptoms[i].device != device) continue;
-            if (!n_shown++) vocab_buf_printf(out, "\n    # %s\n", devices[device].heading);
+    for (vocab_symptom_kind kind = 0; kind < VOCAB_COUNT(symptom_kinds); kind++) {
+        for (size_t i = 0, n_shown = 0; i < vocab_count_symptoms(entry); i++) {
+            if (entry->symptoms[i].kind != kind) continue;
+            if (!n_shown++) vocab_buf_printf(out, "\n    # %s\n", symptom_kinds[kind].heading);
             vocab_buf_printf(out, "    %s\n", entry->symptoms[i].text);
         }
     }
@@ -76,14 +72,18 @@ static void add_symptoms(vocab_buf *out, const vocab_descriptor *entry) {
 static void add_body(vocab_buf *out, const vocab_descriptor *entry, const char *fix_label, size_t n_columns) {
     add_paragraph(out, "", entry->causes, n_columns);
     add_paragraph(out, fix_label, entry->fixes, n_columns);
-    if (!count_symptoms(entry)) return;
+    if (!vocab_count_symptoms(entry)) return;
     add_paragraph(out, "", symptoms_intro, n_columns);
     add_symptoms(out, entry);
 }
 
 /* ---- The terminal ---- */
 
-static void add_summary(vocab_buf *out, const vocab_descriptor *entry) {
+void vocab_explain_paragraph(vocab_buf *out, const char *text) {
+    add_paragraph(out, "", text, TERMINAL_COLUMNS);
+}
+
+void vocab_explain_summary(vocab_buf *out, const vocab_descriptor *entry) {
     vocab_buf_printf(out, "  %-*s", NAME_COLUMNS, entry->name);
     add_wrapped(out, entry->summary, NAME_COLUMNS + 2, NAME_COLUMNS + 2, TERMINAL_COLUMNS);
 }
@@ -92,7 +92,7 @@ static void list_all(vocab_buf *out) {
     for (vocab_severity severity = 0; severity < VOCAB_COUNT(sections); severity++) {
         vocab_buf_printf(out, "%s%s:\n", sections[severity].heading,
                          severity == VOCAB_SEVERITY_HINT ? " of id-range" : "");
-        add_each(out, severity, add_summary);
+        add_each(out, severity, vocab_explain_summary);
         VOCAB_PUSH(out, '\n');
     }
     vocab_buf_add_text(out, "`vocabc explain NAME` gives the causes and fixes of each.\n");
@@ -105,12 +105,13 @@ static void explain_one(vocab_buf *out, size_t index) {
     add_body(out, entry, "Fix: ", TERMINAL_COLUMNS);
     if (index != VOCAB_ID_RANGE) return;
     vocab_buf_add_text(out, "\nIts hints, which `vocabc explain` takes too:\n\n");
-    add_each(out, VOCAB_SEVERITY_HINT, add_summary);
+    add_each(out, VOCAB_SEVERITY_HINT, vocab_explain_summary);
 }
 
 vocab_status vocab_explain(const char *name, char **out, vocab_error *err) {
     vocab_buf page = {0};
     *out = NULL;
+    if (name && strpbrk(name, " \n")) return vocab_explain_error(name, out, err);
     if (name) {
         size_t index;
         VOCAB_TRY(vocab_descriptor_named(vocab_str_of(name), &index, err));
@@ -176,11 +177,11 @@ static void add_roff_entry(vocab_buf *out, const vocab_descriptor *entry) {
     add_roff_paragraph(out, "When: ", entry->summary);
     add_roff_paragraph(out, ".IP\n", entry->causes);
     add_roff_paragraph(out, ".IP\nFix: ", entry->fixes);
-    if (!count_symptoms(entry)) return;
+    if (!vocab_count_symptoms(entry)) return;
     add_roff_paragraph(out, ".IP\n", symptoms_intro);
     vocab_buf_add_text(out, ".IP\n.EX\n");
-    for (size_t i = 0; i < count_symptoms(entry); i++) {
-        vocab_buf_printf(out, "%s: ", devices[entry->symptoms[i].device].tag);
+    for (size_t i = 0; i < vocab_count_symptoms(entry); i++) {
+        vocab_buf_printf(out, "%s: ", symptom_kinds[entry->symptoms[i].kind].tag);
         vocab_buf_add_roff(out, entry->symptoms[i].text, false);
         VOCAB_PUSH(out, '\n');
     }

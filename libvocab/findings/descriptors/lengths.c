@@ -104,8 +104,7 @@ VOCAB_DESCRIBE(VOCAB_TOO_LONG) = {
                  {VOCAB_ON_CPU, "RuntimeError: The size of tensor a (513) must match the size of tensor b (512) at "
                                 "non-singleton dimension 1"},
                  {VOCAB_ON_CPU, "RuntimeError: The expanded size of the tensor (513) must match the existing size "
-                                "(512) at non-singleton dimension 1."},
-                 {VOCAB_ON_CPU, "RuntimeError: index 514 is out of bounds for dimension 1 with size 514"}},
+                                "(512) at non-singleton dimension 1."}},
 };
 
 static void say_truncated(const vocab_wording *w) {
