@@ -20,6 +20,11 @@ enum {
     VOCAB_REPAIR_FLOATS = 16,
     VOCAB_REPAIR_NULL_TEXT = 32, /* a cell of a CSV was read as text, where pandas would read None */
     VOCAB_REPAIR_INTEGERS = 64,  /* multi-label targets that load as integers were read as floats */
+
+    /* A table's column that `datasets` loads as another thing than it was read as. */
+    VOCAB_REPAIR_COLUMN_NAME = 128, /* its name has another case or padding */
+    VOCAB_REPAIR_NUMBER_TEXT = 256, /* its texts are all numbers */
+    VOCAB_REPAIR_LIST_TEXT = 512,   /* its lists load as strings */
 };
 
 /* What truncation takes out of a record. */

@@ -38,6 +38,7 @@ struct vocab_encoder {
     const vocab_classes *classes; /* or NULL */
     bool takes_booleans;
     bool takes_scalars; /* as an input too */
+    bool skips_absent;  /* a record may lack the column of images */
 };
 
 /* A text, or a pair of texts, into token ids. A second field gets their segment ids. */

@@ -44,6 +44,7 @@ static void compare(const vocab_encoder *encoder, uint64_t n_needed, vocab_batch
 static bool encode_grids(const vocab_encoder *encoder, void *worker, const vocab_record *record, vocab_batch *batch) {
     (void)worker;
     uint64_t n_patches = 0;
+    if (encoder->skips_absent && !record->cells[encoder->columns[0]]) return true;
     if (count_all_patches(record, encoder->columns[0], &n_patches))
         compare(encoder, n_patches / batch->fields[encoder->fields[0]].model_ids.image.n_patches_per_token, batch);
     else
@@ -58,6 +59,7 @@ static bool encode_images(const vocab_encoder *encoder, void *worker, const voca
     (void)worker;
     vocab_items images;
     size_t column = encoder->columns[0];
+    if (encoder->skips_absent && !record->cells[column]) return true;
     uint64_t n_images = vocab_items_open(&images, record, column) ? images.n : vocab_json_is_set(record->cells[column]);
     compare(encoder, n_images * batch->fields[encoder->fields[0]].model_ids.image.n_per_image, batch);
     return true;

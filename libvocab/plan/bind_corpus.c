@@ -1,6 +1,6 @@
 #include "plan/bind_corpus.h"
 
-#include "encode/batch.h"
+#include "plan/loaded_columns.h"
 
 /* The lines of a file are lists. */
 static vocab_status sample_source(const vocab_field_source *source, const vocab_schema_probe *probe,
@@ -68,16 +68,6 @@ static bool is_packed_by_trainers(const vocab_field_source *source, const vocab_
     return !vocab_encoding_is_integers(source->encoding) || is_token_file;
 }
 
-/* The binary cross-entropy crashes on a tensor of integers, though the squared error takes one. */
-static vocab_status note_integer_targets(const vocab_field_source *source, const vocab_run_context *context,
-                                         const vocab_schema_probe *probe, vocab_error *err) {
-    vocab_column_sample sample;
-    if (source->file || !probe->is_known || !context->sizes->model_name) return VOCAB_OK;
-    VOCAB_TRY(vocab_schema_probe_sample(probe, source->columns[0].name, &sample, err));
-    if (!sample.has_floats) context->state->repairs |= VOCAB_REPAIR_INTEGERS;
-    return VOCAB_OK;
-}
-
 vocab_status vocab_plan_bind_to_corpus(vocab_plan *plan, const vocab_run_context *context,
                                        const vocab_schema_probe *probe, int *unsized, vocab_error *err) {
     *unsized = VOCAB_NO_FIELD;
@@ -86,10 +76,8 @@ vocab_status vocab_plan_bind_to_corpus(vocab_plan *plan, const vocab_run_context
         if (plan->fields[i].role == VOCAB_ROLE_LABEL) VOCAB_TRY(prepare_labels(plan, i, context, probe, err));
     }
     VOCAB_TRY(vocab_bind(plan->fields, plan->n_fields, context->sizes, unsized, err));
-    for (size_t i = 0; i < plan->n_fields; i++) {
+    for (size_t i = 0; i < plan->n_fields; i++)
         if (plan->fields[i].type == VOCAB_VALUES_FLOATS) plan->sources[i].encoding = VOCAB_AS_FLOATS;
-        if (plan->fields[i].is_multi_label) VOCAB_TRY(note_integer_targets(&plan->sources[i], context, probe, err));
-    }
     vocab_plan_attach(plan, context->state);
-    return VOCAB_OK;
+    return vocab_note_loaded_columns(plan, context, probe, err);
 }

@@ -122,7 +122,8 @@ static void add_image_column(vocab_encoders *encoders, const vocab_plan *plan) {
     vocab_encoder *encoder = &encoders->at[encoders->n++];
     *encoder = (vocab_encoder){.kind = plan->has_image_grids ? &vocab_encode_image_grids : &vocab_encode_images,
                                .fields = {vocab_plan_main_field(plan)},
-                               .column_names = &encoders->columns};
+                               .column_names = &encoders->columns,
+                               .skips_absent = plan->may_lack_images};
     read_column(encoders, encoder, (vocab_source_column){.name = plan->image_column}, true);
 }
 

@@ -81,14 +81,22 @@ static void add_new_ids(const vocab_job *job, const vocab_classes *classes, voca
     end_line(&line, state);
 }
 
-static void add_renumbering(const char *column, vocab_run_state *state) {
+/* `function` is the name of one in Python. */
+static void add_mapping(const char *column, const char *function, vocab_run_state *state) {
     vocab_buf line = {0};
     vocab_buf_add_text(&line, "dataset = dataset.map(lambda x: {");
     vocab_json_add_text(&line, column);
-    vocab_buf_add_text(&line, ": new(x)}, input_columns=");
+    vocab_buf_printf(&line, ": %s(x)}, input_columns=", function);
     vocab_json_add_text(&line, column);
     VOCAB_PUSH(&line, ')');
     end_line(&line, state);
+}
+
+static void add_parsing(const vocab_plan *plan, vocab_run_state *state) {
+    add_line(state, "def parse(x): return json.loads(x) if str(x).lstrip().startswith(\"[\") else x");
+    for (const vocab_field_source *source = plan->sources; source < plan->sources + plan->n_fields; source++)
+        if (source->encoding == VOCAB_AS_IDS || source->encoding == VOCAB_AS_FLOATS)
+            add_mapping(source->columns[0].name, "parse", state);
 }
 
 static bool reads_label_numbers(const vocab_plan *plan, size_t field) {
@@ -153,6 +161,9 @@ void vocab_warn_if_repaired(const vocab_job *job, const vocab_plan *plan, vocab_
         const char *detail;
     } details[] = {
         {VOCAB_REPAIR_NULL_TEXT, "cells that datasets loads as None were read as text"},
+        {VOCAB_REPAIR_COLUMN_NAME, "a column's name was matched without its case or padding"},
+        {VOCAB_REPAIR_NUMBER_TEXT, "a column that loads as numbers was read as text"},
+        {VOCAB_REPAIR_LIST_TEXT, "lists that load as strings were parsed"},
         {VOCAB_REPAIR_DROPPED, "records were dropped"},
         {VOCAB_REPAIR_CLASSES, "labels were given new numbers"},
         {VOCAB_REPAIR_IGNORE_INDEX, "the ignore index was changed to -100"},
@@ -171,11 +182,16 @@ void vocab_warn_if_repaired(const vocab_job *job, const vocab_plan *plan, vocab_
                              details[i].detail);
     if (repairs & VOCAB_REPAIR_NULL_TEXT)
         add_line(state, "dataset = load_dataset(\"csv\", ..., keep_default_na=False)");
+    if (repairs & VOCAB_REPAIR_COLUMN_NAME)
+        add_line(state,
+                 "dataset = dataset.rename_columns({name: name.strip().lower() for name in dataset.column_names})");
+    if (repairs & VOCAB_REPAIR_NUMBER_TEXT) add_line(state, "tokenizer(str(text), ...)  # for each column of text");
+    if (repairs & VOCAB_REPAIR_LIST_TEXT) add_parsing(plan, state);
     if (repairs & VOCAB_REPAIR_DROPPED) add_dropping(job, state);
     if (repairs & (VOCAB_REPAIR_CLASSES | VOCAB_REPAIR_IGNORE_INDEX)) {
         add_new_ids(job, &plan->classes, state);
         for (size_t i = 0; i < plan->n_fields; i++)
-            if (reads_label_numbers(plan, i)) add_renumbering(plan->sources[i].columns[0].name, state);
+            if (reads_label_numbers(plan, i)) add_mapping(plan->sources[i].columns[0].name, "new", state);
     }
     if (repairs & VOCAB_REPAIR_FLOATS) add_casting(plan, state);
     if (repairs & VOCAB_REPAIR_INTEGERS) add_float_casting(plan, state);

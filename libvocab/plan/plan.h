@@ -63,6 +63,7 @@ typedef struct {
 
     const char *image_column; /* to set against the placeholders in the input ids; or NULL */
     bool has_image_grids;     /* that column has each image's grid of patches, and not the images */
+    bool may_lack_images;     /* the first records lack it, so a record without it may have images elsewhere */
 
     /* The job's own vocab and classes, which plan/vocabs.h loads. */
     vocab_tokenizer *tokenizers[VOCAB_N_TOKENIZER_USES];

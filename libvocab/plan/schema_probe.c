@@ -117,6 +117,7 @@ static vocab_status sample_column(vocab_record_reader *reader, vocab_column_samp
         if (!vocab_json_is_set(cell) || (cell->type == VOCAB_JSON_STRING && !cell->n)) continue;
         vocab_items list, *items = vocab_items_open(&list, &record, 0) ? &list : NULL;
         size_t n_values = items ? items->n : 1;
+        sample->is_all_numbers = cell->type == VOCAB_JSON_NUMBER && (sample->is_all_numbers || !sample->shape);
         if (!sample->shape) sample->shape = items ? VOCAB_LISTS : VOCAB_SCALARS;
         if (n_values && !sample->longest) sample_first_value(cell, items, sample);
         sample->longest = VOCAB_MAX(sample->longest, n_values);

@@ -24,10 +24,18 @@ static vocab_field_alignment alignment_of_decoder_mask(const vocab_binder *b, si
     return (vocab_field_alignment){.kind = VOCAB_UNALIGNED};
 }
 
-/* A record has a box for each id, and a choice's lengths add up to the flat list. */
+static bool is_position_axes(const vocab_binder *b, size_t index) {
+    return b->fields[index].table.kind == VOCAB_TABLE_POSITIONS &&
+           vocab_field_is_nested(b->fields, b->n_fields, index) && b->choices == VOCAB_NO_FIELD &&
+           vocab_model_has_position_axes(b->model);
+}
+
+/* A record has a box for each id, each axis has a position for each id, and a choice's lengths add up to the flat list.
+ */
 static vocab_field_alignment alignment_of_row_lengths(const vocab_binder *b, size_t index, size_t ids) {
     if (b->fields[index - 1].table.kind == VOCAB_TABLE_BOXES)
         return (vocab_field_alignment){.kind = VOCAB_ALIGNED, .with = ids};
+    if (is_position_axes(b, index - 1)) return (vocab_field_alignment){.kind = VOCAB_ROWS_ALIGNED, .with = ids};
     return (vocab_field_alignment){.kind = VOCAB_SUMS_TO_LENGTH, .with = index - 1};
 }
 
@@ -40,6 +48,7 @@ static vocab_field_alignment choose_alignment(const vocab_binder *b, size_t inde
     if (field->table.kind == VOCAB_TABLE_MASK && field->side == VOCAB_DECODER_SIDE)
         return alignment_of_decoder_mask(b, index);
     if (ids == VOCAB_NO_FIELD || b->fields[ids].preference || field->type == VOCAB_VALUES_FLOATS) return unaligned;
+    if (is_position_axes(b, index)) return unaligned;
     switch (field->table.kind) {
     case VOCAB_TABLE_GENERIC:
     case VOCAB_TABLE_BOXES: return unaligned;

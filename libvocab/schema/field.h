@@ -85,6 +85,7 @@ typedef enum {
     VOCAB_ALIGNED_IF_EQUAL, /* the same, but only in records where it is as long */
     VOCAB_SHIFTED,          /* it is as long, but is truncated on its own */
     VOCAB_SUMS_TO_LENGTH,   /* its values add up to the other's length */
+    VOCAB_ROWS_ALIGNED,     /* each of its values, the length of a row, is the other's length */
     VOCAB_POINTS_INTO,      /* its one value is a place in the other's list */
 } vocab_alignment_kind;
 

@@ -21,6 +21,11 @@ static inline bool vocab_sizes_is_decoder_only(const vocab_sizes *sizes) {
     return sizes->model.shape == VOCAB_MODEL_DECODER && !sizes->model.is_classifier;
 }
 
+/* Qwen2-VL and its like take position ids for the frame, the row and the column of each patch. An unknown model may. */
+static inline bool vocab_model_has_position_axes(const vocab_model *model) {
+    return model->image.n_patches_per_token || model->shape == VOCAB_MODEL_UNKNOWN;
+}
+
 static inline const vocab_positions *vocab_positions_of(const vocab_model *model, vocab_side side) {
     bool is_decoder = side == VOCAB_DECODER_SIDE && model->shape == VOCAB_MODEL_ENCODER_DECODER;
     return is_decoder ? &model->decoder_positions : &model->positions;

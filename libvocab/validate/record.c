@@ -35,6 +35,18 @@ static void check_sum(vocab_batch *batch, size_t field) {
                          vocab_entry_column(batch, field));
 }
 
+/* A fourth axis, which comes first, has the positions of plain text. */
+static void check_position_axes(vocab_batch *batch, size_t field) {
+    vocab_field_alignment alignment = batch->fields[field].alignment;
+    if (alignment.kind != VOCAB_ROWS_ALIGNED || !vocab_entry_is_sound_list(batch, field)) return;
+    size_t n_axes = vocab_entry_length(batch, field), n_ids = vocab_entry_length(batch, alignment.with);
+    bool is_sound = n_axes == 3 || n_axes == 4;
+    for (size_t i = 0; i < n_axes; i++) is_sound &= (size_t)vocab_entry_value(batch, field, i) == n_ids;
+    if (!is_sound && batch->entries[alignment.with].is_list)
+        vocab_faults_add(&batch->faults, VOCAB_LENGTH_MISMATCH, field, batch->place,
+                         "\"%s\" is not 3 or 4 lists of %zu positions", vocab_entry_column(batch, field), n_ids);
+}
+
 /* ---- too-long ---- */
 
 static size_t longest_sequence(const vocab_batch *batch, size_t lengths_field) {
@@ -103,6 +115,7 @@ void vocab_check_entry(vocab_batch *batch, size_t field) {
     if (batch->entries[field].is_list) {
         check_equal_length(batch, field);
         check_sum(batch, field);
+        check_position_axes(batch, field);
         check_length(batch, field);
     }
     const vocab_field *about = &batch->fields[field];

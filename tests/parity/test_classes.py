@@ -47,7 +47,8 @@ def test_only_a_named_class_appends_to_a_tokenizer_json(is_named):
     write("model/tokenizer.json", vocab.to_str())
     named = {"tokenizer_class": "BertTokenizer"} if is_named else {}
     write_json("model/config.json", {"model_type": "bert", "vocab_size": 2, **named})
-    findings = run("check", write_texts(["a"]), "--model", "model", "--no-label", "--json", status=is_named).findings
+    command = "compile", write_texts(["a"]), "--model", "model", "--no-label", "-o", "out", "--json"
+    findings = run(*command, status=is_named).findings
     assert "[PAD]" in json.dumps(findings["vocab-conflict"])
     assert ("special-id-range" in findings) == is_named
 

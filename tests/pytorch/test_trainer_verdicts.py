@@ -1,8 +1,6 @@
 """`vocabc check data --model folder` says ok exactly where a step of the real Trainer runs."""
 
 import dataclasses
-import functools
-import gc
 
 import datasets
 import pyarrow as pa
@@ -11,10 +9,9 @@ import pytest
 import transformers
 from support import run, write_jsonl
 from tiny_models import CLASSES, END, PAD, POSITIONS, ROWS, SEGMENTS, TARGETS
-from trainer_setups import IMAGE, N_CHOICES, NAMES, SETUPS, classifier, tokenizer
+from trainer_setups import FAILS, IMAGE, N_CHOICES, NAMES, REPAIRED, RUNS, SETUPS, classifier, tokenizer
 
-pytestmark = pytest.mark.filterwarnings("ignore")
-datasets.disable_progress_bars()
+pytestmark = [pytest.mark.filterwarnings("ignore"), pytest.mark.usefixtures("frozen_imports")]
 
 # ---- Changes to a setup's sound rows ----
 
@@ -52,6 +49,17 @@ def per_id(value):
     return lambda row: [value] * len(row["input_ids"])
 
 
+def axes(n_axes):
+    return lambda row: [[*range(len(row["input_ids"]))]] * n_axes
+
+
+def padded(setup):
+    fillers = {"input_ids": PAD, "attention_mask": 0, "labels": -100}
+    return [
+        row | {name: (row[name] + [fillers[name]] * 9)[:12] for name in fillers if name in row} for row in setup.rows()
+    ]
+
+
 def cast(column, kind):
     return each(**{column: lambda row: [*map(kind, row[column])] if type(row[column]) is list else kind(row[column])})
 
@@ -75,9 +83,6 @@ CONLL = {"tokens": ["w7", "w8"], "ner_tags": [0, 8], "pos_tags": [22, 42], "chun
 SQUAD = {"question": "w7", "context": "w8", "answers": {"text": ["w8"], "answer_start": [0]}}
 EMPTY = {"input_ids": [], "attention_mask": []}
 
-RUNS, FAILS = "runs", "fails"
-REPAIRED = "fails as it is, but runs once compiled, as the pass says"
-
 TEXT = """causal causal-rotary completion positions masked classes classes-decoder classes-seq2seq pairs regression
     regression-decoder multi-label multi-label-unstated tags tags-decoder boxes seq2seq seq2seq-relative answers
     sft-masks"""
@@ -85,12 +90,12 @@ FIXED_POSITIONS = "causal completion masked classes classes-decoder classes-seq2
 CLASSIFIERS = "classes classes-decoder classes-seq2seq images"
 TARGETED = "completion seq2seq seq2seq-relative whisper ctc llava"
 
-# The setups, the case's name, its rows, and what the Trainer does. Any other verdict says why vocabc refuses a run
-# that does not crash.
+# The setups, the case's name, its rows, and what the Trainer does.
 TABLE = [
     (" ".join(SETUPS), "sound", sound, RUNS),
     (TEXT, "leftovers", each(**LEFTOVERS, **TOKENIZER_LEFTOVERS), RUNS),
     ("choices ctc whisper images dpo reward", "leftovers", each(**LEFTOVERS), RUNS),
+    ("causal masked classes tags completion answers", "padded to one length", padded, RUNS),
     (TEXT, "id past the table", holding("input_ids", ROWS), FAILS),
     ("causal classes", "negative id", holding("input_ids", -100), FAILS),
     ("causal classes", "null id", holding("input_ids", None), FAILS),
@@ -121,6 +126,8 @@ TABLE = [
         each(label=4),
         "a classifier may start from this checkpoint; --no-label says that none does",
     ),
+    ("sft-masks sft-packed", "one of five classes left over", each(label=4), RUNS),
+    ("sft-masks", "a class name left over", each(label="fear"), RUNS),
     ("completion seq2seq", "a class beside the labels", each(label=1), FAILS),
     ("causal", "a class name left over", each(label="fear"), FAILS),
     ("causal masked", "tags left over", each(**CONLL), RUNS),
@@ -224,6 +231,11 @@ TABLE = [
     ("whisper", "too long", length(TARGETS + 1), FAILS),
     ("llava qwen2-vl", "a placeholder too many", holding("input_ids", IMAGE), FAILS),
     ("llava", "an image too many", last(images=["a.png", "b.png"]), FAILS),
+    ("qwen2-vl", "positions on three axes", each(position_ids=axes(3)), RUNS),
+    ("qwen2-vl", "positions on four axes", each(position_ids=axes(4)), RUNS),
+    ("qwen2-vl positions", "positions on two axes", each(position_ids=axes(2)), FAILS),
+    ("qwen2-vl", "short axes", each(position_ids=[[0, 1]] * 3), FAILS),
+    ("positions", "positions on three axes", each(position_ids=axes(3)), FAILS),
     ("qwen2-vl", "a larger grid", last(image_grid_thw=[[1, 4, 6]]), FAILS),
 ]
 CASES = [
@@ -231,29 +243,6 @@ CASES = [
     for setups, name, make_rows, verdict in TABLE
     for setup in setups.split()
 ]
-
-
-@pytest.fixture(scope="module", autouse=True)
-def frozen_imports():
-    """Trainer collects garbage before each run, and walking the libraries' objects takes longer than the step."""
-    gc.freeze()
-    yield
-    gc.unfreeze()
-
-
-@pytest.fixture(scope="module")
-def saved(tmp_path_factory):
-    """Gives the folder of a setup's model, or of the checkpoint that it starts from."""
-
-    @functools.cache
-    def save(setup, which="model"):
-        folder = tmp_path_factory.mktemp(which)
-        getattr(setup, which).save_pretrained(folder)
-        if setup.model.main_input_name == "input_ids":
-            tokenizer().save_pretrained(folder)
-        return folder
-
-    return save
 
 
 def check(rows, *flags):

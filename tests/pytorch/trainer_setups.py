@@ -25,6 +25,10 @@ N_RECORDS, N_CHOICES, N_PLACEHOLDERS = 6, 4, 4
 NAMES = ["anger", "fear", "joy", "love", "shame"]
 NAMED = {"id2label": dict(enumerate(NAMES)), "label2id": {name: i for i, name in enumerate(NAMES)}}
 
+# What the Trainer does with a dataset. Any other verdict says why vocabc refuses a run that does not crash.
+RUNS, FAILS = "runs", "fails"
+REPAIRED = "fails as it is, but runs once compiled, as the pass says"
+
 
 @functools.cache
 def tokenizer():
@@ -172,6 +176,9 @@ def load_patches(_):
     def collate(rows):
         grids, batch = torch.tensor([grid for row in rows for grid in row["image_grid_thw"]]), pad_text(rows)
         patches = torch.ones(int(grids.prod(1).sum()), 3 * 2 * 14 * 14)
+        if "position_ids" in rows[0]:
+            axes = [torch.tensor(row["position_ids"]).T for row in rows]
+            batch["position_ids"] = torch.nn.utils.rnn.pad_sequence(axes, batch_first=True).permute(2, 0, 1)
         kinds = (batch["input_ids"] == IMAGE).int()
         return batch | {"image_grid_thw": grids, "pixel_values": patches, "mm_token_type_ids": kinds}
 
@@ -235,6 +242,12 @@ class Setup:
     def pretrained(self):
         """The checkpoint that a tutorial starts from: the same body under its language-model head."""
         return getattr(transformers, architecture(self.model_type, "lm"))(config(self.model_type))
+
+    def save(self, folder, which):
+        getattr(self, which).save_pretrained(folder)
+        if self.model.main_input_name == "input_ids":
+            tokenizer().save_pretrained(folder)
+        return folder
 
     def _trainer(self, dataset):
         model = copy.deepcopy(self.model)

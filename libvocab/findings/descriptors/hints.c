@@ -184,6 +184,8 @@ static bool is_default_head(const vocab_wording *w) {
 
 static void advise_default_head(const vocab_wording *w) {
     vocab_note(w, "the config states no class count, so the model gets 2 unless num_labels is set");
+    if (!w->request->is_classifier && w->stats->longest == 1 && w->column && !w->request->plan)
+        vocab_note(w, "if it is trained as a language model, leave the column out with --no-label");
     if (w->stats->min == 1)
         vocab_note(w, "no label is 0; if they are numbered from 1, subtract 1 for a head of %" PRId64, w->stats->max);
     if (vocab_classes_are_dense(w))

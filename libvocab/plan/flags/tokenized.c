@@ -28,33 +28,66 @@ static bool is_required(const vocab_planner *p, const vocab_known_column *column
     return !strcmp(column->name, "input_ids") && !vocab_planner_has_token_ids(p);
 }
 
+/* Records of text alone may come first, so the column is sought even if those lack it. */
 static void choose_image_column(const vocab_planner *p) {
     const vocab_image_placeholder *image = &p->model->image;
     if (!image->is_known || !vocab_planner_has(p, "input_ids")) return;
-    const char *images_column = vocab_schema_probe_has(p->probe, "images") ? "images" : "image";
+    bool has_one_each = vocab_schema_probe_has(p->probe, "image") && !vocab_schema_probe_has(p->probe, "images");
+    const char *column = image->n_patches_per_token ? "image_grid_thw" : has_one_each ? "image" : "images";
     p->plan->has_image_grids = image->n_patches_per_token;
-    const char *column = p->plan->has_image_grids ? "image_grid_thw" : images_column;
-    if ((image->n_patches_per_token || image->n_per_image) && vocab_schema_probe_has(p->probe, column))
-        p->plan->image_column = column;
-    else
-        vocab_strings_take(
-            &p->context->state->not_checked,
-            strdup("no column shows how many placeholders each record's images need, so they were not counted"));
+    p->plan->may_lack_images = !vocab_schema_probe_has(p->probe, column);
+    if (image->n_patches_per_token || image->n_per_image) p->plan->image_column = column;
+    if (!p->plan->image_column)
+        vocab_strings_take(&p->context->state->not_checked,
+                           strdup("it is not known how many placeholders an image needs, so they were not counted"));
+    else if (p->plan->may_lack_images)
+        vocab_strings_take(&p->context->state->not_checked,
+                           vocab_format("image placeholders were not counted in records that lack \"%s\"", column));
+}
+
+/* A list of lists where a record has several choices, boxes, or axes of rotary positions. */
+static vocab_status find_nesting(const vocab_planner *p, const vocab_known_column *column, bool has_choices,
+                                 bool *is_nested, vocab_error *err) {
+    vocab_column_sample sample = {0};
+    if (column->table == VOCAB_TABLE_POSITIONS && vocab_model_has_position_axes(p->model))
+        VOCAB_TRY(vocab_schema_probe_sample(p->probe, column->name, &sample, err));
+    *is_nested =
+        sample.is_nested || column->table == VOCAB_TABLE_BOXES || (has_choices && column->role == VOCAB_ROLE_INPUT);
+    return VOCAB_OK;
+}
+
+/* Only a language model is trained on loss masks and packed records, so a class beside them is left over. */
+static vocab_status find_leftover_class(const vocab_planner *p, bool *is_left_over, vocab_error *err) {
+    const vocab_known_column *column;
+    vocab_column_sample sample = {0};
+    bool has_lm_columns = false;
+    for (size_t i = 0; (column = vocab_known_column_at(i)); i++)
+        has_lm_columns |= p->found.has[i] &&
+                          (column->table == VOCAB_TABLE_LOSS_MASK || column->table == VOCAB_TABLE_SEQUENCE_LENGTHS);
+    const vocab_sizes *sizes = p->context->sizes;
+    if (has_lm_columns && vocab_sizes_is_decoder_only(sizes) && !sizes->head.n && vocab_planner_has(p, "label"))
+        VOCAB_TRY(vocab_schema_probe_sample(p->probe, "label", &sample, err));
+    *is_left_over = sample.shape == VOCAB_SCALARS;
+    return VOCAB_OK;
 }
 
 vocab_status vocab_plan_tokenized(const vocab_planner *p, vocab_error *err) {
-    bool has_choices, takes_boxes, has_ids = vocab_planner_has_token_ids(p);
+    bool has_choices, takes_boxes, has_leftover_class, is_nested, has_ids = vocab_planner_has_token_ids(p);
     const vocab_known_column *column;
     VOCAB_TRY(vocab_planner_forbid_text_flags(p, err));
     VOCAB_TRY(find_choices(p, &has_choices, err));
     VOCAB_TRY(find_boxes(p, &takes_boxes, err));
+    VOCAB_TRY(find_leftover_class(p, &has_leftover_class, err));
     for (size_t i = 0; (column = vocab_known_column_at(i)); i++) {
         bool is_boxes = column->table == VOCAB_TABLE_BOXES;
         if ((vocab_column_is_label(column) && !p->seeks_labels) || (is_boxes && !takes_boxes)) continue;
-        if ((has_ids && p->found.has[i]) || is_required(p, column))
-            vocab_planner_add_column(p, column, is_boxes || (has_choices && column->role == VOCAB_ROLE_INPUT));
-        else
+        if (has_leftover_class && !strcmp(column->name, "label")) continue;
+        if ((has_ids && p->found.has[i]) || is_required(p, column)) {
+            VOCAB_TRY(find_nesting(p, column, has_choices, &is_nested, err));
+            vocab_planner_add_column(p, column, is_nested);
+        } else {
             vocab_planner_forbid(p, column->name);
+        }
     }
     if (p->label) vocab_planner_add_labels(p, "labels", p->label);
     choose_image_column(p);

@@ -63,8 +63,9 @@ def test_check_and_verify_give_the_same_findings():
         if not has_labels:
             flags += ["--max-length", 12]  # else a compiled folder may be packed, and rows of ids may not
         corpus = write_jsonl(rows)
-        run("compile", corpus, *LOOSE, "-o", "out", "--force")
-        checked = verdict("check", corpus, *flags, *([] if has_labels else ["--no-label"]))
+        labels = ["--label", "label"] if "label" in rows[0] else [] if has_labels else ["--no-label"]
+        run("compile", corpus, *LOOSE, *labels, "-o", "out", "--force")
+        checked = verdict("check", corpus, *flags, *labels)
         assert verdict("verify", "out", *flags) == checked, f"seed {seed}"
         codes |= {json.loads(finding)[0] for finding in checked[1]} or {"ok"}
     assert codes >= {"ok", "id-range", "too-long", "no-targets", "length-mismatch", "unused-class"}

@@ -5,7 +5,7 @@ import random
 import pyarrow as pa
 import pytest
 from columnar_files import write_parquet
-from small_models import CLASSIFIER, FIXED, ID, IMAGE, ROWS, TOKENS, model
+from small_models import CLASSIFIER, DECODER, FIXED, GRIDDED, ID, IMAGE, ROWS, TOKENS, model
 from support import failure, records, refusal, run, write_jsonl
 
 CHOOSER = {**CLASSIFIER, "architectures": ["BertForMultipleChoice"]}
@@ -59,3 +59,18 @@ def test_pictures_are_counted(picture):
 
     run("check", corpus(2), *model(FIXED))
     assert "placeholder-count" in refusal("check", corpus(3), *model(FIXED))
+
+
+def test_pictures_that_start_after_the_first_records_are_counted():
+    texts = [{"input_ids": [ID["a"]] * 1000}] * 500
+    uncounted, counted = ({"input_ids": [IMAGE] * 4, **images} for images in ({}, {"images": ["a.png", "b.png"]}))
+    finding = refusal("check", write_jsonl([*texts, uncounted, counted]), *model(FIXED))["placeholder-count"]
+    assert [example["record"] for example in finding["examples"]] == [len(texts) + 1]
+
+
+def test_positions_on_three_axes_are_stored_and_suit_only_a_model_that_has_them():
+    rows = [{"input_ids": [4, 5], "position_ids": [[0, 1], [0, 0], [0, 1]]}]
+    run("compile", write_jsonl(rows), "--embedding-size", ROWS, "-o", "out")
+    assert records("out") == rows
+    run("verify", "out", *model(GRIDDED))
+    assert "length-mismatch" in refusal("verify", "out", *model(DECODER))

@@ -255,12 +255,10 @@ def test_boxes_under_another_name_never_reach_the_model():
 
 # ---- Images ----
 
-GRIDDED = {**VISION, "model_type": "qwen2_vl", "image_token_id": IMAGE, "vision_config": {"spatial_merge_size": 2}}
-
 
 @pytest.mark.parametrize(
     ("config", "images"),
-    [(FIXED, {"images": ["a.png", "b.png"]}), (GRIDDED, {"image_grid_thw": [[1, 2, 4], [1, 4, 6]]})],
+    [(FIXED, GRIDDED, {"images": ["a.png", "b.png"]}), (GRIDDED, {"image_grid_thw": [[1, 2, 4], [1, 4, 6]]})],
 )
 def test_placeholders_match_the_images(config, images):
     flags = model(config)

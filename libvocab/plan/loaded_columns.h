@@ -1,0 +1,10 @@
+/* `datasets` gives each column one type, from the first records. Where a trainer would crash on that type or name,
+ * though vocabc reads the column, a pass depends on a repair. */
+#pragma once
+
+#include "plan/plan.h"
+#include "plan/schema_probe.h"
+
+/* Adds those repairs to the run's. The plan is bound. */
+vocab_status vocab_note_loaded_columns(const vocab_plan *plan, const vocab_run_context *context,
+                                       const vocab_schema_probe *probe, vocab_error *err);
