@@ -93,6 +93,7 @@ static void add_mapping(const char *column, const char *function, vocab_run_stat
 }
 
 static void add_parsing(const vocab_plan *plan, vocab_run_state *state) {
+    add_line(state, "import json");
     add_line(state, "def parse(x): return json.loads(x) if str(x).lstrip().startswith(\"[\") else x");
     for (const vocab_field_source *source = plan->sources; source < plan->sources + plan->n_fields; source++)
         if (source->encoding == VOCAB_AS_IDS || source->encoding == VOCAB_AS_FLOATS)

@@ -45,6 +45,7 @@ FIXED = {
     "image_token_index": IMAGE,
     "vision_config": {"model_type": "clip_vision_model", "image_size": 4, "patch_size": 2},
 }
+GRIDDED = {**VISION, "model_type": "qwen2_vl", "image_token_id": IMAGE, "vision_config": {"spatial_merge_size": 2}}
 
 
 def tokenizer(wraps=True):

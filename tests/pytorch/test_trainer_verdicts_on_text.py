@@ -1,6 +1,5 @@
 """The same for files of raw text, which are loaded by `datasets` and tokenized as each task's tutorial does."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -198,7 +197,7 @@ def test_the_verdict_is_the_trainers(task, files, verdict, saved):
 def test_the_printed_repair_of_a_table_makes_it_train(name, header, row, saved):
     path, setup = write("data.csv", f"{header}\n{row}\n"), SETUPS[name]
     finding = run("check", path, "--model", saved(setup), "--json").findings["fits-only-compiled"]
-    scope = {"dataset": datasets.Dataset.from_csv(path, cache_dir="cache"), "json": json}
+    scope = {"dataset": datasets.Dataset.from_csv(path, cache_dir="cache")}
     assert setup.failure(scope["dataset"])
     exec(finding["help"].partition("\n")[2], scope)
     assert not setup.failure(scope["dataset"])

@@ -7,12 +7,12 @@ from small_models import (
     CLASSIFIER,
     DECODER,
     FIXED,
+    GRIDDED,
     IMAGE,
     MASKED,
     ROWS,
     SEQ2SEQ,
     TAGGER,
-    VISION,
     compile_,
     ids,
     model,
@@ -258,7 +258,7 @@ def test_boxes_under_another_name_never_reach_the_model():
 
 @pytest.mark.parametrize(
     ("config", "images"),
-    [(FIXED, GRIDDED, {"images": ["a.png", "b.png"]}), (GRIDDED, {"image_grid_thw": [[1, 2, 4], [1, 4, 6]]})],
+    [(FIXED, {"images": ["a.png", "b.png"]}), (GRIDDED, {"image_grid_thw": [[1, 2, 4], [1, 4, 6]]})],
 )
 def test_placeholders_match_the_images(config, images):
     flags = model(config)
