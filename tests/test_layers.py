@@ -15,6 +15,7 @@ LAYERS = [
     "base",
     "io",
     "parse",
+    "jinja",
     "tokenizer",
     "model",
     "schema",

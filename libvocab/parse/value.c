@@ -1,13 +1,13 @@
 /* Making values in an arena, and looking inside them. */
 #include "parse/value.h"
 
-enum { BLOCK_BYTES = 64 << 10 };
+enum { BLOCK_BYTES = 64 << 10, MOST_KEPT_BYTES = 8 << 20 };
 
 void *vocab_arena_take(vocab_arena *arena, size_t n_bytes) {
     n_bytes = (n_bytes + sizeof(void *) - 1) / sizeof(void *) * sizeof(void *);
     if (arena->failed) return NULL;
     if (n_bytes > arena->n_spare) {
-        arena->n_spare = VOCAB_MAX(n_bytes, (size_t)BLOCK_BYTES);
+        arena->n_spare = VOCAB_MAX(n_bytes, arena->n_expected + BLOCK_BYTES);
         vocab_strings_take(&arena->blocks, calloc(1, arena->n_spare));
         if ((arena->failed = arena->blocks.failed)) return NULL;
         arena->spare = arena->blocks.at[arena->blocks.n - 1];
@@ -21,6 +21,18 @@ void *vocab_arena_take(vocab_arena *arena, size_t n_bytes) {
 void vocab_arena_free(vocab_arena *arena) {
     vocab_strings_free(&arena->blocks);
     *arena = (vocab_arena){0};
+}
+
+void vocab_arena_reuse(vocab_arena *arena) {
+    size_t n_used = arena->n_bytes;
+    if (arena->blocks.n == 1 && !arena->failed && n_used <= MOST_KEPT_BYTES) {
+        arena->spare = memset(arena->blocks.at[0], 0, n_used);
+        arena->n_spare += n_used;
+        arena->n_bytes = arena->n_values = 0;
+    } else {
+        vocab_arena_free(arena);
+        arena->n_expected = VOCAB_MIN(2 * n_used, (size_t)MOST_KEPT_BYTES);
+    }
 }
 
 vocab_value *vocab_value_new(vocab_arena *arena, vocab_value_kind kind) {

@@ -43,12 +43,16 @@ typedef struct {
     vocab_strings blocks;
     char *spare;
     size_t n_spare, n_bytes;
+    size_t n_expected; /* bytes for which the next block has room */
     uint32_t n_values;
     bool failed;
 } vocab_arena;
 
 void *vocab_arena_take(vocab_arena *arena, size_t n_bytes); /* zeroed */
 void vocab_arena_free(vocab_arena *arena);
+
+/* Empties it, so that taking as much again soon needs no allocation. */
+void vocab_arena_reuse(vocab_arena *arena);
 
 vocab_value *vocab_value_new(vocab_arena *arena, vocab_value_kind kind);
 vocab_value *vocab_value_new_text(vocab_arena *arena, vocab_value_kind kind, vocab_str text); /* copies it */
