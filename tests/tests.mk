@@ -39,7 +39,10 @@ test-interop: all interop-packages ## exchange files with datasets, datatrove an
 	$(SUBMAKE) arrow-plugin
 	VOCABC=$(BUILD)/vocabc $(PYTHON) -m pytest -q tests/interop
 
-test-torch: all torch-packages ## train from shards, and compare errors with real models' crashes; installs PyTorch
+$(BUILD)/render-templates: $(call objects,tests/jinja/render.c) $(BUILD)/libvocab.a
+	$(LINK) -o $@ $^ $(LIBS)
+
+test-torch: all $(BUILD)/render-templates torch-packages ## train from shards, and compare errors with real models' crashes; installs PyTorch
 	$(SUBMAKE) arrow-plugin
 	VOCABC=$(BUILD)/vocabc $(PYTHON) -m pytest -q tests/pytorch
 

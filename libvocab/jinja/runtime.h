@@ -35,7 +35,8 @@ _Noreturn void vocab_jinja_throw(vocab_jinja_runtime *rt, vocab_jinja_outcome ou
 #define vocab_jinja_fail(rt, ...) vocab_jinja_throw(rt, VOCAB_JINJA_FAILED, __VA_ARGS__)
 
 /* For what Python may render. The text names the construct. */
-#define vocab_jinja_refuse(rt, ...) vocab_jinja_throw(rt, VOCAB_JINJA_UNSUPPORTED, "vocabc does not support " __VA_ARGS__)
+#define vocab_jinja_refuse(rt, ...)                                                                                    \
+    vocab_jinja_throw(rt, VOCAB_JINJA_UNSUPPORTED, "vocabc does not support " __VA_ARGS__)
 
 _Noreturn void vocab_jinja_past_limit(vocab_jinja_runtime *rt, int limit, const char *unit);
 _Noreturn void vocab_jinja_out_of_memory(vocab_jinja_runtime *rt);
@@ -60,7 +61,7 @@ static inline void vocab_jinja_ascend(vocab_jinja_runtime *rt) {
 
 /* ---- Memory ---- */
 
-void *vocab_jinja_allocate(vocab_jinja_runtime *rt, size_t n_bytes); /* zeroed */
+void *vocab_jinja_allocate(vocab_jinja_runtime *rt, size_t n_bytes);   /* zeroed */
 const char *vocab_jinja_copy(vocab_jinja_runtime *rt, vocab_str text); /* followed by NUL */
 
 static inline vocab_jinja_value *vocab_jinja_new_items(vocab_jinja_runtime *rt, size_t n_items) {

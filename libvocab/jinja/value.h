@@ -92,7 +92,6 @@ static inline const vocab_jinja_value *vocab_jinja_find(vocab_jinja_value dict, 
 }
 
 /* What Python's json.loads makes of it. Strings are borrowed from the JSON, and containers are put in the arena.
- * With drop_nulls, objects at every depth lose their null members, which is how Parquet stores absent keys.
- * A string with half of a surrogate pair is VOCAB_ERR_FORMAT. */
-vocab_status vocab_jinja_from_json(vocab_arena *arena, const vocab_json *json, bool drop_nulls, vocab_jinja_value *out,
+ * A string with half of a surrogate pair, or an object past the limit on keys, is VOCAB_ERR_FORMAT. */
+vocab_status vocab_jinja_from_json(vocab_arena *arena, const vocab_json *json, vocab_jinja_value *out,
                                    vocab_error *err);

@@ -10,7 +10,8 @@ enum { SANDBOX_MAX_RANGE = 100000 };
 
 static vocab_jinja_value range(const vocab_jinja_call *call) {
     vocab_jinja_runtime *rt = call->rt;
-    if (!call->n_args || call->n_args > 3 || call->keywords.n) vocab_jinja_fail(rt, "`range` takes one to three integers");
+    if (!call->n_args || call->n_args > 3 || call->keywords.n)
+        vocab_jinja_fail(rt, "`range` takes one to three integers");
     __int128 next = call->n_args > 1 ? vocab_jinja_need_integer(rt, call->args[0]) : 0;
     int64_t stop = vocab_jinja_need_integer(rt, call->args[call->n_args > 1]);
     int64_t step = call->n_args > 2 ? vocab_jinja_need_integer(rt, call->args[2]) : 1;

@@ -5,7 +5,8 @@
 #include "jinja/python/strings.h"
 
 static vocab_jinja_value strip(const vocab_jinja_call *call) {
-    return vocab_jinja_string(vocab_jinja_strip(call->rt, vocab_jinja_text(call->subject), call->args[0], call->variant));
+    return vocab_jinja_string(
+        vocab_jinja_strip(call->rt, vocab_jinja_text(call->subject), call->args[0], call->variant));
 }
 
 static vocab_jinja_value split(const vocab_jinja_call *call) {
@@ -30,7 +31,8 @@ static vocab_jinja_value change_case(const vocab_jinja_call *call) {
 
 static vocab_jinja_value has_affix(const vocab_jinja_call *call) {
     vocab_str text = vocab_jinja_text(call->subject);
-    vocab_jinja_value affixes = call->args[0].kind == VOCAB_JINJA_TUPLE ? call->args[0] : vocab_jinja_list(call->args, 1);
+    vocab_jinja_value affixes =
+        call->args[0].kind == VOCAB_JINJA_TUPLE ? call->args[0] : vocab_jinja_list(call->args, 1);
     for (size_t i = 0; i < affixes.n; i++) {
         vocab_str affix = vocab_jinja_need_string(call->rt, affixes.items[i]);
         vocab_jinja_spend(call->rt, 1 + affix.n / 16);
@@ -68,7 +70,8 @@ static vocab_jinja_value format(const vocab_jinja_call *call) {
         vocab_str name = vocab_str_slice(text, at + 1, close - text.at);
         const vocab_jinja_value *field = NULL;
         if (!name.n && n_used < call->n_args) field = &call->args[n_used++];
-        if (name.n && !vocab_str_trim(name, "abcdefghijklmnopqrstuvwxyz_").n) field = vocab_jinja_find(call->keywords, name);
+        if (name.n && !vocab_str_trim(name, "abcdefghijklmnopqrstuvwxyz_").n)
+            field = vocab_jinja_find(call->keywords, name);
         if (!field) vocab_jinja_refuse(rt, "the field {%.*s} of `format` with these arguments", VOCAB_SHOWN(name));
         vocab_jinja_write_str(rt, *field);
         at = close - text.at;

@@ -18,8 +18,8 @@ static vocab_jinja_value like_subject(const vocab_jinja_call *call, vocab_jinja_
 }
 
 static vocab_jinja_value or_default(const vocab_jinja_call *call) {
-    bool is_missing =
-        vocab_jinja_truth(call->args[1]) ? !vocab_jinja_truth(call->subject) : call->subject.kind == VOCAB_JINJA_UNDEFINED;
+    bool is_missing = vocab_jinja_truth(call->args[1]) ? !vocab_jinja_truth(call->subject)
+                                                       : call->subject.kind == VOCAB_JINJA_UNDEFINED;
     return is_missing ? call->args[0] : call->subject;
 }
 

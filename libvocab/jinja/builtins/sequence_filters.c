@@ -104,7 +104,8 @@ static vocab_jinja_value join(const vocab_jinja_call *call) {
 
 static vocab_jinja_value sort(const vocab_jinja_call *call) {
     vocab_jinja_value all = list(call), attribute = call->args[2];
-    if (vocab_str_count(vocab_jinja_text(attribute), ',')) vocab_jinja_refuse(call->rt, "sorting by several attributes");
+    if (vocab_str_count(vocab_jinja_text(attribute), ','))
+        vocab_jinja_refuse(call->rt, "sorting by several attributes");
     /* Jinja wraps each key in a list, so keys that are equal need no order. */
     vocab_jinja_value *keys = keys_of(call->rt, all, attribute, call->args[1]);
     vocab_jinja_value *wrapped = vocab_jinja_new_items(call->rt, all.n);

@@ -107,7 +107,8 @@ static int64_t clamp_bound(vocab_jinja_runtime *rt, vocab_jinja_value bound, int
 vocab_jinja_value vocab_jinja_slice(vocab_jinja_runtime *rt, vocab_jinja_value subject,
                                     const vocab_jinja_value bounds[3]) {
     if (!vocab_jinja_is(subject, VOCAB_JINJA_INDEXED | VOCAB_JINJA_STRINGS)) vocab_jinja_cannot(rt, "slice", subject);
-    int64_t n = length(rt, subject), step = bounds[2].kind == VOCAB_JINJA_NONE ? 1 : vocab_jinja_need_integer(rt, bounds[2]);
+    int64_t n = length(rt, subject),
+            step = bounds[2].kind == VOCAB_JINJA_NONE ? 1 : vocab_jinja_need_integer(rt, bounds[2]);
     if (!step) vocab_jinja_fail(rt, "cannot slice with a step of zero");
     bool goes_back = step < 0;
     int64_t start = clamp_bound(rt, bounds[0], n, goes_back, goes_back ? n - 1 : 0);

@@ -24,7 +24,8 @@ static int64_t compute_integers(vocab_jinja_runtime *rt, char symbol, int64_t a,
 static double as_double(vocab_jinja_runtime *rt, vocab_jinja_value number) {
     if (number.kind == VOCAB_JINJA_FLOAT) return number.number;
     int64_t integer = vocab_jinja_need_integer(rt, number), most_exact = (int64_t)1 << 53;
-    if (integer > most_exact || integer < -most_exact) vocab_jinja_refuse(rt, "mixing floats and integers past 53 bits");
+    if (integer > most_exact || integer < -most_exact)
+        vocab_jinja_refuse(rt, "mixing floats and integers past 53 bits");
     return (double)integer;
 }
 

@@ -18,8 +18,8 @@ typedef struct {
 static void write_value(encoder *e, vocab_jinja_value value);
 
 static void write_escape(vocab_jinja_runtime *rt, uint32_t c) {
-    static const char letters[] = {['"'] = '"',  ['\\'] = '\\', ['\b'] = 'b', ['\f'] = 'f',
-                                   ['\n'] = 'n', ['\r'] = 'r',  ['\t'] = 't'};
+    static const char letters[] = {
+        ['"'] = '"', ['\\'] = '\\', ['\b'] = 'b', ['\f'] = 'f', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
     if (c < sizeof letters && letters[c])
         vocab_jinja_write(rt, (vocab_str){(char[]){'\\', letters[c]}, 2});
     else if (c < 0x10000)

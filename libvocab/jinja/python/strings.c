@@ -23,7 +23,8 @@ vocab_str vocab_jinja_strip(vocab_jinja_runtime *rt, vocab_str text, vocab_jinja
     if (characters.kind != VOCAB_JINJA_NONE) vocab_jinja_need_string(rt, characters);
     while ((sides & VOCAB_JINJA_LEFT) && text.n && is_stripped(rt, text, 0, characters))
         text = vocab_str_from(text, vocab_utf8_after(text.at, 0));
-    while ((sides & VOCAB_JINJA_RIGHT) && text.n && is_stripped(rt, text, vocab_utf8_before(text.at, text.n), characters))
+    while ((sides & VOCAB_JINJA_RIGHT) && text.n &&
+           is_stripped(rt, text, vocab_utf8_before(text.at, text.n), characters))
         text.n = vocab_utf8_before(text.at, text.n);
     return text;
 }
@@ -85,7 +86,8 @@ vocab_jinja_value vocab_jinja_split_lines(vocab_jinja_runtime *rt, vocab_str tex
         vocab_jinja_push(rt, &lines, vocab_jinja_string(vocab_str_slice(text, 0, end)));
         text = vocab_str_from(text, end);
         if (text.n)
-            text = vocab_str_from(text, vocab_str_starts(text, vocab_str_of("\r\n")) ? 2 : vocab_utf8_after(text.at, 0));
+            text =
+                vocab_str_from(text, vocab_str_starts(text, vocab_str_of("\r\n")) ? 2 : vocab_utf8_after(text.at, 0));
     }
     return vocab_jinja_list_of(lines);
 }
@@ -127,7 +129,8 @@ vocab_jinja_value vocab_jinja_change_case(vocab_jinja_runtime *rt, vocab_str tex
 
 vocab_str vocab_jinja_indentation(vocab_jinja_runtime *rt, vocab_jinja_value width) {
     if (width.kind == VOCAB_JINJA_STRING) return vocab_jinja_text(width);
-    if (!vocab_jinja_is(width, VOCAB_JINJA_INTEGERS)) vocab_jinja_refuse(rt, "indenting by %s", vocab_jinja_describe(width));
+    if (!vocab_jinja_is(width, VOCAB_JINJA_INTEGERS))
+        vocab_jinja_refuse(rt, "indenting by %s", vocab_jinja_describe(width));
     size_t n_spaces = VOCAB_MAX(width.integer, 0);
     return (vocab_str){memset(vocab_jinja_allocate(rt, n_spaces), ' ', n_spaces), n_spaces};
 }

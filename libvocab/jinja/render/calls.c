@@ -49,7 +49,8 @@ vocab_jinja_value vocab_jinja_evaluate_filter_or_test(vocab_jinja_renderer *r, c
 
 static const vocab_jinja_value *find_argument(const vocab_jinja_call *call, const vocab_node *parameter, size_t index) {
     vocab_jinja_spend(call->rt, call->keywords.n);
-    return index < call->n_args ? &call->args[index] : vocab_jinja_find(call->keywords, vocab_jinja_text(parameter->name));
+    return index < call->n_args ? &call->args[index]
+                                : vocab_jinja_find(call->keywords, vocab_jinja_text(parameter->name));
 }
 
 /* Defaults come last, since they may read the other parameters. */
@@ -72,7 +73,8 @@ static void bind_parameters(vocab_jinja_renderer *r, const vocab_node *macro, co
 
 static vocab_jinja_value call_macro(vocab_jinja_renderer *r, const vocab_node *macro, const vocab_jinja_call *call) {
     vocab_jinja_runtime *rt = &r->rt;
-    if (++r->n_calls > VOCAB_JINJA_MAX_CALLS) vocab_jinja_past_limit(rt, VOCAB_JINJA_MAX_CALLS, "nested calls of macros");
+    if (++r->n_calls > VOCAB_JINJA_MAX_CALLS)
+        vocab_jinja_past_limit(rt, VOCAB_JINJA_MAX_CALLS, "nested calls of macros");
     /* Only a call from another can find the macro's slots in use. */
     size_t n_saved_bytes = r->n_calls > 1 ? macro->n_slots * sizeof *r->slots : 0, start = rt->text->n;
     const void *saved = memcpy(vocab_jinja_allocate(rt, n_saved_bytes), r->slots + macro->slot, n_saved_bytes);

@@ -23,7 +23,8 @@ vocab_jinja_value vocab_jinja_member(vocab_jinja_renderer *r, vocab_jinja_value 
     vocab_str name = {node->name.text, node->name.n};
     if (subject.kind == VOCAB_JINJA_LOOP) return vocab_jinja_loop_attribute(r, subject, name);
     vocab_jinja_value dict = subject.kind == VOCAB_JINJA_NAMESPACE ? vocab_jinja_namespace_dict(subject) : subject;
-    if (node->kind != VOCAB_NODE_KEY || dict.kind != VOCAB_JINJA_DICT) return vocab_jinja_attribute(&r->rt, subject, name);
+    if (node->kind != VOCAB_NODE_KEY || dict.kind != VOCAB_JINJA_DICT)
+        return vocab_jinja_attribute(&r->rt, subject, name);
     r->rt.n_steps_left -= dict.n / 4;
     const vocab_jinja_value *found = vocab_jinja_find(dict, name);
     return found ? *found : vocab_jinja_undefined(name);
@@ -45,7 +46,8 @@ static bool write_sum(vocab_jinja_renderer *r, const vocab_node *node, vocab_jin
 void vocab_jinja_print(vocab_jinja_renderer *r, const vocab_node *node) {
     vocab_jinja_value value;
     if (node->kind == VOCAB_NODE_CONCAT) {
-        for (const vocab_node *operand = node->operands; operand; operand = operand->next) vocab_jinja_print(r, operand);
+        for (const vocab_node *operand = node->operands; operand; operand = operand->next)
+            vocab_jinja_print(r, operand);
         return;
     }
     if (node->kind != VOCAB_NODE_SUM)

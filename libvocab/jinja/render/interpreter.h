@@ -5,8 +5,9 @@
 
 struct vocab_jinja_renderer {
     vocab_jinja_runtime rt;
-    vocab_jinja_value *slots; /* every variable of every scope. A macro's call saves the macro's own, and restores them */
-    int n_calls;              /* of macros, that have not returned */
+    vocab_jinja_value
+        *slots;  /* every variable of every scope. A macro's call saves the macro's own, and restores them */
+    int n_calls; /* of macros, that have not returned */
     vocab_jinja_output *out;
 };
 

@@ -6,8 +6,7 @@ static void unpack(vocab_jinja_renderer *r, const vocab_node *tuple, vocab_jinja
     const vocab_node *target = tuple->operands;
     size_t i = 0;
     for (; target && i < list.n; target = target->next) vocab_jinja_assign(r, target, list.items[i++]);
-    if (target || i < list.n)
-        vocab_jinja_fail(&r->rt, "too %s values to unpack: %u", target ? "few" : "many", list.n);
+    if (target || i < list.n) vocab_jinja_fail(&r->rt, "too %s values to unpack: %u", target ? "few" : "many", list.n);
 }
 
 void vocab_jinja_assign(vocab_jinja_renderer *r, const vocab_node *target, vocab_jinja_value value) {
@@ -31,7 +30,8 @@ static void execute_generation(vocab_jinja_renderer *r, const vocab_node *node) 
 static vocab_jinja_flow execute_one(vocab_jinja_renderer *r, const vocab_node *node) {
     vocab_jinja_runtime *rt = &r->rt;
     switch (node->kind) {
-    case VOCAB_NODE_IF: return vocab_jinja_execute(r, vocab_jinja_holds(r, node->condition) ? node->body : node->otherwise);
+    case VOCAB_NODE_IF:
+        return vocab_jinja_execute(r, vocab_jinja_holds(r, node->condition) ? node->body : node->otherwise);
     case VOCAB_NODE_SCOPE: vocab_jinja_enter(r, node); return vocab_jinja_execute(r, node->body);
     case VOCAB_NODE_BREAK: return VOCAB_JINJA_BREAK;
     case VOCAB_NODE_CONTINUE: return VOCAB_JINJA_CONTINUE;

@@ -41,7 +41,8 @@ static vocab_node *parse_key_and_value(vocab_jinja_parser *p) {
 }
 
 static vocab_node *parse_container(vocab_jinja_parser *p, vocab_node_kind kind, const char *close) {
-    vocab_node *items = parse_items(p, kind == VOCAB_NODE_DICT ? parse_key_and_value : vocab_jinja_parse_expression, close);
+    vocab_node *items =
+        parse_items(p, kind == VOCAB_NODE_DICT ? parse_key_and_value : vocab_jinja_parse_expression, close);
     return vocab_jinja_new_node(p, (vocab_node){.kind = kind, .operands = items});
 }
 
@@ -155,8 +156,7 @@ vocab_node *vocab_jinja_parse_filter(vocab_jinja_parser *p, vocab_node *subject)
 
 /* A test may take one argument without brackets, as in `is equalto 3`. */
 static bool sees_bare_argument(const vocab_jinja_parser *p) {
-    if (p->token->kind == VOCAB_JINJA_TOKEN_NAME)
-        return !sees(p, "else") && !sees(p, "or") && !sees(p, "and");
+    if (p->token->kind == VOCAB_JINJA_TOKEN_NAME) return !sees(p, "else") && !sees(p, "or") && !sees(p, "and");
     return p->token->kind == VOCAB_JINJA_TOKEN_LITERAL || sees(p, "[") || sees(p, "{");
 }
 
@@ -198,7 +198,8 @@ static vocab_node *parse_arithmetic(vocab_jinja_parser *p, vocab_node *left, voc
 static vocab_node *parse_run(vocab_jinja_parser *p, vocab_node *first, const char *symbol, vocab_node_kind kind,
                              vocab_jinja_parse_fn *parse_operand) {
     if (!sees(p, symbol)) return first;
-    for (vocab_node **end = &first->next; vocab_jinja_accept(p, symbol);) end = vocab_jinja_append(end, parse_operand(p));
+    for (vocab_node **end = &first->next; vocab_jinja_accept(p, symbol);)
+        end = vocab_jinja_append(end, parse_operand(p));
     return vocab_jinja_new_node(p, (vocab_node){.kind = kind, .operands = first});
 }
 
@@ -228,10 +229,10 @@ static vocab_node *parse_sum(vocab_jinja_parser *p) {
 /* NULL if no comparison is next. */
 static vocab_node *parse_comparison(vocab_jinja_parser *p) {
     static const char *const symbols[] = {
-        [VOCAB_JINJA_EQUAL] = "==", [VOCAB_JINJA_NOT_EQUAL] = "!=",
-        [VOCAB_JINJA_LESS] = "<",   [VOCAB_JINJA_LESS_OR_EQUAL] = "<=",
+        [VOCAB_JINJA_EQUAL] = "==",  [VOCAB_JINJA_NOT_EQUAL] = "!=",
+        [VOCAB_JINJA_LESS] = "<",    [VOCAB_JINJA_LESS_OR_EQUAL] = "<=",
         [VOCAB_JINJA_GREATER] = ">", [VOCAB_JINJA_GREATER_OR_EQUAL] = ">=",
-        [VOCAB_JINJA_IN] = "in",    [VOCAB_JINJA_NOT_IN] = "not",
+        [VOCAB_JINJA_IN] = "in",     [VOCAB_JINJA_NOT_IN] = "not",
     };
     for (size_t i = 0; i < VOCAB_COUNT(symbols); i++) {
         if (!vocab_jinja_accept(p, symbols[i])) continue;

@@ -123,7 +123,8 @@ static void resolve_scope(const resolver *r, const scope *outer, vocab_node *nod
     bool is_beside_loop = statement->kind == VOCAB_NODE_FOR && node != statement->body;
     scope s = {.outer = outer, .opened_by = is_beside_loop ? VOCAB_NODE_SCOPE : statement->kind};
     if (s.opened_by == VOCAB_NODE_MACRO) statement->slot = r->template->n_slots;
-    if (s.opened_by == VOCAB_NODE_FOR) statement->slot = prepend(r, &s.parameters, vocab_str_of("loop"), new_slot(r))->slot;
+    if (s.opened_by == VOCAB_NODE_FOR)
+        statement->slot = prepend(r, &s.parameters, vocab_str_of("loop"), new_slot(r))->slot;
     declare(r, &s, node->target, PARAMETER, false);
     for (const vocab_node *parameter = node->target; parameter; parameter = parameter->next)
         declare(r, &s, parameter->subject, READ, false);
@@ -161,7 +162,8 @@ static void resolve(const resolver *r, const scope *s, vocab_node *node, vocab_n
         }
         check_place(r, s, node);
         if (node->kind == VOCAB_NODE_VARIABLE) node->slot = find(r, s, vocab_jinja_text(node->name))->slot;
-        vocab_node *parts[] = {node->subject, node->operands, node->target, node->condition, node->body, node->otherwise};
+        vocab_node *parts[] = {node->subject,   node->operands, node->target,
+                               node->condition, node->body,     node->otherwise};
         for (size_t i = 0; i < VOCAB_COUNT(parts); i++) resolve(r, s, parts[i], node);
     }
     vocab_jinja_ascend(r->rt);

@@ -113,14 +113,10 @@ static const struct {
     vocab_node_kind kind;
     void (*parse)(vocab_jinja_parser *p, vocab_node *node);
 } tags[] = {
-    {"if", VOCAB_NODE_IF, parse_if},
-    {"for", VOCAB_NODE_FOR, parse_for},
-    {"set", VOCAB_NODE_SET, parse_set},
-    {"filter", VOCAB_NODE_FILTER_BLOCK, parse_filter_block},
-    {"macro", VOCAB_NODE_MACRO, parse_macro},
-    {"generation", VOCAB_NODE_GENERATION, parse_generation},
-    {"break", VOCAB_NODE_BREAK, NULL},
-    {"continue", VOCAB_NODE_CONTINUE, NULL},
+    {"if", VOCAB_NODE_IF, parse_if},          {"for", VOCAB_NODE_FOR, parse_for},
+    {"set", VOCAB_NODE_SET, parse_set},       {"filter", VOCAB_NODE_FILTER_BLOCK, parse_filter_block},
+    {"macro", VOCAB_NODE_MACRO, parse_macro}, {"generation", VOCAB_NODE_GENERATION, parse_generation},
+    {"break", VOCAB_NODE_BREAK, NULL},        {"continue", VOCAB_NODE_CONTINUE, NULL},
 };
 
 static vocab_node *parse_tag(vocab_jinja_parser *p) {

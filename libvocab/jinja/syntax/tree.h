@@ -33,13 +33,14 @@ typedef enum {
     VOCAB_NODE_CAPTURE,     /* what the body writes, as a string */
 
     /* A scope, which is entered by giving its `bindings`. */
-    VOCAB_NODE_SCOPE, /* around an expression, its subject; or around statements, its body. `target` is its parameters */
+    VOCAB_NODE_SCOPE, /* around an expression, its subject; or around statements, its body. `target` is its parameters
+                       */
 
     /* Statements. */
-    VOCAB_NODE_PRINT,        /* {{ subject }} */
-    VOCAB_NODE_IF,           /* {% if condition %} body {% else %} otherwise */
-    VOCAB_NODE_FOR,          /* {% for ... in subject if condition %} body {% else %} otherwise; those three are scopes */
-    VOCAB_NODE_SET,          /* {% set target = subject %}; a block's subject is a scope, around filters and a capture */
+    VOCAB_NODE_PRINT, /* {{ subject }} */
+    VOCAB_NODE_IF,    /* {% if condition %} body {% else %} otherwise */
+    VOCAB_NODE_FOR,   /* {% for ... in subject if condition %} body {% else %} otherwise; those three are scopes */
+    VOCAB_NODE_SET,   /* {% set target = subject %}; a block's subject is a scope, around filters and a capture */
     VOCAB_NODE_FILTER_BLOCK, /* {% filter %}, whose subject is as a set block's */
     VOCAB_NODE_MACRO,        /* {% macro target %} body, which is a scope. Each parameter's subject is its default */
     VOCAB_NODE_GENERATION,   /* {% generation %} body, which is a scope */
