@@ -23,8 +23,8 @@ typedef struct {
     int (*run)(const arguments *args); /* gives the exit status */
 } command;
 
-extern const command compile_command, check_command, verify_command, export_command, merge_command, diff_command,
-    inspect_command, dump_command, explain_command;
+extern const command compile_command, check_command, verify_command, mix_command, export_command, merge_command,
+    diff_command, inspect_command, dump_command, explain_command;
 
 /* All of them, ended by NULL. */
 extern const command *const commands[];

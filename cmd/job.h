@@ -1,4 +1,5 @@
-/* What compile, check, verify, export and merge share: a job from the arguments, progress, signals, and the report. */
+/* What compile, check, verify, mix, export and merge share: a job from the arguments, progress, signals, and the
+ * report. */
 #pragma once
 
 #include "cmd/command.h"

@@ -30,6 +30,7 @@ LAYERS = [
     "plan",
     "checkpoint",
     "run",
+    "mix",
     "diff",
     "report",
 ]

@@ -150,7 +150,7 @@ static const char *other_difference(const vocab_identity *a, const vocab_identit
     if (a->content != b->content && !a->is_by_time) return "the input's content differs";
     if (a->content != b->content) return "the input's files differ in content, or in the time of their last change";
     if (a->part.index != b->part.index || a->part.count != b->part.count) return "--part differs";
-    return a->plan != b->plan ? "the model, the vocab or the plan differs" : "";
+    return a->plan != b->plan ? "the model, the vocab, the plan or a weight differs" : "";
 }
 
 vocab_difference vocab_identity_compare(const vocab_identity *a, const vocab_identity *b) {

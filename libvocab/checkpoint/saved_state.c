@@ -50,7 +50,7 @@ static vocab_status finish(const reading *in, vocab_error *err) {
     const vocab_run_state *state = in->state;
     if (state->faults.failed || state->not_checked.failed || state->caveats.failed || in->restored->texts.failed ||
         state->columns_read.failed || state->columns_left_out.failed || vocab_provenance_failed(&state->provenance) ||
-        vocab_id_monitor_failed(&state->monitor, state->n_fields))
+        vocab_mixture_failed(&state->mixture) || vocab_id_monitor_failed(&state->monitor, state->n_fields))
         return vocab_fail_memory(err);
     return in->saved->is_broken ? vocab_fail(err, VOCAB_ERR_DAMAGED, "what it holds makes no sense") : VOCAB_OK;
 }
@@ -169,6 +169,22 @@ static const char **request_text(vocab_request *request, size_t i) {
     return i < VOCAB_COUNT(named) ? named[i] : &request->columns[i - VOCAB_COUNT(named)];
 }
 
+static void put_mixture(vocab_buf *out, const vocab_mixture *mixture) {
+    VOCAB_PUT_PLAIN(out, mixture->totals);
+    put_strings(out, &mixture->names, mixture->names.n);
+    for (size_t i = 0; i < mixture->sources.n; i++) VOCAB_PUT_PLAIN(out, mixture->sources.at[i]);
+}
+
+static void take_mixture(const reading *in, vocab_mixture *mixture) {
+    VOCAB_TAKE_PLAIN(in->saved, mixture->totals);
+    take_strings(in, &mixture->names);
+    for (size_t i = 0; i < mixture->names.n; i++) {
+        vocab_mixed_source source;
+        VOCAB_TAKE_PLAIN(in->saved, source);
+        VOCAB_PUSH(&mixture->sources, source);
+    }
+}
+
 void vocab_schema_save(const vocab_run_state *state, const vocab_static_findings *at_start, vocab_buf *out) {
     vocab_request request = state->request;
     vocab_put_number(out, state->n_fields);
@@ -180,6 +196,7 @@ void vocab_schema_save(const vocab_run_state *state, const vocab_static_findings
     put_strings(out, &state->not_checked, at_start->n_notes);
     put_strings(out, &state->columns_read, state->columns_read.n);
     put_strings(out, &state->columns_left_out, state->columns_left_out.n);
+    put_mixture(out, &state->mixture);
     VOCAB_PUT_PLAIN(out, state->provenance.command);
     put_strings(out, &state->provenance.inputs, state->provenance.inputs.n);
     put_strings(out, &state->provenance.options, state->provenance.options.n);
@@ -201,6 +218,7 @@ vocab_status vocab_schema_restore(vocab_deserializer *saved, vocab_run_state *st
     take_strings(&in, &state->not_checked);
     take_strings(&in, &state->columns_read);
     take_strings(&in, &state->columns_left_out);
+    take_mixture(&in, &state->mixture);
     VOCAB_TAKE_PLAIN(saved, state->provenance.command);
     take_strings(&in, &state->provenance.inputs);
     take_strings(&in, &state->provenance.options);

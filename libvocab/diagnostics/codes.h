@@ -39,6 +39,8 @@
     X(VOCAB_UNKNOWN_RATE)                                                                                              \
     X(VOCAB_NO_END_TOKEN)                                                                                              \
     X(VOCAB_UNUSED_CLASS)                                                                                              \
+    X(VOCAB_UNUSED_SOURCE)                                                                                             \
+    X(VOCAB_MANY_EPOCHS)                                                                                               \
     X(VOCAB_UNCHECKED_COLUMN)                                                                                          \
     X(VOCAB_DROPPED)                                                                                                   \
     X(VOCAB_TRUNCATED)                                                                                                 \

@@ -114,8 +114,10 @@ vocab_report *vocab_report_from(const vocab_run_state *state) {
         report->stats[i] = state->stats[i];
     }
     vocab_list_conditions(state, &report->conditions);
-    if (!report->conditions.failed && add_findings(report, state, true) && add_findings(report, state, false) &&
-        list_columns(report, state) && copy_strings(&report->not_checked, &state->not_checked))
+    if (state->mixture.totals.n_train_rows) vocab_mixture_copy(&report->mixture, &state->mixture);
+    if (!report->conditions.failed && !vocab_mixture_failed(&report->mixture) && add_findings(report, state, true) &&
+        add_findings(report, state, false) && list_columns(report, state) &&
+        copy_strings(&report->not_checked, &state->not_checked))
         return report;
     vocab_report_free(report);
     return NULL;
@@ -135,6 +137,7 @@ void vocab_report_free(vocab_report *report) {
     vocab_strings_free(&report->not_checked);
     vocab_strings_free(&report->files);
     vocab_strings_free(&report->exported);
+    vocab_mixture_free(&report->mixture);
     free(report->profiles);
     free(report->output);
     free(report);

@@ -31,6 +31,10 @@ static inline bool vocab_has_labels(const vocab_wording *w) {
     return false;
 }
 
+static inline bool vocab_is_of_mix(const vocab_wording *w) {
+    return w->state->mixture.sources.n;
+}
+
 /* Whether the finding would refuse the run without --strict. */
 bool vocab_is_error_by_itself(const vocab_wording *w);
 

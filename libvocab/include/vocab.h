@@ -46,7 +46,14 @@ typedef struct {
 typedef struct vocab_job vocab_job;       /* inputs and options */
 typedef struct vocab_report vocab_report; /* what a run found */
 
-typedef enum { VOCAB_COMPILE = 1, VOCAB_CHECK = 2, VOCAB_VERIFY = 4, VOCAB_EXPORT = 8, VOCAB_MERGE = 16 } vocab_command;
+typedef enum {
+    VOCAB_COMPILE = 1,
+    VOCAB_CHECK = 2,
+    VOCAB_VERIFY = 4,
+    VOCAB_EXPORT = 8,
+    VOCAB_MERGE = 16,
+    VOCAB_MIX = 32,
+} vocab_command;
 
 /* Grows at the end only. */
 typedef struct {
@@ -122,8 +129,11 @@ vocab_status vocab_check(const vocab_job *job, vocab_report **out, vocab_error *
 vocab_status vocab_verify(const vocab_job *job, vocab_report **out, vocab_error *err);
 vocab_status vocab_export(const vocab_job *job, vocab_report **out, vocab_error *err);
 
-/* Publishes what compiles with the option "part" have staged in the job's one input, a folder. The report is that of
- * the whole compile. */
+/* Writes a compiled folder from others. Each of the job's inputs is DIR or DIR:WEIGHT. */
+vocab_status vocab_mix_folders(const vocab_job *job, vocab_report **out, vocab_error *err);
+
+/* Publishes what compiles or mixes with the option "part" have staged in the job's one input, a folder. The report is
+ * that of the whole compile. */
 vocab_status vocab_merge_parts(const vocab_job *job, vocab_report **out, vocab_error *err);
 
 /* ---- Reports ---- */

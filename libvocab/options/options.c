@@ -12,8 +12,10 @@
 enum {
     CORPUS = VOCAB_COMPILE | VOCAB_CHECK,
     READERS = CORPUS | VOCAB_VERIFY, /* of other tools' files */
-    WRITERS = VOCAB_COMPILE | VOCAB_EXPORT,
+    SHARD_WRITERS = VOCAB_COMPILE | VOCAB_MIX,
+    WRITERS = SHARD_WRITERS | VOCAB_EXPORT,
     ANY = READERS | WRITERS,
+    BUT_MIX = ANY & ~VOCAB_MIX,
 };
 
 _Static_assert(VOCAB_DEVICE_AUTO == 0 && VOCAB_DEVICE_CUDA == 1 && VOCAB_DEVICE_CPU == 2, "the order of --device");
@@ -62,7 +64,7 @@ static const struct {
     [VOCAB_OPT_IGNORE_INDEX] = {.parse = vocab_parse_label, .by_default = VOCAB_IGNORE, .about =
         {"ignore-index", "N", "the corpus's id for \"no label\" (default: -100)", READERS, false}},
     [VOCAB_OPT_PACKED] = {.about =
-        {"packed", NULL, "the trainer joins records and cuts them to length", ANY, false}},
+        {"packed", NULL, "the trainer joins records and cuts them to length", BUT_MIX, false}},
     [VOCAB_OPT_TRUNCATE] = {.about =
         {"truncate", NULL, "cut records that are too long", READERS, false}},
     [VOCAB_OPT_DROP_BAD] = {.about =
@@ -70,7 +72,7 @@ static const struct {
     [VOCAB_OPT_MAX_DROPPED] = {.parse = vocab_parse_share, .about =
         {"max-dropped", "N|P%", "refuse if more records than this are dropped", READERS, false}},
     [VOCAB_OPT_BAD_RECORDS] = {.about =
-        {"bad-records", "FILE", "list each record that has an error, as JSONL", ANY | VOCAB_MERGE, false}},
+        {"bad-records", "FILE", "list each record that has an error, as JSONL", BUT_MIX | VOCAB_MERGE, false}},
     [VOCAB_OPT_ALLOW] = {.parse = vocab_parse_allowed, .about =
         {"allow", "CODE", "make a finding only a warning; may be repeated", ANY, false}},
     [VOCAB_OPT_STRICT] = {.about =
@@ -78,7 +80,7 @@ static const struct {
     [VOCAB_OPT_FAIL_FAST] = {.about =
         {"fail-fast", NULL, "stop at the first error", ANY, false}},
     [VOCAB_OPT_FORMAT] = {.about =
-        {"format", "NAME", "the format of the input, or of an export", ANY, false}},
+        {"format", "NAME", "the format of the input, or of an export", BUT_MIX, false}},
     [VOCAB_OPT_COLUMNS] = {.selects_data = true, .about =
         {"columns", "A,B,...", "the columns of a CSV or TSV that has no header", READERS, false}},
     [VOCAB_OPT_RECORDS] = {.parse = vocab_parse_choice, .about =
@@ -88,7 +90,7 @@ static const struct {
     [VOCAB_OPT_SPLIT] = {.selects_data = true, .about =
         {"split", "NAME", "one split of a datasets folder", READERS, false}},
     [VOCAB_OPT_DTYPE] = {.parse = vocab_parse_dtype, .about =
-        {"dtype", "TYPE", "the NumPy type of a token file's ids", ANY, false}},
+        {"dtype", "TYPE", "the NumPy type of a token file's ids", BUT_MIX, false}},
     [VOCAB_OPT_FIELD] = {.selects_data = true, .about =
         {"field", "NAME", "the one field to write", VOCAB_EXPORT, false}},
     [VOCAB_OPT_NO_SPECIAL_TOKENS] = {.about =
@@ -101,10 +103,22 @@ static const struct {
         {"lowercase", NULL, "lowercase the text, for an uncased vocab.txt", CORPUS, false}},
     [VOCAB_OPT_PATTERN] = {.about =
         {"pattern", "REGEX", "the split pattern of a .tiktoken or vocab.json", READERS, false}},
+    [VOCAB_OPT_DEDUP] = {.about =
+        {"dedup", NULL, "keep only the first of equal records", VOCAB_MIX, false}},
+    [VOCAB_OPT_VALIDATION] = {.parse = vocab_parse_percentage, .about =
+        {"validation", "P%", "hold out this share; writes train and validation", VOCAB_MIX, false}},
+    [VOCAB_OPT_TOKENS] = {.parse = vocab_parse_token_count, .about =
+        {"tokens", "N", "ids to train on, such as 10B; may repeat sources", VOCAB_MIX, false}},
+    [VOCAB_OPT_PACK] = {.parse = vocab_parse_length, .about =
+        {"pack", "LENGTH", "join records into rows of up to LENGTH ids", VOCAB_MIX, false}},
+    [VOCAB_OPT_SEED] = {.parse = vocab_parse_seed, .about =
+        {"seed", "N", "of the shuffle, sample and split (default: 0)", VOCAB_MIX, false}},
+    [VOCAB_OPT_NO_SHUFFLE] = {.about =
+        {"no-shuffle", NULL, "keep the order of the sources", VOCAB_MIX, false}},
     [VOCAB_OPT_LEVEL] = {.parse = vocab_parse_choice, .about =
-        {"level", "fast|small", "how hard to compress (default: fast)", VOCAB_COMPILE, false}},
+        {"level", "fast|small", "how hard to compress (default: fast)", SHARD_WRITERS, false}},
     [VOCAB_OPT_SHARD_SIZE] = {.parse = vocab_parse_bytes, .by_default = 1 << 30, .about =
-        {"shard-size", "BYTES", "ids in a shard, before compression (default: 1G)", VOCAB_COMPILE, false}},
+        {"shard-size", "BYTES", "ids in a shard, before compression (default: 1G)", SHARD_WRITERS, false}},
     [VOCAB_OPT_FORCE] = {.about =
         {"force", NULL, "replace an earlier output, if the new one fits", WRITERS | VOCAB_MERGE, false}},
     [VOCAB_OPT_DEVICE] = {.parse = vocab_parse_choice, .about =
@@ -197,11 +211,8 @@ void vocab_job_on_progress(vocab_job *job, vocab_progress_fn *callback, void *co
 }
 
 const char *vocab_command_name(vocab_command command) {
-    static const char *const names[] = {[VOCAB_COMPILE] = "compile",
-                                        [VOCAB_CHECK] = "check",
-                                        [VOCAB_VERIFY] = "verify",
-                                        [VOCAB_EXPORT] = "export",
-                                        [VOCAB_MERGE] = "merge"};
+    static const char *const names[] = {[VOCAB_COMPILE] = "compile", [VOCAB_CHECK] = "check", [VOCAB_VERIFY] = "verify",
+                                        [VOCAB_EXPORT] = "export",   [VOCAB_MERGE] = "merge", [VOCAB_MIX] = "mix"};
     return names[command];
 }
 

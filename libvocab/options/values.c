@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <strings.h>
 
 #include "base/integers.h"
@@ -11,6 +12,9 @@
 #include "findings/catalogue.h"
 
 enum { MAX_DIGITS = 18 }; /* so many cannot overflow an int64_t */
+
+static const int64_t LARGEST_NUMBER = 999999999999999999;
+static const double MOST_TOKENS = 1e15; /* a double holds every whole number up to here */
 
 static bool is_digit(char c) {
     return c >= '0' && c <= '9';
@@ -36,6 +40,14 @@ static const char *read_number(const char *text, int64_t *out) {
         *out = *out * 10 + (*at - '0');
     if (is_negative) *out = -*out;
     return n_digits ? past_space(at) : NULL;
+}
+
+const char *vocab_read_real(const char *text, double *out) {
+    char *end;
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL); /* a static object: this cannot fail */
+    *out = strtod_l(text, &end, plain);
+    freelocale(plain);
+    return end == text ? NULL : past_space(end);
 }
 
 static vocab_status parse_between(const vocab_option *option, const char *text, int64_t min, int64_t max, int64_t *out,
@@ -69,6 +81,13 @@ vocab_status vocab_parse_share(const vocab_option *option, const char *text, int
                       option->name, text);
 }
 
+vocab_status vocab_parse_percentage(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
+    if (strchr(text, '%') && !vocab_parse_share(option, text, out, err) && *out > 0 && *out < VOCAB_SHARE_SCALE)
+        return VOCAB_OK;
+    return vocab_fail(err, VOCAB_ERR_USAGE, "--%s takes a share between 0%% and 100%%, such as 0.5%%, not \"%.60s\"",
+                      option->name, text);
+}
+
 vocab_status vocab_parse_allowed(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
     *out = 0;
     do {
@@ -90,6 +109,30 @@ vocab_status vocab_parse_threads(const vocab_option *option, const char *text, i
 
 vocab_status vocab_parse_label(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
     return parse_between(option, text, INT32_MIN, UINT32_MAX, out, err);
+}
+
+vocab_status vocab_parse_length(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
+    return parse_between(option, text, 1, VOCAB_MAX_ROWS - 1, out, err);
+}
+
+vocab_status vocab_parse_seed(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
+    return parse_between(option, text, 0, LARGEST_NUMBER, out, err);
+}
+
+vocab_status vocab_parse_token_count(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
+    static const char units[] = "KMBT";
+    const char *rest = read_number(text, out);
+    double count = (double)*out;
+    if (!rest || *rest == '.' || toupper((unsigned char)*rest) == 'E') rest = vocab_read_real(text, &count);
+    const char *unit = rest && *rest ? strchr(units, toupper((unsigned char)*rest)) : NULL;
+    for (const char *step = units; unit && step <= unit; step++) count *= 1000;
+    if (rest && !*past_space(rest + (unit != NULL)) && count >= 1 && count <= MOST_TOKENS) {
+        *out = (int64_t)(count + 0.5);
+        if (unit || (double)*out == count) return VOCAB_OK;
+    }
+    return vocab_fail(err, VOCAB_ERR_USAGE,
+                      "--%s takes a number of ids up to 1000T, such as 500M or 1.5B, not \"%.60s\"", option->name,
+                      text);
 }
 
 vocab_status vocab_parse_bytes(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {

@@ -5,7 +5,13 @@
 
 typedef vocab_status vocab_value_parser(const vocab_option *option, const char *text, int64_t *out, vocab_error *err);
 
-vocab_value_parser vocab_parse_threads, vocab_parse_label;
+/* Reads a number such as 0.6 or 1e9, in any locale. Gives what follows it and any space, or NULL if there is none. */
+const char *vocab_read_real(const char *text, double *out);
+
+vocab_value_parser vocab_parse_threads, vocab_parse_label, vocab_parse_length, vocab_parse_seed;
+
+/* A number, with K, M, B or T for powers of 1000. */
+vocab_value_parser vocab_parse_token_count;
 
 /* A number of rows; or 0 for a reference, FILE#PATH, which is followed when the job runs. */
 vocab_value_parser vocab_parse_size;
@@ -14,6 +20,9 @@ enum { VOCAB_SHARE_SCALE = 1000 * 1000 * 1000 };
 
 /* A count; or, for a text that ends in %, the parts of VOCAB_SHARE_SCALE. */
 vocab_value_parser vocab_parse_share;
+
+/* The same, but only with %, and neither none nor all. */
+vocab_value_parser vocab_parse_percentage;
 
 /* Findings' codes with commas between them, as a vocab_codes. */
 vocab_value_parser vocab_parse_allowed;

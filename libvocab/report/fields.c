@@ -2,12 +2,15 @@
 #include <inttypes.h>
 
 #include "parse/json.h"
-#include "report/excerpt.h"
 #include "report/statistics.h"
+#include "report/table.h"
 
 typedef enum { NAME, IDS, IGNORED, MIN, MAX, LONGEST, SIZE, SIZE_FROM, N_COLUMNS } column;
 
-static const char *const headings[] = {"field", "ids", "ignored", "min", "max", "longest", "size", "size from"};
+typedef struct {
+    const vocab_field *fields;
+    const vocab_field_stats *stats;
+} table_content;
 
 /* A bound is unknown if there are no ids, or if it is a label that was past 64 bits. */
 static void add_bound(vocab_buf *out, int64_t bound, const char *unknown) {
@@ -21,10 +24,11 @@ static void add_size(vocab_buf *out, const vocab_table *table, const char *unkno
     add_bound(out, table->origin ? table->n_rows : INT64_MAX, unknown);
 }
 
-/* Replaces `cell`. A NULL field gives the heading. */
-static void format_cell(vocab_buf *cell, column which, const vocab_field *field, const vocab_field_stats *stats) {
-    cell->n = 0;
-    switch (field ? which : N_COLUMNS) {
+static void add_cell(vocab_buf *cell, const void *context, size_t row, size_t which) {
+    const table_content *content = context;
+    const vocab_field *field = &content->fields[row];
+    const vocab_field_stats *stats = &content->stats[row];
+    switch (which) {
     case NAME: vocab_buf_add_escaped(cell, vocab_str_of(field->name)); break;
     case IDS: vocab_buf_add_count(cell, stats->n_ids, NULL); break;
     case IGNORED: vocab_buf_add_count(cell, stats->n_ignored, NULL); break;
@@ -37,40 +41,26 @@ static void format_cell(vocab_buf *cell, column which, const vocab_field *field,
             vocab_buf_add_count(cell, stats->longest, NULL);
         break;
     case SIZE: add_size(cell, &field->table, "-"); break;
-    case SIZE_FROM:
-        vocab_buf_add_escaped(cell, vocab_str_of(field->table.origin ? field->table.size_from : "-"));
-        break;
-    case N_COLUMNS: vocab_buf_add_text(cell, headings[which]);
-    }
-}
-
-static void add_row(vocab_buf *out, vocab_buf *cell, const int *widths, const vocab_field *field,
-                    const vocab_field_stats *stats) {
-    for (column which = 0; which < N_COLUMNS; which++) {
-        format_cell(cell, which, field, stats);
-        int n_spaces = widths[which] - (int)vocab_display_width(vocab_buf_str(cell));
-        bool aligns_right = which != NAME && which != SIZE_FROM;
-        vocab_buf_printf(out, "%*s", aligns_right ? n_spaces : 0, "");
-        vocab_buf_add_str(out, vocab_buf_str(cell));
-        vocab_buf_printf(out, "%*s%s", which == NAME ? n_spaces : 0, "", which == SIZE_FROM ? "\n" : "  ");
+    default: vocab_buf_add_escaped(cell, vocab_str_of(field->table.origin ? field->table.size_from : "-"));
     }
 }
 
 void vocab_fields_add_table(vocab_buf *out, const vocab_field *fields, const vocab_field_stats *stats,
                             size_t n_fields) {
-    vocab_buf cell = {0};
-    int widths[N_COLUMNS];
-    for (column which = 0; which < N_COLUMNS; which++) {
-        widths[which] = strlen(headings[which]);
-        for (size_t i = 0; i < n_fields; i++) {
-            format_cell(&cell, which, &fields[i], &stats[i]);
-            widths[which] = VOCAB_MAX(widths[which], (int)vocab_display_width(vocab_buf_str(&cell)));
-        }
-    }
-    add_row(out, &cell, widths, NULL, NULL);
-    for (size_t i = 0; i < n_fields; i++) add_row(out, &cell, widths, &fields[i], &stats[i]);
-    out->failed |= cell.failed;
-    free(cell.at);
+    static const vocab_table_column columns[N_COLUMNS] = {
+        [NAME] = {.heading = "field", .is_text = true},
+        [IDS] = {.heading = "ids"},
+        [IGNORED] = {.heading = "ignored"},
+        [MIN] = {.heading = "min"},
+        [MAX] = {.heading = "max"},
+        [LONGEST] = {.heading = "longest"},
+        [SIZE] = {.heading = "size"},
+        [SIZE_FROM] = {.heading = "size from", .is_text = true},
+    };
+    table_content content = {.fields = fields, .stats = stats};
+    vocab_text_table table = {
+        .columns = columns, .n_columns = N_COLUMNS, .n_rows = n_fields, .add_cell = add_cell, .context = &content};
+    vocab_text_table_add(out, &table);
 }
 
 void vocab_field_open_json(vocab_buf *out, const vocab_field *field, const vocab_field_stats *stats) {

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "findings/findings.h"
+#include "report/mixture.h"
 #include "report/statistics.h"
 
 static void start_item(vocab_buf *out, size_t index) {
@@ -133,6 +134,8 @@ char *vocab_report_json(const vocab_report *report) {
     vocab_add_json_sentences(&out, &report->columns_left_out);
     vocab_buf_add_text(&out, "},\n  \"output\": ");
     add_output(&out, report);
+    vocab_buf_add_text(&out, ",\n  \"mixture\": ");
+    vocab_mixture_add_json(&out, &report->mixture);
     vocab_buf_add_text(&out, ",\n  \"statistics\": {");
     for (size_t i = 0; i < report->n_fields; i++) {
         start_item(&out, i);

@@ -7,6 +7,7 @@
 #include "findings/wording.h"
 #include "report/caveats.h"
 #include "report/excerpt.h"
+#include "report/mixture.h"
 #include "report/statistics.h"
 
 #define BOLD "1"
@@ -147,8 +148,12 @@ static void add_finding(page *out, const vocab_finding *finding) {
     VOCAB_PUSH(&out->text, '\n');
 }
 
+static bool writes_shards(const vocab_report *report) {
+    return report->command & (VOCAB_COMPILE | VOCAB_MIX);
+}
+
 static bool is_staged_part(const vocab_report *report) {
-    return report->part.count && report->command == VOCAB_COMPILE;
+    return report->part.count && writes_shards(report);
 }
 
 static void add_part(vocab_buf *text, const vocab_report *report) {
@@ -159,7 +164,7 @@ static void add_part(vocab_buf *text, const vocab_report *report) {
 
 static void add_output(vocab_buf *text, const vocab_report *report) {
     vocab_buf_add_text(text, is_staged_part(report) ? "; staged " : "; wrote ");
-    if (report->command == VOCAB_COMPILE) {
+    if (writes_shards(report)) {
         vocab_buf_add_count(text, report->n_shards, "shard");
         vocab_buf_add_text(text, is_staged_part(report) ? " in " : " to ");
     }
@@ -172,6 +177,8 @@ static void add_output(vocab_buf *text, const vocab_report *report) {
     vocab_buf_add_size(text, report->n_output_bytes);
     if (report->exported_dtype) vocab_buf_printf(text, ", %s", report->exported_dtype);
     VOCAB_PUSH(text, ')');
+    if (report->mixture.totals.has_validation && !is_staged_part(report))
+        vocab_buf_add_text(text, ", with " VOCAB_VALIDATION_NAME " beside it");
 }
 
 static void add_left_out(page *out, const vocab_report *report) {
@@ -199,6 +206,7 @@ static void add_what_fits(vocab_buf *text, const vocab_report *report) {
 
 static void add_pass(page *out, const vocab_report *report) {
     vocab_buf *text = &out->text;
+    if (report->mixture.sources.n) vocab_mixture_add_text(text, &report->mixture);
     vocab_fields_add_table(text, report->fields, report->stats, report->n_fields);
     VOCAB_PUSH(text, '\n');
     add_left_out(out, report);
@@ -229,7 +237,7 @@ static void add_refusal(page *out, const vocab_report *report) {
     if (report->has_no_corpus) return;
     vocab_buf_add_text(&out->text, ", ");
     vocab_add_extent(&out->text, report);
-    if (report->command == VOCAB_COMPILE) vocab_buf_add_text(&out->text, "; no shard was written");
+    if (writes_shards(report)) vocab_buf_add_text(&out->text, "; no shard was written");
     if (report->command == VOCAB_EXPORT) vocab_buf_add_text(&out->text, "; nothing was written");
 }
 

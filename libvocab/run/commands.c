@@ -1,39 +1,17 @@
 /* compile, check, verify and export: one run, with different sources and sinks. */
-#include "base/cpu.h"
+#include "run/commands.h"
+
 #include "options/job_provenance.h"
 #include "options/repairs.h"
 #include "run/destinations.h"
-#include "run/run.h"
 #include "shard/folder.h"
 #include "validate/static_checks.h"
 
-typedef struct command_run command_run;
-
-typedef struct {
-    vocab_command command;
-    vocab_source_opener *open_source;
-    /* NULL for a command that writes no output. */
-    vocab_status (*open_sink)(command_run *c, vocab_sink_options *options, vocab_error *err);
-    const char *no_output_advice;
-} command_kind;
-
-struct command_run {
-    const command_kind *kind;
-    vocab_run *run;
-    vocab_run_inputs inputs;
-};
-
-static bool compiles_part(const command_run *c) {
-    return c->kind->command == VOCAB_COMPILE && c->run->state.part.count;
+static bool compiles_part(const vocab_command_run *c) {
+    return c->kind->command & (VOCAB_COMPILE | VOCAB_MIX) && c->run->state.part.count;
 }
 
 /* ---- Opening ---- */
-
-static size_t count_workers(const vocab_job *job) {
-    const vocab_setting *threads = &job->settings[VOCAB_OPT_THREADS];
-    size_t n_workers = threads->is_given ? (size_t)threads->number : vocab_cpu_count();
-    return VOCAB_MIN(n_workers, VOCAB_MAX_THREADS);
-}
 
 static vocab_status check_part(const vocab_run *run, vocab_error *err) {
     if (run->source->has_pipe)
@@ -44,7 +22,7 @@ static vocab_status check_part(const vocab_run *run, vocab_error *err) {
 }
 
 /* Opens every file that the run reads: the model, the vocab, the plan and the inputs. */
-static vocab_status open_inputs(const command_run *c, vocab_error *err) {
+static vocab_status open_inputs(const vocab_command_run *c, vocab_error *err) {
     vocab_run *run = c->run;
     vocab_run_context context = {.job = run->job,
                                  .sizes = &run->sizes,
@@ -66,7 +44,7 @@ static vocab_status open_inputs(const command_run *c, vocab_error *err) {
     return run->state.faults.failed || run->state.not_checked.failed ? vocab_fail_memory(err) : VOCAB_OK;
 }
 
-static vocab_status open_and_guard_inputs(const command_run *c, vocab_error *err) {
+static vocab_status open_and_guard_inputs(const vocab_command_run *c, vocab_error *err) {
     vocab_file_log files_read = {0}, *outer_log = vocab_file_log_reads(&files_read);
     vocab_status rc = open_inputs(c, err);
     vocab_file_log_reads(outer_log);
@@ -75,14 +53,14 @@ static vocab_status open_and_guard_inputs(const command_run *c, vocab_error *err
     return rc;
 }
 
-static vocab_status stamp_inputs(command_run *c, vocab_error *err) {
+static vocab_status stamp_inputs(vocab_command_run *c, vocab_error *err) {
     const vocab_source *source = c->run->source;
     c->inputs.has_pipe = source->has_pipe;
     c->inputs.plan_digest = source->kind->describe(source, &c->inputs.files.paths);
     return vocab_stamps_take(&c->inputs.files, err);
 }
 
-static vocab_status open_histograms(const command_run *c, vocab_error *err) {
+static vocab_status open_histograms(const vocab_command_run *c, vocab_error *err) {
     vocab_run *run = c->run;
     const vocab_run_state *state = &run->state;
     uint64_t n_bytes = run->source->n_bytes;
@@ -93,7 +71,7 @@ static vocab_status open_histograms(const command_run *c, vocab_error *err) {
                                        err);
 }
 
-static vocab_status open_outputs(command_run *c, vocab_error *err) {
+static vocab_status open_outputs(vocab_command_run *c, vocab_error *err) {
     vocab_run *run = c->run;
     vocab_sink_options options = {.job = run->job,
                                   .n_workers = run->n_workers,
@@ -109,13 +87,16 @@ static vocab_status open_outputs(command_run *c, vocab_error *err) {
     return VOCAB_OK;
 }
 
-static vocab_status open_run(command_run *c, vocab_error *err) {
+vocab_status vocab_command_open_input(vocab_command_run *c, vocab_error *err) {
     const vocab_job *job = c->run->job;
     VOCAB_TRY(vocab_job_check_options(job, c->kind->command, err));
     if (c->kind->open_sink && !job->settings[VOCAB_OPT_OUTPUT].is_given)
         return vocab_fail(err, VOCAB_ERR_USAGE, "no output was given; %s", c->kind->no_output_advice);
     VOCAB_TRY(vocab_check_destinations(job, c->kind->command, err));
-    VOCAB_TRY(open_and_guard_inputs(c, err));
+    return open_and_guard_inputs(c, err);
+}
+
+vocab_status vocab_command_open_output(vocab_command_run *c, vocab_error *err) {
     VOCAB_TRY(stamp_inputs(c, err));
     VOCAB_TRY(open_histograms(c, err));
     return open_outputs(c, err);
@@ -137,7 +118,7 @@ static vocab_status finish_part(vocab_run *run, vocab_report *report, vocab_erro
     return (report->output = strdup(vocab_staging_path(run->sink->staging))) ? VOCAB_OK : vocab_fail_memory(err);
 }
 
-static vocab_status finish_run(const command_run *c, vocab_report *report, vocab_error *err) {
+static vocab_status finish_run(const vocab_command_run *c, vocab_report *report, vocab_error *err) {
     vocab_run *run = c->run;
     vocab_staging *staging = run->sink ? run->sink->staging : NULL;
     bool has_changed, fits = vocab_report_ok(report);
@@ -151,27 +132,36 @@ static vocab_status finish_run(const command_run *c, vocab_report *report, vocab
     return run->sink->kind->publish(run->sink, &run->histograms, report, err);
 }
 
-static vocab_status run_command(const vocab_job *job, const command_kind *kind, vocab_report **out, vocab_error *err) {
-    command_run c = {.kind = kind, .run = vocab_run_new(job)};
+vocab_status vocab_command_execute(vocab_command_run *c, vocab_report **out, vocab_error *err) {
+    VOCAB_TRY(vocab_run_scan(c->run, err));
+    VOCAB_TRY(vocab_run_report(c->run, c->kind->command, out, err));
+    return finish_run(c, *out, err);
+}
+
+void vocab_command_close(vocab_command_run *c) {
+    vocab_run_free(c->run);
+    vocab_stamps_free(&c->inputs.files);
+}
+
+static vocab_status run_command(const vocab_job *job, const vocab_command_kind *kind, vocab_report **out,
+                                vocab_error *err) {
+    vocab_command_run c = {.kind = kind, .run = vocab_run_new(job)};
     vocab_report *report = NULL;
     *out = NULL;
     if (!c.run) return vocab_fail_memory(err);
-    c.run->n_workers = count_workers(job);
-    vocab_status rc = open_run(&c, err);
-    if (!rc) rc = vocab_run_scan(c.run, err);
-    if (!rc) rc = vocab_run_report(c.run, kind->command, &report, err);
-    if (!rc) rc = finish_run(&c, report, err);
+    vocab_status rc = vocab_command_open_input(&c, err);
+    if (!rc) rc = vocab_command_open_output(&c, err);
+    if (!rc) rc = vocab_command_execute(&c, &report, err);
     if (rc) vocab_checkpoints_explain(&c.run->checkpoints, err);
     if (rc) vocab_report_free(report);
     if (!rc) *out = report;
-    vocab_run_free(c.run);
-    vocab_stamps_free(&c.inputs.files);
+    vocab_command_close(&c);
     return rc;
 }
 
 /* ---- The commands ---- */
 
-static vocab_status open_shard_sink(command_run *c, vocab_sink_options *options, vocab_error *err) {
+vocab_status vocab_command_open_shards(vocab_command_run *c, vocab_sink_options *options, vocab_error *err) {
     vocab_run *run = c->run;
     const vocab_setting *settings = run->job->settings;
     bool may_replace = false;
@@ -192,15 +182,15 @@ static vocab_status open_shard_sink(command_run *c, vocab_sink_options *options,
 }
 
 vocab_status vocab_compile(const vocab_job *job, vocab_report **out, vocab_error *err) {
-    static const command_kind kind = {.command = VOCAB_COMPILE,
-                                      .open_source = vocab_corpus_source_open,
-                                      .open_sink = open_shard_sink,
-                                      .no_output_advice = "name a folder with -o, or use check to write none"};
+    static const vocab_command_kind kind = {.command = VOCAB_COMPILE,
+                                            .open_source = vocab_corpus_source_open,
+                                            .open_sink = vocab_command_open_shards,
+                                            .no_output_advice = "name a folder with -o, or use check to write none"};
     return run_command(job, &kind, out, err);
 }
 
 vocab_status vocab_check(const vocab_job *job, vocab_report **out, vocab_error *err) {
-    static const command_kind kind = {.command = VOCAB_CHECK, .open_source = vocab_corpus_source_open};
+    static const vocab_command_kind kind = {.command = VOCAB_CHECK, .open_source = vocab_corpus_source_open};
     return run_command(job, &kind, out, err);
 }
 
@@ -223,20 +213,20 @@ static vocab_status open_folders_or_token_files(const vocab_run_context *context
 }
 
 vocab_status vocab_verify(const vocab_job *job, vocab_report **out, vocab_error *err) {
-    static const command_kind kind = {.command = VOCAB_VERIFY, .open_source = open_folders_or_token_files};
+    static const vocab_command_kind kind = {.command = VOCAB_VERIFY, .open_source = open_folders_or_token_files};
     return run_command(job, &kind, out, err);
 }
 
-static vocab_status open_export_sink(command_run *c, vocab_sink_options *options, vocab_error *err) {
+static vocab_status open_export_sink(vocab_command_run *c, vocab_sink_options *options, vocab_error *err) {
     vocab_source_totals totals;
     VOCAB_TRY(vocab_shard_source_totals(c->run->source, options->job, &totals, err));
     return vocab_export_sink_open(options, &totals, &c->run->sink, err);
 }
 
 vocab_status vocab_export(const vocab_job *job, vocab_report **out, vocab_error *err) {
-    static const command_kind kind = {.command = VOCAB_EXPORT,
-                                      .open_source = vocab_shard_source_open,
-                                      .open_sink = open_export_sink,
-                                      .no_output_advice = "name one with -o"};
+    static const vocab_command_kind kind = {.command = VOCAB_EXPORT,
+                                            .open_source = vocab_shard_source_open,
+                                            .open_sink = open_export_sink,
+                                            .no_output_advice = "name one with -o"};
     return run_command(job, &kind, out, err);
 }

@@ -167,7 +167,7 @@ vocab_status vocab_check_destinations(const vocab_job *job, vocab_command comman
     destination output = {.flag = "-o", .path = job->settings[VOCAB_OPT_OUTPUT].text};
     vocab_file_set_paths exported;
     if (output.path) VOCAB_TRY(vocab_path_check(output.path, err));
-    if (command == VOCAB_EXPORT && output.path) VOCAB_TRY(check_against_inputs(job, &output, err));
+    if (command & (VOCAB_EXPORT | VOCAB_MIX) && output.path) VOCAB_TRY(check_against_inputs(job, &output, err));
     VOCAB_TRY(list_exported(job, command, &exported, err));
     VOCAB_TRY(check_list(job, &exported, err));
     return job->page && exported.n ? check_page(job, &exported, job->page, err) : VOCAB_OK;

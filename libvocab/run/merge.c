@@ -22,8 +22,10 @@ typedef struct {
 typedef struct {
     vocab_run *run;
     const char *dir;
+    enum { ONLY_OUTPUT, TRAINING_SET, VALIDATION_SET } role;
     uint32_t n_parts;
-    vocab_job *of_parts; /* holds the parts' --max-dropped */
+    vocab_identity identity; /* of the parts' job */
+    vocab_job *of_parts;     /* holds the parts' --max-dropped */
     vocab_staging *staging;
     vocab_writer *writer; /* once a part's schema has been read */
     VOCAB_VEC(shard_origin) origins;
@@ -86,7 +88,6 @@ static vocab_status check_undisputed(const merger *m, vocab_error *err) {
 }
 
 static vocab_status check_one_job(merger *m, vocab_error *err) {
-    vocab_identity first = {0};
     for (uint32_t i = 0, first_index = UINT32_MAX; i < m->n_parts; i++) {
         VOCAB_TRY(open_report(m, i, err));
         VOCAB_TRY(check_undisputed(m, err));
@@ -103,9 +104,9 @@ static vocab_status check_one_job(merger *m, vocab_error *err) {
         identity.part = (vocab_part){0}; /* all else is the same for every part */
         if (first_index == UINT32_MAX) {
             first_index = i;
-            first = identity;
+            m->identity = identity;
         }
-        vocab_difference difference = vocab_identity_compare(&first, &identity);
+        vocab_difference difference = vocab_identity_compare(&m->identity, &identity);
         if (*difference.text)
             return vocab_fail(err, VOCAB_ERR_USAGE,
                               "parts %" PRIu32 " and %" PRIu32 " in %s are not of one job: %s. Run the stale ones "
@@ -267,6 +268,13 @@ static vocab_status move_shards(merger *m, vocab_error *err) {
 
 /* ---- The whole ---- */
 
+static vocab_status check_mixture(const merger *m, vocab_error *err) {
+    vocab_run_state *state = &m->run->state;
+    if (vocab_faults_first_error(&state->faults, state->policy)) return VOCAB_OK;
+    state->is_compiled = true;
+    return vocab_mixture_check_ids(&state->mixture, m->role == VALIDATION_SET, state->stats, err);
+}
+
 static vocab_status judge(merger *m, vocab_report **out, vocab_error *err) {
     vocab_run_state *state = &m->run->state;
     VOCAB_TRY(check_one_job(m, err));
@@ -277,7 +285,11 @@ static vocab_status judge(merger *m, vocab_report **out, vocab_error *err) {
     vocab_judge_dropped(m->of_parts, state);
     vocab_judge_empty(state);
     if (m->writer && !vocab_faults_first_error(&state->faults, state->policy)) VOCAB_TRY(check_shards(m, err));
-    VOCAB_TRY(vocab_run_report(m->run, VOCAB_COMPILE, out, err));
+    if (m->writer && state->mixture.totals.has_validation != (m->role != ONLY_OUTPUT))
+        return vocab_fail(err, VOCAB_ERR_USAGE, "merge takes the folder that the parts in %s were given with -o",
+                          m->dir);
+    if (state->mixture.sources.n) VOCAB_TRY(check_mixture(m, err));
+    VOCAB_TRY(vocab_run_report(m->run, state->mixture.sources.n ? VOCAB_MIX : VOCAB_COMPILE, out, err));
     if (m->outcome.used_gpu) (*out)->device = "cuda";
     if (!m->outcome.is_refused || !vocab_report_ok(*out)) return VOCAB_OK;
     return vocab_fail(err, VOCAB_ERR_INTERNAL, "a part was refused, but the whole shows no error");
@@ -312,39 +324,98 @@ static vocab_status do_without_parts(const merger *m, vocab_report **out, vocab_
         return vocab_fail(err, VOCAB_ERR_USAGE,
                           "%s holds no parts, but a dataset that is already published; --resume verifies that", m->dir);
     vocab_job job = *m->run->job;
+    job.inputs = (vocab_strings){.at = (char **)&m->dir, .n = 1};
     job.settings[VOCAB_OPT_RESUME].is_given = job.settings[VOCAB_OPT_FORCE].is_given = false;
     job.settings[VOCAB_OPT_BAD_RECORDS] = (vocab_setting){0}; /* the merge that published has written it */
     if (contents.has_staging) VOCAB_TRY(finish_tidying(m->dir, err));
     return vocab_verify(&job, out, err);
 }
 
-static vocab_status merge(merger *m, vocab_report **out, vocab_error *err) {
-    const vocab_job *job = m->run->job;
-    vocab_staging_options where = {.force = job->settings[VOCAB_OPT_FORCE].is_given, .merges = true};
-    VOCAB_TRY(vocab_job_check_options(job, VOCAB_MERGE, err));
-    if (job->inputs.n != 1)
-        return vocab_fail(err, VOCAB_ERR_USAGE, "merge takes one folder: the one that each part was given with -o");
-    where.dir = m->dir = job->inputs.at[0];
-    VOCAB_TRY(vocab_check_destinations(job, VOCAB_MERGE, err));
+/* Makes the report on a folder's parts, and publishes nothing. */
+static vocab_status review(merger *m, const vocab_job *job, vocab_report **out, vocab_error *err) {
+    vocab_staging_options where = {.dir = m->dir, .force = job->settings[VOCAB_OPT_FORCE].is_given, .merges = true};
+    if (!(m->run = vocab_run_new(job)) || !(m->of_parts = vocab_job_new())) return vocab_fail_memory(err);
     VOCAB_TRY(find_parts(m, &where.force, err));
     if (!m->n_parts) return do_without_parts(m, out, err);
     VOCAB_TRY(vocab_staging_open(&where, &m->staging, err));
-    VOCAB_TRY(judge(m, out, err));
-    return vocab_report_ok(*out) ? publish(m, *out, err) : VOCAB_OK;
+    return judge(m, out, err);
+}
+
+static void free_merger(merger *m) {
+    vocab_journal_free(&m->report);
+    vocab_writer_free(m->writer);
+    vocab_staging_free(m->staging);
+    vocab_run_free(m->run);
+    vocab_job_free(m->of_parts);
+    free(m->origins.at);
+}
+
+static vocab_status merge_one(const vocab_job *job, vocab_report **out, vocab_error *err) {
+    merger m = {.dir = job->inputs.at[0]};
+    vocab_status rc = review(&m, job, out, err);
+    if (!rc && m.n_parts && vocab_report_ok(*out)) rc = publish(&m, *out, err);
+    free_merger(&m);
+    return rc;
+}
+
+/* ---- The two folders of a mix with --validation ---- */
+
+/* The training set's parts are the last to be staged and the last to be removed. So without them there is nothing to
+ * publish, and if only they are left, a merge was stopped after its commit. */
+static vocab_status publish_both(merger *train, merger *validation, vocab_report *report, vocab_report *of_validation,
+                                 vocab_error *err) {
+    if (!train->n_parts) return VOCAB_OK;
+    if (!validation->n_parts) return publish(train, report, err);
+    vocab_difference difference = vocab_identity_compare(&train->identity, &validation->identity);
+    if (*difference.text)
+        return vocab_fail(err, VOCAB_ERR_USAGE,
+                          "the parts in %s and %s are not of one job: %s. Run them again, with --force", train->dir,
+                          validation->dir, difference.text);
+    vocab_staging_pair(train->staging, validation->staging);
+    VOCAB_TRY(publish(validation, of_validation, err));
+    return publish(train, report, err);
+}
+
+/* The report is that of the training set, unless only the validation set is refused. */
+static vocab_status merge_both(const vocab_job *job, const char *train_dir, const char *validation_dir,
+                               vocab_report **out, vocab_error *err) {
+    merger train = {.dir = train_dir, .role = TRAINING_SET},
+           validation = {.dir = validation_dir, .role = VALIDATION_SET};
+    vocab_report *other = NULL;
+    vocab_status rc = review(&train, job, out, err);
+    if (!rc && vocab_report_ok(*out)) rc = review(&validation, job, &other, err);
+    if (!rc && other && vocab_report_ok(other)) {
+        rc = publish_both(&train, &validation, *out, other, err);
+    } else if (!rc && other) {
+        vocab_report_free(*out);
+        *out = other;
+        other = NULL;
+    }
+    vocab_report_free(other);
+    free_merger(&train);
+    free_merger(&validation);
+    return rc;
+}
+
+static vocab_status merge(const vocab_job *job, vocab_report **out, vocab_error *err) {
+    vocab_path train, validation;
+    bool is_output, has_train = false;
+    VOCAB_TRY(vocab_job_check_options(job, VOCAB_MERGE, err));
+    if (job->inputs.n != 1)
+        return vocab_fail(err, VOCAB_ERR_USAGE, "merge takes one folder: the one that each part was given with -o");
+    VOCAB_TRY(vocab_check_destinations(job, VOCAB_MERGE, err));
+    VOCAB_TRY(vocab_path_join(&train, job->inputs.at[0], VOCAB_TRAIN_NAME, err));
+    VOCAB_TRY(vocab_path_join(&validation, job->inputs.at[0], VOCAB_VALIDATION_NAME, err));
+    VOCAB_TRY(vocab_folder_is_output(job->inputs.at[0], &is_output, err));
+    if (!is_output) VOCAB_TRY(vocab_folder_is_output(train.text, &has_train, err));
+    return has_train ? merge_both(job, train.text, validation.text, out, err) : merge_one(job, out, err);
 }
 
 vocab_status vocab_merge_parts(const vocab_job *job, vocab_report **out, vocab_error *err) {
-    merger m = {.run = vocab_run_new(job), .of_parts = vocab_job_new()};
     *out = NULL;
-    vocab_status rc = m.run && m.of_parts ? merge(&m, out, err) : vocab_fail_memory(err);
+    vocab_status rc = merge(job, out, err);
     if (rc) vocab_report_free(*out);
     if (rc) *out = NULL;
     if (rc == VOCAB_ERR_STOPPED) vocab_error_set(err, rc, "stopped; the parts stay staged, for another merge");
-    vocab_journal_free(&m.report);
-    vocab_writer_free(m.writer);
-    vocab_staging_free(m.staging);
-    vocab_run_free(m.run);
-    vocab_job_free(m.of_parts);
-    free(m.origins.at);
     return rc;
 }

@@ -1,6 +1,7 @@
 /* The stages of base/pipeline.h. All that depends on order happens in commit, so threads never change the result. */
 #include "run/run.h"
 
+#include "base/cpu.h"
 #include "base/pipeline.h"
 #include "findings/findings.h"
 #include "options/repairs.h"
@@ -211,9 +212,17 @@ vocab_status vocab_run_report(vocab_run *run, vocab_command command, vocab_repor
     return ((*out)->profiles = vocab_profiles_of(&run->histograms, (*out)->stats)) ? VOCAB_OK : vocab_fail_memory(err);
 }
 
+static size_t count_workers(const vocab_job *job) {
+    const vocab_setting *threads = &job->settings[VOCAB_OPT_THREADS];
+    size_t n_workers = threads->is_given ? (size_t)threads->number : vocab_cpu_count();
+    return VOCAB_MIN(n_workers, VOCAB_MAX_THREADS);
+}
+
 vocab_run *vocab_run_new(const vocab_job *job) {
     vocab_run *run = calloc(1, sizeof *run);
-    if (run) run->job = job;
+    if (!run) return NULL;
+    run->job = job;
+    run->n_workers = count_workers(job);
     return run;
 }
 
@@ -232,6 +241,7 @@ void vocab_run_free(vocab_run *run) {
     free(run->state.caveats.at);
     vocab_strings_free(&run->state.python);
     vocab_provenance_free(&run->state.provenance);
+    vocab_mixture_free(&run->state.mixture);
     vocab_bad_list_free(&run->bad_list);
     vocab_sizes_free(&run->sizes);
     vocab_restored_free(&run->restored);

@@ -154,6 +154,10 @@ static uint64_t describe(const vocab_source *base, vocab_strings *paths) {
     return 0;
 }
 
+const vocab_stored *vocab_shard_source_stored(const vocab_source *base) {
+    return &((const shard_source *)base)->stored;
+}
+
 vocab_status vocab_shard_source_totals(const vocab_source *base, const vocab_job *job, vocab_source_totals *totals,
                                        vocab_error *err) {
     const shard_source *source = (const shard_source *)base;
@@ -205,6 +209,7 @@ vocab_status vocab_shard_source_open(const vocab_run_context *context, vocab_sou
     source->unpackers = calloc(n_workers, sizeof *source->unpackers);
     if (!source->slots || !source->unpackers) return vocab_fail_memory(err);
     source->n_workers = n_workers;
+    source->stored.is_for_mix = context->command == VOCAB_MIX;
     VOCAB_TRY(vocab_stored_load(&source->stored, job, &state->faults, err));
     for (size_t i = 0; i < source->stored.datasets.n; i++)
         source->base.n_bytes += vocab_manifest_bytes(&source->stored.datasets.at[i]->manifest);

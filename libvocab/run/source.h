@@ -6,6 +6,7 @@
 
 #include "histogram/fields.h"
 #include "plan/context.h"
+#include "run/stored.h"
 #include "validate/run_state.h"
 
 typedef struct vocab_source vocab_source;
@@ -68,6 +69,9 @@ vocab_source_opener vocab_corpus_source_open;
 
 /* Compiled folders, with their ids as they are. */
 vocab_source_opener vocab_shard_source_open;
+
+/* What an open source of compiled folders has read of them. It lives as long as the source. */
+const vocab_stored *vocab_shard_source_stored(const vocab_source *base);
 
 /* What a source will give, if it knows that before it is read. */
 typedef struct {

@@ -1,6 +1,8 @@
 /* Several folders are verified as one dataset, so their histograms and stats are added up. */
 #include "run/stored.h"
 
+#include <inttypes.h>
+
 #include "shard/verify.h"
 
 void vocab_stored_free(vocab_stored *stored) {
@@ -36,23 +38,57 @@ static const char *fingerprint(const vocab_manifest *manifest, size_t field) {
     return vocab == VOCAB_NO_VOCAB ? "" : manifest->vocabs[vocab].fingerprint;
 }
 
-/* What two manifests differ in, or NULL. */
-static const char *difference(const vocab_manifest *a, const vocab_manifest *b) {
-    if (a->layout.n_fields != b->layout.n_fields) return "fields";
-    for (size_t i = 0; i < a->layout.n_fields; i++) {
+static bool have_same_fields(const vocab_manifest *a, const vocab_manifest *b) {
+    for (size_t i = 0; i < VOCAB_MIN(a->layout.n_fields, b->layout.n_fields); i++) {
         const vocab_field *x = &a->fields[i], *y = &b->fields[i];
-        if (strcmp(x->name, y->name) != 0 || x->role != y->role || x->type != y->type) return "fields";
-        if (x->table.n_rows != y->table.n_rows) return "sizes";
-        if (strcmp(fingerprint(a, i), fingerprint(b, i)) != 0) return "vocabs";
+        if (strcmp(x->name, y->name) != 0 || x->role != y->role || x->type != y->type) return false;
     }
-    return NULL;
+    return a->layout.n_fields == b->layout.n_fields;
 }
 
-static vocab_status check_alike(const vocab_dataset *a, const vocab_dataset *b, vocab_error *err) {
-    const char *what = difference(&a->manifest, &b->manifest);
-    if (!what) return VOCAB_OK;
-    return vocab_fail(err, VOCAB_ERR_USAGE, "%s and %s have different %s; verify them one at a time", a->dir, b->dir,
-                      what);
+static void list_fields(vocab_buf *out, const vocab_dataset *dataset) {
+    vocab_buf_printf(out, "%s has ", dataset->dir);
+    for (size_t i = 0; i < dataset->manifest.layout.n_fields; i++) {
+        const vocab_field *field = &dataset->manifest.fields[i];
+        vocab_buf_printf(out, "%s%s%s", i ? ", " : "", field->name,
+                         field->type == VOCAB_VALUES_FLOATS ? " (floats)" : "");
+    }
+}
+
+static vocab_status fail_fields(const vocab_dataset *a, const vocab_dataset *b, const char *advice, vocab_error *err) {
+    vocab_buf lists = {0};
+    list_fields(&lists, a);
+    vocab_buf_add_text(&lists, ", but ");
+    list_fields(&lists, b);
+    vocab_error_set(err, VOCAB_ERR_USAGE, "the folders have different fields: %s; %s", vocab_buf_terminated(&lists).at,
+                    advice);
+    free(lists.at);
+    return lists.failed ? vocab_fail_memory(err) : VOCAB_ERR_USAGE;
+}
+
+static vocab_status check_alike(const vocab_stored *stored, const vocab_dataset *b, vocab_faults *faults,
+                                vocab_error *err) {
+    const vocab_dataset *a = stored->datasets.at[0];
+    const char *advice =
+        stored->is_for_mix ? "compile them with the same model and options" : "verify them one at a time";
+    if (!have_same_fields(&a->manifest, &b->manifest)) return fail_fields(a, b, advice, err);
+    for (size_t i = 0; i < stored->n_fields; i++) {
+        const vocab_field *x = &a->manifest.fields[i], *y = &b->manifest.fields[i];
+        const char *first = fingerprint(&a->manifest, i), *second = fingerprint(&b->manifest, i);
+        if (x->table.n_rows != y->table.n_rows)
+            return vocab_fail(err, VOCAB_ERR_USAGE,
+                              "%s and %s have different sizes for %s, %" PRIu32 " and %" PRIu32 "; %s", a->dir, b->dir,
+                              x->name, x->table.n_rows, y->table.n_rows, advice);
+        if (!strcmp(first, second)) continue;
+        if (!stored->is_for_mix)
+            return vocab_fail(err, VOCAB_ERR_USAGE, "%s and %s have different vocabs; %s", a->dir, b->dir, advice);
+        const char *how = !*first    ? "a vocab, and none in"
+                          : !*second ? "no vocab, but one in"
+                                     : "another vocab than in";
+        vocab_faults_add(faults, VOCAB_VOCAB_MISMATCH, VOCAB_NO_FIELD, vocab_whole_file(b->dir), "%s has %s %s",
+                         x->name, how, a->dir);
+    }
+    return VOCAB_OK;
 }
 
 static void start_totals(vocab_stored *stored, const vocab_manifest *manifest) {
@@ -100,7 +136,7 @@ static vocab_status load_folder(vocab_stored *stored, const char *dir, vocab_fau
     const vocab_manifest *manifest = &dataset->manifest;
     if (!stored->datasets.n) start_totals(stored, manifest);
     stored->datasets.at[stored->datasets.n++] = dataset;
-    VOCAB_TRY(check_alike(stored->datasets.at[0], dataset, err));
+    VOCAB_TRY(check_alike(stored, dataset, faults, err));
     if (manifest->n_dropped) VOCAB_TRY(check_dropped(stored, dataset, faults, err));
     for (size_t i = 0; i < manifest->n_vocabs; i++) VOCAB_TRY(load_vocab(stored, dataset, i, faults, err));
     for (size_t i = 0; i < stored->n_fields; i++) {

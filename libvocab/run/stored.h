@@ -9,6 +9,7 @@
 /* Zeroed, it is empty. */
 typedef struct {
     VOCAB_VEC(vocab_dataset *) datasets; /* those whose manifest is sound */
+    bool is_for_mix;                     /* to which folders with different vocabs are a fault, and not a wrong use */
     size_t n_fields;
     const vocab_field *fields;             /* the plan's, with the sizes to check against */
     vocab_tokens tokens[VOCAB_MAX_FIELDS]; /* by vocab */

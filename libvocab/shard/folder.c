@@ -61,7 +61,8 @@ vocab_status vocab_folder_is_output(const char *path, bool *is_output, vocab_err
 static bool names_staged_file(const char *name) {
     static const char *const fixed[] = {VOCAB_LOCK_NAME,        VOCAB_FORCED_NAME,     VOCAB_DISPUTED_NAME,
                                         VOCAB_JOURNAL_NAME,     VOCAB_REPORT_NAME,     VOCAB_MANIFEST_NAME,
-                                        VOCAB_OPEN_REPORT_NAME, VOCAB_OPEN_SHARD_NAME, VOCAB_OPEN_DROPPED_NAME};
+                                        VOCAB_OPEN_REPORT_NAME, VOCAB_OPEN_SHARD_NAME, VOCAB_OPEN_DROPPED_NAME,
+                                        VOCAB_SCRATCH_NAME};
     vocab_stored_file file;
     for (size_t i = 0; i < VOCAB_COUNT(fixed); i++)
         if (!strcmp(name, fixed[i])) return true;

@@ -14,6 +14,9 @@ struct vocab_staging {
     vocab_folder_contents staged;   /* once publishing has begun */
     bool is_forced;                 /* by this run, or by an earlier one of the same job */
     bool must_match, keeps;
+    vocab_strings outdated;   /* the output's files that the new manifest does not name */
+    vocab_staging *companion; /* which this one commits too; or NULL */
+    bool is_companion;
 };
 
 /* ---- Names ---- */
@@ -256,7 +259,7 @@ static vocab_status check_same_manifest(vocab_staging *staging, vocab_str manife
     return rc ? rc : vocab_publisher_sync(&staging->publisher, err);
 }
 
-static vocab_status commit(vocab_staging *staging, vocab_str manifest, vocab_error *err) {
+static vocab_status move_files(vocab_staging *staging, vocab_str manifest, vocab_error *err) {
     const vocab_strings *names = &staging->staged.stored;
     vocab_path path;
     VOCAB_TRY(vocab_folder_classify(staging->path, &staging->staged, err));
@@ -265,21 +268,69 @@ static vocab_status commit(vocab_staging *staging, vocab_str manifest, vocab_err
     /* A name that the old output has too stands for the same bytes, so it may be replaced. */
     for (size_t i = 0; i < names->n; i++)
         VOCAB_TRY(vocab_publisher_move(&staging->publisher, names->at[i], names->at[i], err));
+    return VOCAB_OK;
+}
+
+static vocab_status list_outdated(vocab_staging *staging, vocab_strings *named, vocab_error *err) {
+    const vocab_strings *older = &staging->existing.stored;
+    VOCAB_TRY(sort_names(named, err));
+    for (size_t i = 0; i < older->n; i++)
+        if (!is_among(older->at[i], named)) vocab_strings_take(&staging->outdated, strdup(older->at[i]));
+    return staging->outdated.failed ? vocab_fail_memory(err) : VOCAB_OK;
+}
+
+static vocab_status commit(vocab_staging *staging, vocab_error *err) {
+    if (staging->must_match) return VOCAB_OK;
     return vocab_publisher_commit(&staging->publisher, VOCAB_MANIFEST_NAME, VOCAB_MANIFEST_NAME, err);
 }
 
-vocab_status vocab_staging_publish(vocab_staging *staging, vocab_str manifest, vocab_strings *named, vocab_error *err) {
-    const vocab_strings *older = &staging->existing.stored;
-    VOCAB_TRY(sort_names(named, err));
-    vocab_status rc = (staging->must_match ? check_same_manifest : commit)(staging, manifest, err);
-    if (!rc || staging->publisher.is_committed) staging->keeps = false;
-    VOCAB_TRY(rc);
+static vocab_status withdraw_manifest(vocab_staging *staging, vocab_error *err) {
+    vocab_path path;
+    if (staging->must_match) return VOCAB_OK;
+    VOCAB_TRY(vocab_path_join(&path, staging->dir, VOCAB_MANIFEST_NAME, err));
+    VOCAB_TRY(vocab_file_remove(path.text, err));
+    staging->publisher.is_committed = false;
+    return vocab_folder_sync(staging->dir, err);
+}
+
+/* No rename spans two folders. So the main one's manifest goes first and comes back last, and whoever finds it finds
+ * the companion that was made with it. */
+static vocab_status commit_with_companion(vocab_staging *staging, vocab_error *err) {
+    vocab_error ignored;
+    if (staging->existing.has_manifest) VOCAB_TRY(withdraw_manifest(staging, err));
+    vocab_status rc = commit(staging->companion, err);
+    if (!rc) rc = commit(staging, err);
+    if (rc && !staging->publisher.is_committed) withdraw_manifest(staging->companion, &ignored);
+    return rc;
+}
+
+static vocab_status tidy(vocab_staging *staging, vocab_error *err) {
     /* An old file that cannot be removed is named by no manifest, and goes with the next --force. */
     vocab_error ignored;
-    for (size_t i = 0; i < older->n; i++)
-        if (!is_among(older->at[i], named)) vocab_staged_remove(staging->dir, older->at[i], &ignored);
+    for (size_t i = 0; i < staging->outdated.n; i++)
+        vocab_staged_remove(staging->dir, staging->outdated.at[i], &ignored);
     /* The parts leave by one rename, so that no later merge finds only some of them. */
     return staging->options.merges ? move(VOCAB_PARTS_NAME, staging->dir, staging->path, err) : VOCAB_OK;
+}
+
+void vocab_staging_pair(vocab_staging *staging, vocab_staging *companion) {
+    staging->companion = companion;
+    companion->is_companion = true;
+}
+
+vocab_status vocab_staging_publish(vocab_staging *staging, vocab_str manifest, vocab_strings *named, vocab_error *err) {
+    vocab_staging *companion = staging->companion;
+    VOCAB_TRY(list_outdated(staging, named, err));
+    VOCAB_TRY((staging->must_match ? check_same_manifest : move_files)(staging, manifest, err));
+    if (staging->is_companion) return VOCAB_OK;
+    vocab_status rc = (companion ? commit_with_companion : commit)(staging, err);
+    if (!rc || staging->publisher.is_committed) {
+        staging->keeps = false;
+        if (companion) companion->keeps = false;
+    }
+    VOCAB_TRY(rc);
+    if (companion) VOCAB_TRY(tidy(companion, err));
+    return tidy(staging, err);
 }
 
 vocab_status vocab_staging_commit_part(vocab_staging *staging, vocab_error *err) {
@@ -313,5 +364,6 @@ void vocab_staging_free(vocab_staging *staging) {
     vocab_publisher_close(&staging->publisher);
     vocab_strings_free(&staging->existing.stored);
     vocab_strings_free(&staging->staged.stored);
+    vocab_strings_free(&staging->outdated);
     free(staging);
 }

@@ -51,5 +51,9 @@ bool vocab_staging_is_kept(const vocab_staging *staging);
  * not among `named`, which it sorts, and a merge's parts. */
 vocab_status vocab_staging_publish(vocab_staging *staging, vocab_str manifest, vocab_strings *named, vocab_error *err);
 
+/* Makes two outputs appear together. Publishing the companion then stops short of its commit, and publishing `staging`,
+ * which must come later, commits both. */
+void vocab_staging_pair(vocab_staging *staging, vocab_staging *companion);
+
 /* Ends a part: renames VOCAB_OPEN_REPORT_NAME to VOCAB_REPORT_NAME, and keeps what is staged. */
 vocab_status vocab_staging_commit_part(vocab_staging *staging, vocab_error *err);

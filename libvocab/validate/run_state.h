@@ -7,6 +7,7 @@
 #include "base/part.h"
 #include "encode/id_monitor.h"
 #include "shard/provenance.h"
+#include "validate/mixture.h"
 #include "validate/observed.h"
 #include "validate/request.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     uint64_t *const *counts; /* the histogram of each field, once the input has been read; NULL for floats */
     vocab_request request;
     vocab_provenance provenance;
+    vocab_mixture mixture;
     vocab_policy policy;
     vocab_part part;                              /* of the input; what needs all of it is left to a merge */
     vocab_strings columns_read, columns_left_out; /* in the order of the corpus */

@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from ._errors import BadId, Damaged, Error, FileError, Refused, UsageError
-from ._jobs import check, compile, diff, explain, export, merge, verify
+from ._jobs import check, compile, diff, explain, export, merge, mix, verify
 from ._library import version as __version__
 from ._live import guard, guard_callback, zero_loss
 from ._progress import Progress
@@ -62,6 +62,7 @@ __all__ = [
     "guard_callback",
     "histogram",
     "merge",
+    "mix",
     "open",
     "verify",
     "zero_loss",

@@ -5,7 +5,7 @@ Only `device` has another default here: "cpu", which leaves the CUDA driver unlo
 
 import ctypes
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from typing import Any
 
@@ -152,13 +152,32 @@ def verify(source: Any, *, progress: ProgressOption = None, **options: Any) -> R
     return _run("verify", source, progress, options)
 
 
+def mix(
+    sources: StrPath | Iterable[StrPath] | Mapping[Any, float],
+    output: StrPath,
+    *,
+    progress: ProgressOption = None,
+    **options: Any,
+) -> Report:
+    """Weights, deduplicates, splits, packs and shuffles compiled folders into `output`, or raises Refused.
+
+    `sources` is a folder, a list of folders, or a dict from each folder to its share of the ids.
+    """
+    if isinstance(sources, Mapping):
+        sources = [f"{os.fsdecode(folder)}:{weight}" for folder, weight in sources.items()]
+    folders = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    if not all(map(_is_path, folders)):
+        raise TypeError("mix takes the paths of compiled folders, or a dict from those to weights")
+    return _unless_refused(_run("mix_folders", folders, progress, {**options, "output": output}))
+
+
 def export(source: StrPath, output: StrPath, *, progress: ProgressOption = None, **options: Any) -> Report:
     """Writes a compiled folder in a trainer's `format`, or raises Refused."""
     return _unless_refused(_run("export", source, progress, {**options, "output": output}))
 
 
 def merge(folder: StrPath, *, progress: ProgressOption = None, **options: Any) -> Report:
-    """Publishes what runs of `compile` with `part` have staged in a folder, or raises Refused."""
+    """Publishes what runs of `compile` or `mix` with `part` have staged in a folder, or raises Refused."""
     return _unless_refused(_run("merge_parts", folder, progress, options))
 
 

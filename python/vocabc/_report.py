@@ -80,6 +80,7 @@ class Report(_Verdict):
     conditions: list[str]
     columns: dict[str, list[str]]
     output: dict[str, Any] | None
+    mixture: dict[str, Any] | None
 
     def _repr_html_(self) -> str:
         """In a frame, since the page's styles would otherwise apply to the notebook."""

@@ -543,6 +543,38 @@ def unused_class():
     return "check", labelled(["no", "yes"]), *model()
 
 
+def folder_of(name, texts):
+    run("compile", write_texts(texts), *MODEL, "-o", name)
+    return name
+
+
+@case
+def unused_source():
+    return "mix", folder_of("web", ["a b"] * 9) + ":99", folder_of("books", ["a long book"]) + ":1", "-o", "out"
+
+
+@case
+def many_epochs():
+    return "mix", folder_of("web", ["a b", "c"]), "--tokens", "1K", "-o", "out"
+
+
+@case
+def empty__mix():
+    return "mix", folder_of("web", ["a b", "c"]), "--validation", "0.1%", "-o", "out"
+
+
+@case
+def vocab_mismatch__mix():
+    run("compile", write_jsonl([{"input_ids": [1, 2]}]), *MODEL[2:], "-o", "ids")
+    return "mix", folder_of("web", ["a b"]), "ids", "-o", "out"
+
+
+@case
+def too_long__mix():
+    run("compile", write_jsonl([{"input_ids": [1, 2, 3], "loss_mask": [0, 1, 1]}]), *MODEL[2:], "-o", "sft")
+    return "mix", "sft", "--pack", 2, "-o", "out"
+
+
 @case
 def unchecked_column():
     return "check", write_jsonl([{"text": "a", "topic_ids": [1]}]), *model(MASKED)

@@ -23,6 +23,7 @@ vocab_status vocab_compile(const vocab_job *job, vocab_report **out, vocab_error
 vocab_status vocab_check(const vocab_job *job, vocab_report **out, vocab_error *err);
 vocab_status vocab_verify(const vocab_job *job, vocab_report **out, vocab_error *err);
 vocab_status vocab_export(const vocab_job *job, vocab_report **out, vocab_error *err);
+vocab_status vocab_mix_folders(const vocab_job *job, vocab_report **out, vocab_error *err);
 vocab_status vocab_merge_parts(const vocab_job *job, vocab_report **out, vocab_error *err);
 bool vocab_report_ok(const vocab_report *report);
 void vocab_report_free(vocab_report *report);
@@ -68,6 +69,7 @@ HOLDS(VOCAB_OK == 0 && VOCAB_ERR_USAGE == 1 && VOCAB_ERR_IO == 2 && VOCAB_ERR_FO
       VOCAB_ERR_UNSUPPORTED == 4 && VOCAB_ERR_LIMIT == 5 && VOCAB_ERR_DAMAGED == 6 && VOCAB_ERR_MEMORY == 7 &&
       VOCAB_ERR_CUDA == 8 && VOCAB_ERR_STOPPED == 9 && VOCAB_ERR_INTERNAL == 10);
 HOLDS(VOCAB_COMPILE == 1 && VOCAB_CHECK == 2 && VOCAB_VERIFY == 4 && VOCAB_EXPORT == 8 && VOCAB_MERGE == 16);
+HOLDS(VOCAB_MIX == 32);
 HOLDS(VOCAB_USE_BY_NAME == 0 && VOCAB_USE_EMBEDDING == 1 && VOCAB_USE_LM_HEAD == 2 && VOCAB_USE_CLASS_HEAD == 3 &&
       VOCAB_USE_POSITIONS == 4 && VOCAB_USE_SEGMENTS == 5);
 HOLDS(VOCAB_U16 == 0 && VOCAB_U32 == 1 && VOCAB_I32 == 2 && VOCAB_I64 == 3);

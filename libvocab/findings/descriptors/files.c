@@ -42,11 +42,17 @@ static bool kept_records(const vocab_wording *w) {
 }
 
 static void say_empty(const vocab_wording *w) {
-    vocab_buf_add_text(w->message, kept_records(w) ? "no record has any text" : "the corpus has no records");
+    if (vocab_is_of_mix(w))
+        vocab_buf_add_text(w->message, "the mixture would lack its records");
+    else
+        vocab_buf_add_text(w->message, kept_records(w) ? "no record has any text" : "the corpus has no records");
 }
 
 static void advise_empty(const vocab_wording *w) {
-    if (kept_records(w)) vocab_buf_add_text(w->help, "check which column holds the text, and the step that filled it");
+    if (vocab_is_of_mix(w))
+        vocab_buf_add_text(w->help, "check the sources, --tokens and --validation; a source with a weight needs ids");
+    else if (kept_records(w))
+        vocab_buf_add_text(w->help, "check which column holds the text, and the step that filled it");
 }
 
 VOCAB_DESCRIBE(VOCAB_EMPTY) = {

@@ -41,6 +41,9 @@ static void add_truncating_code(const vocab_wording *w) {
 
 /* Why a plain cut would spoil the record, and what to do; or NULL. */
 static const char *help_without_cutting(const vocab_wording *w) {
+    if (!strcmp(w->field->limit.from, "--pack"))
+        return "raise --pack, since a record with labels, a loss mask or positions is never split; or compile again "
+               "with --max-length, and --truncate or --drop-bad";
     if (has_choices(w)) return "tokenize each choice with truncation=True, since --truncate never cuts one";
     if (has_sequences(w)) return "cut each sequence before it is packed, since --truncate never cuts a packed record";
     if (w->request->objective == VOCAB_OBJECTIVE_QUESTION_ANSWERING)

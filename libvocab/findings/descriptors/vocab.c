@@ -144,7 +144,15 @@ static bool is_about_classes(const vocab_wording *w) {
     return w->field && vocab_field_is_classes(w->field);
 }
 
+static bool is_between_sources(const vocab_wording *w) {
+    return vocab_is_of_mix(w) && !w->field;
+}
+
 static void say_mismatch(const vocab_wording *w) {
+    if (is_between_sources(w)) {
+        vocab_buf_add_text(w->message, "the sources have different vocabs, so an id may mean two things");
+        return;
+    }
     vocab_say_subject(w, "id", "means", "mean");
     vocab_buf_add_text(w->message,
                        is_about_classes(w) ? " another class to the model" : " something else in the model's vocab");
@@ -161,11 +169,13 @@ static void help_class_order(const vocab_wording *w) {
 
 static void advise_mismatch(const vocab_wording *w) {
     if (is_about_classes(w)) help_class_order(w);
-    if (is_about_classes(w) || !w->request->model) return;
-    vocab_buf_add_text(w->help, "tokenize again with the model's own vocab; this shows what differs\nvocabc diff ");
+    const char *other = is_between_sources(w) ? w->request->input : w->request->model;
+    if (is_about_classes(w) || !other) return;
+    vocab_buf_printf(w->help, "tokenize again with %s vocab; this shows what differs\nvocabc diff ",
+                     is_between_sources(w) ? "one" : "the model's own");
     vocab_buf_add_shell_word(w->help, vocab_str_of(w->finding->examples[0].at.place.file));
     VOCAB_PUSH(w->help, ' ');
-    vocab_buf_add_shell_word(w->help, vocab_str_of(w->request->model));
+    vocab_buf_add_shell_word(w->help, vocab_str_of(other));
 }
 
 VOCAB_DESCRIBE(VOCAB_VOCAB_MISMATCH) = {

@@ -1,10 +1,12 @@
 /* A report as one page: the verdict, the findings, each field, and what was not checked. */
 #include "report/caveats.h"
 #include "report/html/html.h"
+#include "report/mixture.h"
 
 static const char *command_name(vocab_command command) {
     switch (command) {
     case VOCAB_COMPILE: return "compile";
+    case VOCAB_MIX: return "mix";
     case VOCAB_CHECK: return "check";
     case VOCAB_VERIFY: return "verify";
     default: return "export";
@@ -30,7 +32,7 @@ static void add_outcome(vocab_buf *out, const vocab_report *report) {
         vocab_buf_add_text(out, " to ");
         vocab_html_add_element(out, "code", vocab_str_of(report->output));
         VOCAB_PUSH(out, '.');
-    } else if (report->command & (VOCAB_COMPILE | VOCAB_EXPORT) && !vocab_report_ok(report)) {
+    } else if (report->command & (VOCAB_COMPILE | VOCAB_MIX | VOCAB_EXPORT) && !vocab_report_ok(report)) {
         vocab_buf_add_text(out, " No output was written.");
     }
 }
@@ -91,12 +93,26 @@ static void add_not_checked(vocab_buf *out, const vocab_report *report) {
     vocab_buf_add_text(out, "</ul>\n</section>\n");
 }
 
+static void add_mixture(vocab_buf *out, const vocab_mixture *mixture) {
+    vocab_buf text = {0};
+    vocab_mixture_add_text(&text, mixture);
+    vocab_buf_add_text(out, "<section>\n<h2>Mixture</h2>\n<pre>");
+    for (vocab_str rest = vocab_str_trim(vocab_buf_str(&text), "\n"); rest.n;) {
+        vocab_html_add_text(out, vocab_str_take_line(&rest));
+        VOCAB_PUSH(out, '\n');
+    }
+    vocab_buf_add_text(out, "</pre>\n</section>\n");
+    out->failed |= text.failed;
+    free(text.at);
+}
+
 char *vocab_report_html(const vocab_report *report) {
     vocab_buf out = {0};
     add_head(&out, report);
     vocab_buf_add_text(&out, "<body>\n<main>\n");
     add_verdict(&out, report);
     for (size_t i = 0; i < report->findings.n; i++) vocab_html_add_finding(&out, &report->findings.at[i]);
+    if (report->mixture.sources.n) add_mixture(&out, &report->mixture);
     for (size_t i = 0; i < report->n_fields; i++)
         vocab_html_add_field(&out, vocab_view_of(report, i), offenders_of(report, i));
     add_not_checked(&out, report);
