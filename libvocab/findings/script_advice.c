@@ -17,6 +17,12 @@ static void add_callers_note(const vocab_wording *w) {
 /* Ends the help's sentence. */
 static void help_resize(const vocab_wording *w) {
     int64_t n_rows = w->stats->max + 1;
+    if (observed_field(w)->table.kind == VOCAB_OBSERVED_DIMENSION) {
+        vocab_buf_printf(w->help,
+                         "give the indexed dimension a size of %" PRId64 " (for scores, that is their head's size)",
+                         n_rows);
+        return;
+    }
     vocab_buf_printf(w->help, "give the %s %" PRId64 " rows", vocab_table_kind_name(w->field->table.kind), n_rows);
     if (vocab_field_is_tokens(w->field))
         vocab_buf_printf(w->help, " or more\nmodel.resize_token_embeddings(max(len(tokenizer), %" PRId64 "))", n_rows);

@@ -10,6 +10,14 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
+typedef enum {
+    VOCAB_OBSERVED_ROWS,          /* of a learned table */
+    VOCAB_OBSERVED_TOKENS,        /* the embedding or the head that resize_token_embeddings changes */
+    VOCAB_OBSERVED_CLASSES,       /* of a loss, or of one_hot */
+    VOCAB_OBSERVED_DIMENSION,     /* of any other tensor, whose size may change with each batch */
+    VOCAB_OBSERVED_PROBABILITIES, /* the call takes floats from 0 to 1, and no ids */
+} vocab_observed_kind;
+
 typedef struct {
     const char *name;      /* the field's name in the report */
     const char *size_from; /* the call that indexes it, in words */
@@ -18,11 +26,10 @@ typedef struct {
 
     uint64_t n_rows; /* below 2^32 */
     int64_t ignore;
-    bool has_rows;            /* otherwise the ids reached no known table, and none is an offender */
-    bool has_ignore;          /* the ids are a loss's targets, and `ignore` is a legal one */
-    bool wraps;               /* a negative id counts from the end */
-    bool holds_tokens;        /* it is the embedding or the head that resize_token_embeddings changes */
-    bool holds_probabilities; /* the call takes floats from 0 to 1, and no ids */
+    vocab_observed_kind kind;
+    bool has_rows;   /* otherwise the ids reached no known table, and none is an offender */
+    bool has_ignore; /* the ids are a loss's targets, and `ignore` is a legal one */
+    bool wraps;      /* a negative id counts from the end */
 } vocab_observed_table;
 
 /* One value that does not fit. */

@@ -16,8 +16,9 @@ typedef struct {
 /* ---- Fields ---- */
 
 static vocab_table_kind kind_of(const vocab_observed_table *table) {
-    if (table->holds_tokens) return table->has_ignore ? VOCAB_TABLE_LM_HEAD : VOCAB_TABLE_EMBEDDING;
-    return table->has_ignore && table->n_rows <= VOCAB_MAX_ROWS ? VOCAB_TABLE_CLASS_HEAD : VOCAB_TABLE_GENERIC;
+    if (table->kind == VOCAB_OBSERVED_TOKENS) return table->has_ignore ? VOCAB_TABLE_LM_HEAD : VOCAB_TABLE_EMBEDDING;
+    bool has_class_counts = table->kind == VOCAB_OBSERVED_CLASSES && table->n_rows && table->n_rows <= VOCAB_MAX_ROWS;
+    return has_class_counts ? VOCAB_TABLE_CLASS_HEAD : VOCAB_TABLE_GENERIC;
 }
 
 /* A long name loses its first parts, since the last say the most. A name that is taken gets a number. */
@@ -33,7 +34,7 @@ static void name_field(observed_check *c, vocab_field *field, const char *name) 
 static void describe_field(observed_check *c, vocab_field *field, const vocab_observed_table *table) {
     name_field(c, field, table->name);
     field->role = table->has_ignore ? VOCAB_ROLE_LABEL : VOCAB_ROLE_INPUT;
-    field->type = table->holds_probabilities ? VOCAB_VALUES_FLOATS : VOCAB_VALUES_IDS;
+    field->type = table->kind == VOCAB_OBSERVED_PROBABILITIES ? VOCAB_VALUES_FLOATS : VOCAB_VALUES_IDS;
     field->table.kind = kind_of(table);
     field->table.n_rows = table->has_rows ? table->n_rows : VOCAB_MAX_ROWS;
     if (!table->has_rows) return;
@@ -71,7 +72,7 @@ static void add_fault(observed_check *c, int field) {
                              .record = offender->record,
                              .position = offender->position};
         vocab_example *example = vocab_faults_count(faults, VOCAB_ID_RANGE, field, place);
-        if (!seen->table.holds_probabilities) vocab_example_set_id(example, offender->id);
+        if (c->fields[field].type == VOCAB_VALUES_IDS) vocab_example_set_id(example, offender->id);
         if (offender->detail) vocab_example_describe(example, "%s", offender->detail);
     }
     if (!faults->failed) faults->at[faults->n - 1].count = c->state.stats[field].n_offenders;

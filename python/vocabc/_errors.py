@@ -41,12 +41,12 @@ class Refused(Error):
 class BadId(Error, IndexError, RuntimeError):
     """A guarded call was given `ids` that do not fit its `table`. Its other bases are what the CPU would raise."""
 
-    def __init__(self, report: Report, table: Table, ids: Any) -> None:
-        super().__init__(report, table, ids)
-        self.report, self.table, self.ids = report, table, ids
-
-    def __str__(self) -> str:
-        return str(self.report)
+    def __init__(self, report: Any, table: Any = None, ids: Any = None) -> None:
+        """DataParallel raises a replica's exception anew from its text alone, which then stands for the report."""
+        super().__init__(report)
+        self.report: Report = report
+        self.table: Table = table
+        self.ids = ids
 
 
 # By vocab_status.

@@ -17,7 +17,7 @@ from . import _library as c
 from ._errors import UsageError
 
 _TYPES = ("uint16", "uint32", "int32", "int64")  # by vocab_id_type
-_MAX_ROWS = 1 << 24
+MAX_ROWS = 1 << 24
 _PIECE_IDS = 1 << 24  # ids in one library call; limits the size of a converted copy, and the wait for Ctrl-C
 
 # The kernels stay loaded on each GPU for the life of the process, as its context does.
@@ -119,8 +119,8 @@ def _count(ids: Any, bins: Any, counts: int) -> list[Any]:
 
 
 def table_bins(size: int, ignore: int | None) -> Any:
-    if not 1 <= (size := operator.index(size)) <= _MAX_ROWS:
-        raise UsageError(f"a table has 1 to {_MAX_ROWS} rows, not {size}")
+    if not 1 <= (size := operator.index(size)) <= MAX_ROWS:
+        raise UsageError(f"a table has 1 to {MAX_ROWS} rows, not {size}")
     ignore_index = operator.index(ignore or 0)
     bins = c.Bins(n_rows=size, has_ignore=ignore is not None, ignore=ignore_index)
     if bins.ignore != ignore_index:  # ctypes truncates silently

@@ -10,10 +10,11 @@ from types import SimpleNamespace
 import pytest
 import vocabc
 from support import PACKAGES
-from vocabc._live.observations import Field, Observations, Offender, Table, check_destinations
+from vocabc._live.observations import Field, Kind, Observations, Offender, Table, check_destinations
 
 
 def field(ids, n_rows=3, *, bad_records=(), dataset="dataset", name="head", **table):
+    table.setdefault("kind", Kind.CLASSES if "ignore" in table else Kind.ROWS)
     table = Table(name, n_rows, call="the call", file="train.py", line=7, **table)
     examples = [Offender(id) for id in ids if n_rows is not None and table.offends(id)]
     return Field(table, Counter(ids), examples, bad_records, dataset=dataset)
@@ -29,8 +30,10 @@ def field(ids, n_rows=3, *, bad_records=(), dataset="dataset", name="head", **ta
         (field([0, 4, 9], ignore=-100), False, "sparse", 10, "renumber them from 0"),
         (field([0, 4, 9], ignore=-100), True, None, 10, "number the classes from 0 to 2, or give the class head 10"),
         (field([0, 1, 2, 3]), False, "off-by-one", 4, "give the table 4 rows"),
+        (field([0, 3], kind=Kind.DIMENSION), False, "off-by-one", 4, "give the indexed dimension a size of 4"),
+        (field([-1], kind=Kind.CLASSES), False, "sparse", None, "renumber them from 0"),
         (field(range(40)), False, None, 40, "if the ids are positions, cut each sequence"),
-        (field(range(40), holds_tokens=True), False, "wrong-vocab", 40, "do not resize"),
+        (field(range(40), kind=Kind.TOKENS), False, "wrong-vocab", 40, "do not resize"),
         (field([0, -100]), False, None, None, "never with a negative one"),
         (field([-3, -4], wraps=True), False, None, None, "never with a negative one"),
         (field([-(2**63), 2**63 - 1]), False, None, None, "mend the code"),

@@ -36,7 +36,8 @@ def refusal(call, *arguments, **keywords):
 
 
 def counts(report, field):
-    return {entry["id"]: entry["count"] for entry in json.loads(report.json)["statistics"][field]["commonest"]}
+    commonest = json.loads(report.json)["statistics"][field]["counts"]["commonest"]
+    return {entry["id"]: entry["count"] for entry in commonest}
 
 
 # ---- Reports ----
@@ -102,6 +103,16 @@ def test_an_outer_guard_learns_of_what_an_inner_one_refused():
         refusal(F.one_hot, tensor([3]), 3)
 
 
+def test_data_parallel_can_raise_it_anew():
+    with vocabc.guard():
+        try:
+            F.one_hot(tensor([3]), 3)
+        except vocabc.BadId:
+            wrapped = torch._utils.ExceptionWrapper(where="in replica 0")
+    with pytest.raises(vocabc.BadId, match="id-range"):
+        wrapped.reraise()
+
+
 def test_a_late_fault_is_reported_after_many_sizes_of_loss():
     with vocabc.guard() as guard:
         for n_classes in range(1, 100):
@@ -145,6 +156,7 @@ def test_recomputation_is_checked_and_not_counted_again(use_reentrant):
         assert refusal(pending.backward).needs == 6
 
 
+@pytest.mark.filterwarnings("ignore:The PyTorch API of nested tensors")
 def test_the_fast_path_of_a_transformer_still_runs():
     encoder = nn.TransformerEncoder(nn.TransformerEncoderLayer(8, 2, 8, batch_first=True), 1).eval()
     with torch.inference_mode(), vocabc.guard():
@@ -212,8 +224,9 @@ def trainer(labels, callback, **arguments):
 def test_the_callback_trains_as_if_the_bad_batches_were_not_there(arguments):
     callback = vocabc.guard_callback(skip=True)
     skipping = trainer([3, 0, 1, 45, 2], callback, **arguments)
-    with pytest.warns(UserWarning, match="skipped 2 of 5 batches"):
+    with pytest.warns(UserWarning, match="vocabc skip") as warned:
         skipping.train()
+    assert "skipped 2 of 5 batches" in str(warned[-1].message)
     clean = trainer([0, 1, 2], transformers.TrainerCallback(), **arguments)
     clean.train()
     torch.testing.assert_close(skipping.model.state_dict(), clean.model.state_dict(), rtol=0, atol=0)

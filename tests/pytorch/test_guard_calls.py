@@ -41,7 +41,9 @@ CALLS = {
     ),
     "cross_entropy": lambda t, i: F.cross_entropy(scores(t, i), i),
     "cross_entropy that ignores -1": lambda t, i: F.cross_entropy(scores(t, i), target=i, ignore_index=-1),
-    "cross_entropy that ignores n": lambda t, i: F.cross_entropy(scores(t, i), i, ignore_index=len(t), reduction="none"),
+    "cross_entropy that ignores n": lambda t, i: F.cross_entropy(
+        scores(t, i), i, ignore_index=len(t), reduction="none"
+    ),
     "cross_entropy with smoothing": lambda t, i: F.cross_entropy(scores(t, i), i, label_smoothing=0.1),
     "cross_entropy of bytes": lambda t, i: F.cross_entropy(scores(t, i), i.to(torch.uint8)),
     "cross_entropy of a sequence": lambda t, i: nn.CrossEntropyLoss()(scores(t, i).T[None], i[None]),

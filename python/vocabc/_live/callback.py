@@ -38,7 +38,7 @@ class GuardCallback(TrainerCallback):  # type: ignore[misc]
         self.n_batches = self.n_skipped = 0
         self._guard = Guard(trainer.model)
         # The guard is entered for each step, since no callback is told of an exception that ends training.
-        wrappers = {"training_step": self._guarded, "prediction_step": self._guarded}
+        wrappers: dict[str, Callable[..., Any]] = dict.fromkeys(("training_step", "prediction_step"), self._guarded)
         if self._skips:
             check_can_skip(trainer.model_wrapped)
             wrappers["compute_loss"] = self._loss_or_zero

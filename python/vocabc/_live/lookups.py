@@ -4,7 +4,6 @@ A rule takes the operator's arguments, in the order of its schema. It finds noth
 index, and leaves a wrong shape, type or dimension for PyTorch to refuse.
 """
 
-import enum
 import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -12,28 +11,20 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from .observations import Kind, Table
+
 _MASKS = (torch.bool, torch.uint8)
 
 
-class Kind(enum.Enum):
-    ROWS = enum.auto()  # of a learned table
-    CLASSES = enum.auto()  # the targets of a loss
-    INDEXES = enum.auto()  # into any other tensor, whose size may change with each batch
-    PROBABILITIES = enum.auto()
-
-
 class Lookup(NamedTuple):
-    kind: Kind
+    table: Table  # as yet with no name or place
     values: Tensor
-    n_rows: int | None
     source: Tensor | None = None  # the tensor that is indexed
-    ignore: int | None = None
-    wraps: bool = False
 
 
-def _lookup(kind: Kind, ids: Tensor, n_rows: int, **details: Any) -> Iterator[Lookup]:
+def _lookup(kind: Kind, ids: Tensor, n_rows: int, source: Tensor | None = None, **bounds: Any) -> Iterator[Lookup]:
     if ids.numel() and not (ids.is_floating_point() or ids.is_complex() or ids.dtype == torch.bool):
-        yield Lookup(kind, ids, n_rows, **details)
+        yield Lookup(Table("", n_rows, kind=kind, **bounds), ids, source)
 
 
 # ---- Tables ----
@@ -41,7 +32,7 @@ def _lookup(kind: Kind, ids: Tensor, n_rows: int, **details: Any) -> Iterator[Lo
 
 def _embedding(weight: Tensor, ids: Tensor, *_: Any) -> Iterator[Lookup]:
     if weight.dim() == 2 and weight.size(1):
-        yield from _lookup(Kind.ROWS, ids, weight.size(0), source=weight)
+        yield from _lookup(Kind.ROWS, ids, weight.size(0), weight)
 
 
 def _embedding_bag(weight: Tensor, ids: Tensor, offsets: Tensor, *_: Any) -> Iterator[Lookup]:
@@ -51,7 +42,8 @@ def _embedding_bag(weight: Tensor, ids: Tensor, offsets: Tensor, *_: Any) -> Ite
 
 def _embedding_renorm(weight: Tensor, ids: Tensor, *_: Any) -> Iterator[Lookup]:
     """The embedding that follows counts these ids."""
-    return (lookup._replace(kind=Kind.INDEXES, wraps=True) for lookup in _embedding(weight, ids))
+    if weight.dim() == 2:
+        yield from _lookup(Kind.DIMENSION, ids, weight.size(0), weight, wraps=True)
 
 
 def _one_hot(ids: Tensor, n_classes: int = -1) -> Iterator[Lookup]:
@@ -81,7 +73,8 @@ def _ctc_loss(scores: Tensor, targets: Tensor, _: Any, lengths: Sequence[int] | 
 
 
 def _binary_cross_entropy(inputs: Tensor, targets: Tensor, *_: Any) -> Iterator[Lookup]:
-    return (Lookup(Kind.PROBABILITIES, values, None) for values in (inputs, targets) if values.is_floating_point())
+    table = Table("", None, kind=Kind.PROBABILITIES)
+    return (Lookup(table, values) for values in (inputs, targets) if values.is_floating_point())
 
 
 # ---- Indexing ----
@@ -94,11 +87,11 @@ def _along(source: Tensor, dim: int, ids: Tensor, *_: Any, wraps: bool = False) 
     is_table = isinstance(source, torch.nn.Parameter) and dim % len(sizes) == 0
     n_rows = sizes.pop(dim)
     if all(sizes):
-        yield from _lookup(Kind.ROWS if is_table else Kind.INDEXES, ids, n_rows, source=source, wraps=wraps)
+        yield from _lookup(Kind.ROWS if is_table else Kind.DIMENSION, ids, n_rows, source, wraps=wraps)
 
 
 def _flat(source: Tensor, ids: Tensor, *_: Any) -> Iterator[Lookup]:
-    return _lookup(Kind.INDEXES, ids, source.numel(), source=source, wraps=True)
+    return _lookup(Kind.DIMENSION, ids, source.numel(), source, wraps=True)
 
 
 def _subscript(source: Tensor, indexes: Sequence[Tensor | None], *_: Any) -> Iterator[Lookup]:
@@ -120,7 +113,7 @@ def _unless_masked_out(ids: Tensor, indexes: Sequence[Tensor]) -> Tensor:
     """A mask that selects nothing is an empty index too. Multiplying by it spares a wait for the GPU."""
     for mask in indexes:
         if mask.dtype in _MASKS:
-            ids = ids * mask.any()
+            ids = (ids.to(mask.device) if ids.is_cpu else ids) * mask.any()
     return ids
 
 

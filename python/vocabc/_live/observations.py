@@ -2,9 +2,10 @@
 
 import collections
 import ctypes
+import enum
 import os
 from collections.abc import Sequence
-from ctypes import POINTER, c_bool, c_char_p, c_int64, c_size_t, c_uint64
+from ctypes import POINTER, c_bool, c_char_p, c_int, c_int64, c_size_t, c_uint64
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,11 +23,10 @@ _Table = c.struct(
     line=c_int64,
     n_rows=c_uint64,
     ignore=c_int64,
+    kind=c_int,
     has_rows=c_bool,
     has_ignore=c_bool,
     wraps=c_bool,
-    holds_tokens=c_bool,
-    holds_probabilities=c_bool,
 )
 _Offender = c.struct(id=c_int64, record=c_int64, position=c_int64, detail=c_char_p)
 _Field = c.struct(
@@ -67,6 +67,12 @@ def _index(index: int | None) -> int:
     return _NOWHERE if index is None else index
 
 
+class Kind(enum.IntEnum):
+    """As vocab_observed_kind, which describes each."""
+
+    ROWS, TOKENS, CLASSES, DIMENSION, PROBABILITIES = range(5)
+
+
 @dataclass(frozen=True)
 class Table:
     """What a call's values must fit, and where that call is."""
@@ -75,11 +81,14 @@ class Table:
     n_rows: int | None  # None for ids that reached no known table, and for probabilities
     ignore: int | None = None  # the ignore_index of a loss
     wraps: bool = False  # a negative id counts from the end
-    holds_tokens: bool = False  # resize_token_embeddings would change it
-    holds_probabilities: bool = False
+    kind: Kind = Kind.ROWS
     call: str = ""
     file: str = ""  # of the user's own code
     line: int | None = None
+
+    @property
+    def holds_probabilities(self) -> bool:
+        return self.kind is Kind.PROBABILITIES
 
     def offends(self, values: Any) -> Any:
         """A mask of the values that do not fit, for a tensor or a NumPy array."""
@@ -97,11 +106,10 @@ class Table:
             line=_index(self.line),
             n_rows=self.n_rows or 0,
             ignore=self.ignore or 0,
+            kind=self.kind,
             has_rows=self.n_rows is not None,
             has_ignore=self.ignore is not None,
             wraps=self.wraps,
-            holds_tokens=self.holds_tokens,
-            holds_probabilities=self.holds_probabilities,
         )
 
 
