@@ -67,6 +67,7 @@ static vocab_status take_option(const command *cmd, char ***words, arguments *ar
 
 vocab_status parse_arguments(const command *cmd, char **words, arguments *args, vocab_error *err) {
     while (*words && strcmp(*words, "--") != 0) {
+        if (cmd->takes_script && ((*words)[0] != '-' || !strcmp(*words, "-m"))) return VOCAB_OK;
         if ((*words)[0] == '-' && (*words)[1])
             VOCAB_TRY(take_option(cmd, &words, args, err));
         else if (VOCAB_RESERVE(&args->operands, 1))

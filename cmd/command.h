@@ -19,12 +19,13 @@ typedef struct {
     const char *name, *usage, *summary;
     const char *description, *examples;
     vocab_command job;                 /* whose options it takes from the library; or 0 */
-    const vocab_option *own[3];        /* the options that it handles itself, ended by NULL */
+    const vocab_option *own[6];        /* the options that it handles itself, ended by NULL */
+    bool takes_script;                 /* the words from a script's name or -m on are not vocabc's */
     int (*run)(const arguments *args); /* gives the exit status */
 } command;
 
-extern const command compile_command, check_command, verify_command, mix_command, export_command, merge_command,
-    diff_command, inspect_command, dump_command, explain_command;
+extern const command compile_command, check_command, trace_command, verify_command, mix_command, export_command,
+    merge_command, diff_command, inspect_command, dump_command, explain_command;
 
 /* All of them, ended by NULL. */
 extern const command *const commands[];

@@ -8,9 +8,9 @@
 #include "cmd/help.h"
 #include "histogram/gpu_setup.h"
 
-const command *const commands[] = {
-    &compile_command, &check_command, &verify_command,  &mix_command, &export_command, &merge_command, &diff_command,
-    &inspect_command, &dump_command,  &explain_command, NULL};
+const command *const commands[] = {&compile_command, &check_command,  &trace_command,   &verify_command,
+                                   &mix_command,     &export_command, &merge_command,   &diff_command,
+                                   &inspect_command, &dump_command,   &explain_command, NULL};
 
 static vocab_status find_command(const char *name, const command **out, vocab_error *err) {
     vocab_nearest nearest = {.word = vocab_str_of(name)};

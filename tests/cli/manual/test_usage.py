@@ -5,7 +5,7 @@ import re
 import pytest
 from support import MODEL, REVIEWS, ROOT, TESTDATA, VOCAB, dump, failure, reference_ids, run, write
 
-COMMANDS = ["compile", "check", "verify", "export", "merge", "diff", "inspect", "dump", "explain"]
+COMMANDS = ["compile", "check", "trace", "verify", "export", "merge", "diff", "inspect", "dump", "explain"]
 CHECK = ("check", REVIEWS, *MODEL)
 
 
@@ -76,6 +76,8 @@ def test_a_shard_closes_with_the_unit_that_takes_it_past_the_size(size, n_shards
         ([*CHECK, "--records", "file"], "--records is for plain text"),
         ([*CHECK, "--threads", 0], "from 1 to 1024"),
         ([*CHECK, "--vocab", "absent.json"], "absent.json"),
+        (["trace", "train.py", "--epochs", 3], "python -m vocabc trace"),
+        (["trace", "--json", "-m", "train", "--help"], "python -m vocabc trace"),
         (["verify"], "no folder"),
         (["verify", "out", "--text", "text"], "does not apply to verify"),
         (["verify", TESTDATA / "golden/v1-text", "--drop-bad"], "does not apply to a compiled folder"),
