@@ -1,4 +1,7 @@
-"""The `vocabc` command: the C program itself, run in this process so that pyarrow can read Parquet for it."""
+"""The `vocabc` command: the C program itself, run in this process so that pyarrow can read Parquet for it.
+
+Only `trace` is written in Python, since it runs the user's script.
+"""
 
 import ctypes
 import os
@@ -12,6 +15,10 @@ from ._library import lib
 def _run() -> int:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if sys.argv[1:2] == ["trace"] and sys.argv[2:3] not in (["--help"], ["-h"]):
+        from ._live.trace import trace
+
+        trace(sys.argv[2:])
     use_pyarrow()
     words = [os.fsencode(word) for word in sys.argv]
     return int(lib.main(len(words), (ctypes.c_char_p * (len(words) + 1))(*words)))

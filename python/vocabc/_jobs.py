@@ -5,6 +5,7 @@ Only `device` has another default here: "cpu", which leaves the CUDA driver unlo
 
 import ctypes
 import os
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from typing import Any
@@ -13,12 +14,11 @@ from . import _library as c
 from ._arrow_plugin import table_opener, use_pyarrow
 from ._errors import Refused, UsageError
 from ._options import is_given, set_options
-from ._progress import Progress, ProgressBar, is_interactive
+from ._progress import Progress, ProgressOption, progress_callback
 from ._relay import Abandoned, Relay
 from ._report import Diff, Report, read_report
 
 StrPath = str | os.PathLike[str]
-ProgressOption = Callable[[Progress], object] | bool | None
 
 
 def _is_path(source: Any) -> bool:
@@ -77,16 +77,6 @@ class _Job:
         return read_report(report)
 
 
-def _progress_callback(progress: ProgressOption, cleanup: ExitStack) -> Callable[[Progress], object]:
-    if callable(progress):
-        return progress
-    if not (is_interactive() if progress is None else progress):
-        return lambda _: None
-    bar = ProgressBar()
-    cleanup.callback(bar.clear)
-    return bar.show
-
-
 def _sources(source: Any) -> list[Any]:
     """A list of dicts is one table of rows. Any other list holds several sources."""
     if not isinstance(source, list | tuple):
@@ -122,7 +112,7 @@ def _run(command: str, source: Any, progress: ProgressOption, options: dict[str,
     _add_sources(job, _sources(source), options)
     with ExitStack() as cleanup:
         set_options(job.handle, options, cleanup)
-        return job.run(_progress_callback(progress, cleanup), page)
+        return job.run(progress_callback(progress, cleanup), page)
 
 
 def _unless_refused(report: Report) -> Report:
@@ -143,7 +133,19 @@ def compile(source: Any, output: StrPath, *, progress: ProgressOption = None, **
 
 
 def check(source: Any = None, *, progress: ProgressOption = None, **options: Any) -> Report:
-    """Runs the checks of `compile` and writes nothing. With no source, checks the vocab against the model."""
+    """Runs the checks of `compile` and writes nothing. With no source, checks the vocab against the model.
+
+    A DataLoader, a torch Dataset, an iterable of batches or a Trainer is read once, and only its most extreme batches
+    are run, by `step(batch)` or else `model(**batch)`. That takes `html`, `bad_records` and `max_batches` too.
+    """
+    if "torch" in sys.modules:
+        from ._live.sources import holds_batches
+
+        if options.get("step") is not None or holds_batches(source, options.get("model")):
+            from ._live.check import check_batches
+
+            with ExitStack() as cleanup:
+                return check_batches(source, progress_callback(progress, cleanup), **options)
     return _run("check", source, progress, options)
 
 

@@ -2,6 +2,8 @@
 
 import sys
 import time
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 _QUIET_SECONDS = 0.5  # a short run shows nothing
@@ -15,7 +17,10 @@ class Progress:
     notice: str | None  # given once at the start, such as what the run resumes
 
 
-def is_interactive() -> bool:
+ProgressOption = Callable[[Progress], object] | bool | None
+
+
+def _is_interactive() -> bool:
     """Whether stderr is a terminal or a notebook."""
     return "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
 
@@ -49,3 +54,13 @@ class ProgressBar:
         if self._width:
             print(f"\r{' ' * self._width}\r", end="", file=sys.stderr, flush=True)
         self._width = 0
+
+
+def progress_callback(progress: ProgressOption, cleanup: ExitStack) -> Callable[[Progress], object]:
+    if callable(progress):
+        return progress
+    if not (_is_interactive() if progress is None else progress):
+        return lambda _: None
+    bar = ProgressBar()
+    cleanup.callback(bar.clear)
+    return bar.show

@@ -1,0 +1,119 @@
+"""The arrays in a batch, whatever holds them: dicts, tuples, lists, dataclasses or other objects."""
+
+import dataclasses
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+_NUMBERS = (int, float, np.number, np.bool_)
+_MOST_MEMBERS = 16  # a longer list is taken for items of one kind, and not for a tuple of different things
+_MOST_DEPTH = 8
+_NO_VALUES = np.empty(0, np.int64)
+
+
+class Array(NamedTuple):
+    """Texts and booleans have a shape, but no values that could index a table."""
+
+    values: NDArray[Any]  # a flat copy, of int64 or floats
+    shape: tuple[int, ...]  # of a ragged list, the greatest length on each axis
+
+
+def members(value: Any) -> dict[Any, Any] | None:
+    """What a mapping, a named tuple or a dataclass holds, by name."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return dict(zip(value._fields, value, strict=True))
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return None
+
+
+def array_of(numbers: Any) -> Array:
+    if isinstance(numbers, torch.Tensor):
+        numbers = (numbers.float() if numbers.is_floating_point() else numbers).numpy(force=True)
+    if numbers.dtype.kind in "iu":
+        return Array(numbers.astype(np.int64).ravel(), numbers.shape)
+    return Array(numbers.flatten() if numbers.dtype.kind == "f" else _NO_VALUES, numbers.shape)
+
+
+def _stacked(arrays: list[Array]) -> Array:
+    widths = itertools.zip_longest(*(array.shape for array in arrays), fillvalue=0)
+    values = np.concatenate([array.values for array in arrays])
+    return Array(values, (len(arrays), *map(max, widths)))
+
+
+def _is_dense(value: Any) -> bool:
+    if isinstance(value, torch.Tensor):
+        return value.layout == torch.strided and not value.is_nested
+    return isinstance(value, np.ndarray) and value.dtype.kind not in "OU"
+
+
+class Layout:
+    """Names the arrays of one loader's batches as code would reach them: `labels`, `batch[0]`, `targets.boxes`."""
+
+    def __init__(self) -> None:
+        self.columns: dict[str, set[int]] = {}  # by array: the columns that are also arrays of their own
+        self.unread: dict[str, str] = {}  # by name: the type of what could not be looked into
+        self._lists_of_records: set[str] = set()
+
+    def arrays(self, batch: Any) -> dict[str, Array]:
+        return self.with_columns(dict(self._walk(batch, "batch", 0)))
+
+    def learn_columns(self, arrays: dict[str, Array], lookups: list[NDArray[Any]]) -> None:
+        """A column that is looked up alone, as a categorical feature is, has a table and extremes of its own."""
+        for name, (values, shape) in arrays.items():
+            if len(shape) > 1 and shape[-1] > 1 and values.size and values.min() < values.max():
+                rows = values.reshape(-1, shape[-1]) if values.size == math.prod(shape) else values[:0]
+                for ids in (ids for ids in lookups if ids.size == len(rows)):
+                    matches = np.flatnonzero((rows == ids.reshape(-1, 1)).all(axis=0))
+                    self.columns.setdefault(name, set()).update(matches.tolist())
+
+    def with_columns(self, arrays: dict[str, Array]) -> dict[str, Array]:
+        for name, columns in self.columns.items():
+            values, shape = arrays.get(name, (_NO_VALUES, ()))
+            for column in sorted(columns):
+                if shape and column < shape[-1]:
+                    arrays[f"{name}[..., {column}]"] = Array(values[column :: shape[-1]], shape[:-1])
+        return arrays
+
+    def _walk(self, value: Any, name: str, depth: int) -> Iterator[tuple[str, Array]]:
+        if _is_dense(value):
+            yield name, array_of(value)
+        elif isinstance(value, _NUMBERS):
+            yield name, array_of(np.asarray(value))
+        elif isinstance(value, str | bytes):
+            yield name, Array(_NO_VALUES, (len(value),))
+        elif depth < _MOST_DEPTH and (named := members(value) or _arrays_in(value)):
+            for key, member in named.items():
+                yield from self._walk(member, f"{name}.{key}" if depth else str(key), depth + 1)
+        elif depth < _MOST_DEPTH and isinstance(value, list | tuple | np.ndarray):
+            yield from self._walk_list(value, name, depth + 1)
+        elif value is not None:
+            self.unread[name] = type(value).__name__
+
+    def _walk_list(self, items: Any, name: str, depth: int) -> Iterator[tuple[str, Array]]:
+        if all(issubclass(kind, _NUMBERS) for kind in set(map(type, items))):
+            yield name, array_of(np.asarray(items))
+            return
+        if len(items) == 1 or len(items) > _MOST_MEMBERS:  # a batch of one record shows which lists grow with a batch
+            self._lists_of_records.add(name)
+        if name not in self._lists_of_records:
+            for place, item in enumerate(items):
+                yield from self._walk(item, f"{name}[{place}]", depth)
+            return
+        alike: dict[str, list[Array]] = {}
+        for item in items:
+            for inner, array in self._walk(item, f"{name}[:]", depth):
+                alike.setdefault(inner, []).append(array)
+        yield from ((inner.removesuffix("[:]"), _stacked(arrays)) for inner, arrays in alike.items())
+
+
+def _arrays_in(value: Any) -> dict[str, Any]:
+    """The attributes of a batch class that are arrays. Its others may lead to the whole dataset."""
+    return {name: member for name, member in getattr(value, "__dict__", {}).items() if _is_dense(member)}

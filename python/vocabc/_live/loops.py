@@ -1,0 +1,95 @@
+"""One loop of a traced script over a DataLoader: what it is given, and when it has run all that it must.
+
+A loop may ask for batches before it runs them. Accelerate stays one ahead, and the Trainer fetches all that it will
+accumulate. So the loop is given further batches until the last extreme one must have been run.
+"""
+
+import itertools
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from .._progress import Progress
+from .loaders import Batch, Loader, iterate_plainly
+from .offenders import Fed
+from .scan import Extremes, Scan, extremes_of
+from .steps import Steps
+
+_MOST_HELD = 32  # batches, before the loop is known to train
+
+
+class Loop:
+    def __init__(self, loader: Any, steps: Steps) -> None:
+        self.scan = Scan(Loader(loader, iterate_plainly))
+        self.thread = threading.get_ident()  # that last asked for a batch
+        self.is_open = True
+        self.is_read_ahead = False  # its last batch has been fetched, but not yet run
+        self.n_requests = self.n_given = self.n_backward = 0
+        self.n_needed: int | None = None  # how many batches it must run; known once the loader is scanned
+        self.n_calls = 0  # guarded ones, made between its requests
+        self._steps = steps
+        self._batches = self.scan.loader.batches()
+        self._unscanned: list[Fed] = []
+        self._given: deque[Fed] = deque()  # the latest, which the loop may not have run yet
+        self._passed: deque[dict[str, Extremes]] = deque(maxlen=_MOST_HELD)
+        self._n_before_call = self._n_before_backward = 0  # requests
+        self._n_backward_at_request = 0
+        self._backward_per_batch = 1
+
+    def give(self) -> Any:
+        """Raises StopIteration at the loader's end, unless the loader was scanned."""
+        self.thread = threading.get_ident()
+        self._n_before_call += not self.n_calls
+        self._n_before_backward += not self.n_backward
+        self._n_backward_at_request = self.n_backward
+        batch = next(self._batches)
+        self._given.append(fed := Fed(batch, self.scan.arrays(batch)))
+        self.n_given += 1
+        if len(self._given) > min(self._n_before_call, 8 * _MOST_HELD):
+            self._passed.append(extremes_of(self._given.popleft().arrays))
+        if self.n_needed is None:
+            self._unscanned.append(fed)
+            if len(self._unscanned) == _MOST_HELD:
+                self._catch_up()
+        return batch.content
+
+    def _catch_up(self) -> None:
+        self._steps.add_to_scan(self.scan, self._unscanned)
+        self._unscanned = []
+
+    def scan_the_rest(self, max_batches: int | None, show: Callable[[Progress], object]) -> None:
+        self._catch_up()
+        self.scan.read(self._batches, max_batches, show)
+        extreme = self.scan.extreme_batches(after=self.n_given - 1)
+        self.n_needed = self.n_given + len(extreme)
+        self._backward_per_batch = max(1, self.n_backward // max(1, self._n_before_backward - 1))
+        self._batches = itertools.chain(extreme, self._fresh_batches())
+
+    def _fresh_batches(self) -> Iterator[Batch]:
+        """A batch is never given twice, since a step may change it."""
+        while first := next(batches := self.scan.loader.batches(), None):
+            yield first
+            yield from batches
+
+    def is_past_needed(self) -> bool:
+        """Whether its latest request shows that it has run the extreme batches."""
+        return self.n_needed is not None and self.n_requests >= self.n_needed + self._n_before_backward
+
+    def has_trained_on_needed(self) -> bool:
+        return self.n_needed is not None and self.n_backward >= self.n_needed * self._backward_per_batch
+
+    def has_trained_on_epoch(self) -> bool:
+        n_batches = self.n_given if self.is_read_ahead else self.scan.loader.n_batches() or self.scan.n_batches
+        return self.has_trained_on_needed() and self.n_backward >= n_batches * self._backward_per_batch
+
+    def unfinished(self) -> list[Fed]:
+        """The batches that it may be running, the likeliest first."""
+        n_finished = self.n_requests - self._n_before_call
+        n_finished += (self.n_backward - self._n_backward_at_request) // self._backward_per_batch
+        given = list(self._given)
+        place = max(0, min(n_finished - (self.n_given - len(given)), len(given) - 1))
+        return given[place:] + given[:place]
+
+    def passed(self) -> list[dict[str, Extremes]]:
+        return list(self._passed)

@@ -1,0 +1,271 @@
+"""Follows a running script to its training loop, and ends the process as soon as there is a verdict."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import torch
+from torch.optim.optimizer import register_optimizer_step_pre_hook
+from torch.utils.data import DataLoader
+
+from .._errors import BadId, UsageError
+from .._progress import progress_callback
+from . import restraints
+from .loops import Loop
+from .observations import Observations
+from .offenders import Fed, Search
+from .state import idle_optimizers
+from .steps import Steps
+
+_MOST_LOOSE_PASSES = 100  # backward passes outside any loop, as of a warm-up
+_NO_LOOP = "trace needs a loop over a DataLoader with a backward pass inside; else use vocabc.check or vocabc.guard"
+
+
+@dataclass
+class _Refusal:
+    bad: BadId
+    suspects: list[tuple[Loop, Fed]]  # the likeliest first
+    is_in_evaluation: bool
+
+
+class _Batches:
+    """What the script gets from iter(loader)."""
+
+    def __init__(self, tracer: "Tracer", loop: Loop) -> None:
+        self._tracer, self._loop = tracer, loop
+
+    def __iter__(self) -> "_Batches":
+        return self
+
+    def __len__(self) -> int:
+        return len(self._loop.scan.loader.source)
+
+    def __next__(self) -> Any:
+        return self._tracer.next_batch(self._loop, sys._getframe(1).f_globals.get("__name__", ""))
+
+    def __del__(self) -> None:
+        self._loop.is_open = False
+
+
+class Tracer:
+    """`end` is given the observations or an error, and ends the process."""
+
+    def __init__(
+        self, loader_number: int, max_batches: int | None, lists_all: bool, end: Callable[[Any], NoReturn]
+    ) -> None:
+        self._loader_number, self._max_batches, self._end = loader_number, max_batches, end
+        self._steps = Steps(None, lists_all)
+        self._process = os.getpid()
+        self._loops: list[Loop] = []  # the last to ask for a batch comes first
+        self._followed: list[Loop] = []  # those that train; several if the script zips loaders
+        self._cut_short: list[list[DataLoader]] = []  # the loaders of each earlier phase of training
+        self._refusal: _Refusal | None = None
+        self._is_busy = False  # with vocabc's own work, in which the script's dataset and collator also run
+        self._is_in_backward = False
+        self._n_loose_passes = self._n_calls_seen = 0
+
+    def install(self) -> None:
+        restraints.intercept(DataLoader, "__iter__", self._iterate)
+        restraints.intercept(torch.autograd, "backward", self._backward)
+        restraints.skip_saving(self._has_trained)
+        restraints.on_writing(self._conclude_if_over)
+        register_optimizer_step_pre_hook(self._before_optimizer_step)
+        idle_optimizers()
+        self._steps.guard.on_bad_id = self._note_refusal
+        self._steps.guard.__enter__()
+
+    def _is_script(self) -> bool:
+        return not self._is_busy and os.getpid() == self._process
+
+    @contextmanager
+    def _busy(self) -> Iterator[None]:
+        """The guarded calls before this are the script's steps, and those inside are its dataset's."""
+        guard = self._steps.guard
+        for loop in self._loops:
+            loop.n_calls += guard.n_calls - self._n_calls_seen
+        self._is_busy = True
+        try:
+            yield
+        finally:
+            self._is_busy, self._n_calls_seen = False, guard.n_calls
+
+    # ---- What the script does ----
+
+    def _iterate(self, iterate: Callable[[DataLoader], Iterator[Any]], loader: DataLoader) -> Iterator[Any]:
+        if not self._is_script():
+            return iterate(loader)
+        self._conclude_if_over()
+        with self._busy():
+            self._loops = [Loop(loader, self._steps), *(loop for loop in self._loops if loop.is_open)]
+        return _Batches(self, self._loops[0])
+
+    def next_batch(self, loop: Loop, asking_module: str) -> Any:
+        self._conclude_if_over()
+        loop.n_requests += 1
+        if (may_end := loop in self._followed) and loop.n_needed is None:
+            with self._unguarded():
+                self._scan(loop)
+            may_end = len(self._followed) == 1  # the other loaders of a zip are yet to be scanned
+        if may_end and all(each.is_past_needed() for each in self._active()):
+            self.conclude()
+        try:
+            with self._busy():
+                self._loops.sort(key=lambda each: each is not loop)
+                if loop.n_given and self._is_cut_short(loop):
+                    raise StopIteration
+                return loop.give()
+        except StopIteration:
+            loop.is_open = False
+            loop.is_read_ahead = asking_module.startswith("accelerate.") and (
+                not loop.n_calls or loop in self._followed
+            )
+            raise
+
+    def _backward(self, backward: Callable[..., None], *arguments: Any, **keywords: Any) -> None:
+        if os.getpid() != self._process:
+            self._end(UsageError("the script trains in a process that it forked, but trace follows one process"))
+        if self._is_busy or self._is_in_backward:  # gradient checkpointing nests them
+            return backward(*arguments, **keywords)
+        self._conclude_if_over()
+        self._is_in_backward = True
+        try:
+            backward(*arguments, **keywords)
+        finally:
+            self._is_in_backward = False
+        if not self._followed:
+            self._find_training_loops()
+        for loop in self._followed:
+            loop.n_backward += 1
+            if loop.is_read_ahead and loop.n_needed is None:
+                with self._unguarded():
+                    self._scan(loop)
+        # A loop that counts its batches asks for none after the epoch's last.
+        if self._followed and all(loop.has_trained_on_epoch() for loop in self._active()):
+            self.conclude()
+
+    def _before_optimizer_step(self, *_: Any) -> None:
+        if self._is_script() and self._n_loose_passes and not (self._followed or self._cut_short or self._training()):
+            self._end(UsageError(f"the script steps its optimizer outside any loader's loop; {_NO_LOOP}"))
+
+    def _note_refusal(self, bad: BadId) -> None:
+        """The verdict waits until PyTorch is left, since this may be the middle of a backward pass."""
+        if not self._refusal and not self._is_busy:
+            loops = [loop for loop in self._loops if loop.is_open or loop.is_read_ahead]
+            suspects = [(loop, fed) for loop in loops for fed in loop.unfinished()]
+            self._refusal = _Refusal(bad, suspects, is_in_evaluation=not torch.is_grad_enabled())
+            restraints.skip_saving(self._has_trained)
+
+    # ---- Which loops train ----
+
+    def _is_cut_short(self, loop: Loop) -> bool:
+        return any(loop.scan.loader.source in loaders for loaders in self._cut_short)
+
+    def _training(self) -> list[Loop]:
+        running = (loop for loop in self._loops if loop.n_given and (loop.is_open or loop.is_read_ahead))
+        return [loop for loop in running if not self._is_cut_short(loop)]
+
+    def _find_training_loops(self) -> None:
+        if not (loops := self._training()):
+            self._n_loose_passes += not self._cut_short
+            if self._n_loose_passes > _MOST_LOOSE_PASSES:
+                self._end(UsageError(f"the script trains outside any loader's loop; {_NO_LOOP}"))
+        elif len(self._cut_short) + 1 < self._loader_number:
+            self._cut_short.append([loop.scan.loader.source for loop in loops])
+        elif any(loop.thread != threading.get_ident() for loop in loops):
+            self._end(UsageError("another thread fetches the loader's batches; trace the script without prefetching"))
+        else:
+            self._followed = loops
+        if self._followed or self._n_loose_passes == 1:
+            restraints.skip_saving(self._has_trained)
+
+    def _active(self) -> list[Loop]:
+        """An iterator that was left open by a look at one batch is never asked again."""
+        return [loop for loop in self._followed if loop.n_needed is not None] or self._followed
+
+    def _has_trained(self) -> bool:
+        is_past_start = self._followed or self._refusal or self._n_loose_passes and not self._cut_short
+        return self._is_script() and bool(is_past_start)
+
+    # ---- The verdict ----
+
+    def _scan(self, loop: Loop) -> None:
+        with ExitStack() as cleanup:
+            loop.scan_the_rest(self._max_batches, progress_callback(None, cleanup))
+
+    @contextmanager
+    def _unguarded(self) -> Iterator[None]:
+        """For long work of vocabc's own. An error in it goes past the script, which might swallow it."""
+        with self._busy():
+            self._steps.guard.__exit__()
+            try:
+                yield
+            except Exception as error:
+                self._end(error)
+            self._steps.guard.__enter__()
+
+    def _conclude_if_over(self) -> None:
+        """The script may have caught the BadId, or left its loop. It gets no further than its next step or write."""
+        has_left = self._followed and not any(loop.is_open or loop.is_read_ahead for loop in self._active())
+        if (self._refusal or has_left) and self._is_script() and threading.current_thread() is threading.main_thread():
+            self.conclude(sys.exc_info()[1])
+
+    def conclude(self, error: BaseException | None = None) -> NoReturn:
+        """`error` is what the script raised."""
+        if isinstance(error, StopIteration | GeneratorExit) or isinstance(error, SystemExit) and not error.code:
+            error = None
+        with self._unguarded():
+            if self._refusal:
+                self._end(self._refused(self._refusal))
+            self._end(self._located(error) if error else self._passed())
+
+    def _refused(self, refusal: _Refusal) -> Observations:
+        steps, bad = self._steps, refusal.bad
+        steps.not_checked.append("the trace ended at the first refused call, and other tables may overflow too")
+        if not refusal.suspects:
+            return steps.guard.observations()
+        causes = ((loop, fed, steps.cause(bad, fed, loop.passed())) for loop, fed in refusal.suspects)
+        loop, fed, cause = next((each for each in causes if each[2]), (*refusal.suspects[0], None))
+        if loop.n_needed is None:
+            self._scan(loop)
+        if refusal.is_in_evaluation and loop not in self._followed:
+            loop.scan.name = loop.scan.dataset = "eval_dataset"
+        steps.add_refusal(bad, loop.scan, fed, cause)
+        return steps.observations([loop.scan], loop.n_given)
+
+    def _located(self, error: BaseException) -> BaseException:
+        """A batch that is too long often fails on its shape, before any table is indexed."""
+        for loop in self._active()[:1]:
+            if loop.n_needed is not None:
+                Search(loop.scan, lists_all=False).annotate(error, loop.unfinished()[0].batch)
+        return error
+
+    def _passed(self) -> Observations:
+        if not self._followed and self._cut_short:
+            raise UsageError(
+                f"--loader is {self._loader_number}, but the script trained on only {len(self._cut_short)}"
+            )
+        if not self._followed:
+            raise UsageError(f"the script ended without training on a loader; {_NO_LOOP}")
+        loops, not_checked = self._active(), self._steps.not_checked
+        for loop in loops:
+            if loop.n_needed is None:
+                self._scan(loop)
+            if not (loop.is_past_needed() or loop.has_trained_on_needed()):
+                raise UsageError(
+                    f"the script left its loop over the loader after {loop.n_given} of the {loop.n_needed} batches "
+                    "that must be run; raise its limit on steps, or pass --loader 2 if that loop is a warm-up"
+                )
+            if not loop.has_trained_on_needed():
+                not_checked.append("some batches had no backward pass, as when a script skips them or catches an error")
+        if not any(loop.n_calls for loop in loops):
+            raise UsageError("the script's steps ran no embedding, loss over classes or other indexing to check")
+        if len(loops) < len(self._followed):
+            not_checked.append("another loader was open, but was not read, since the steps took no more from it")
+        not_checked.append(
+            f"evaluation, and any training loader after this one (see --loader {self._loader_number + 1})"
+        )
+        return self._steps.observations([loop.scan for loop in loops], max(loop.n_needed or 0 for loop in loops))

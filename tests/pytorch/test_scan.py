@@ -1,0 +1,436 @@
+"""vocabc.check of loaders, datasets, iterables of batches and Trainers. PyTorch on the CPU judges every verdict."""
+
+import collections
+import copy
+import dataclasses
+import itertools
+import json
+import random
+import re
+import tracemalloc
+from pathlib import Path
+
+import accelerate
+import datasets
+import numpy as np
+import pytest
+import torch
+import transformers
+import vocabc
+from tiny_models import CLASSES, POSITIONS, ROWS, build
+from torch import nn, tensor
+from torch.nn import functional as F
+from torch.nn.utils.rnn import pad_sequence
+from torch.utils import data
+from torch.utils.data import DataLoader
+from vocabc._live import offenders, scan
+
+N_RECORDS, BAD = 403, [57, 222, 402]
+
+
+class Classifier(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.words, self.head = nn.Embedding(50, 4), nn.Linear(4, 9)
+
+    def forward(self, input_ids, labels):
+        return F.cross_entropy(self.head(self.words(input_ids).mean(1)), labels)
+
+
+def rows(bad=BAD, label=9):
+    """The ids of the words run past the head too, and so could be mistaken for the labels."""
+    return [([1 + (i + k) % 49 for k in range(2 + i % 7)], label if i in bad else i % 9) for i in range(N_RECORDS)]
+
+
+def collate(batch):
+    ids, labels = zip(*batch, strict=True)
+    return {"input_ids": pad_sequence([*map(tensor, ids)], batch_first=True), "labels": tensor(labels)}
+
+
+def longest_first(batch):
+    return collate(sorted(batch, key=lambda row: -len(row[0])))
+
+
+def loader(records=None, **options):
+    return DataLoader(rows() if records is None else records, **{"batch_size": 8, "collate_fn": collate, **options})
+
+
+def refusal(source, **options):
+    report = vocabc.check(source, **(options if "step" in options else {"model": Classifier(), **options}))
+    (finding,) = report.findings
+    assert not report.ok and finding.code == "id-range"
+    return finding
+
+
+def records_of(finding):
+    return [example.record for example in finding.examples]
+
+
+# ---- Naming the record ----
+
+
+class ByBatch(list):
+    def __getitem__(self, indexes):
+        return collate([list.__getitem__(self, i) for i in indexes])
+
+
+def shuffled_batches():
+    return data.BatchSampler(data.RandomSampler(range(N_RECORDS)), 8, drop_last=False)
+
+
+LOADERS = {
+    "in order": loader,
+    "shuffled": lambda: loader(shuffle=True),
+    "workers, out of order": lambda: loader(shuffle=True, num_workers=2, in_order=False, persistent_workers=True),
+    "a collator that sorts": lambda: loader(shuffle=True, collate_fn=longest_first),
+    "a batch sampler": lambda: loader(batch_size=1, batch_sampler=shuffled_batches()),
+    "a list of batches' indexes": lambda: loader(batch_size=1, batch_sampler=list(shuffled_batches())),
+    "a dataset that batches": lambda: DataLoader(ByBatch(rows()), batch_size=None, sampler=shuffled_batches()),
+    "no batching": lambda: loader(batch_size=None, shuffle=True, collate_fn=lambda row: collate([row])),
+    "Accelerate": lambda: accelerate.Accelerator(cpu=True).prepare(loader(shuffle=True)),
+    "a small sample in each epoch": lambda: loader(sampler=data.RandomSampler(range(N_RECORDS), num_samples=16)),
+    "one rank's share": lambda: loader(sampler=data.DistributedSampler(range(N_RECORDS), 4, 0)),
+    "drop_last": lambda: loader(shuffle=True, batch_size=202, drop_last=True),
+    "weights": lambda: loader(sampler=data.WeightedRandomSampler([1] * N_RECORDS, N_RECORDS)),
+}
+
+
+@pytest.mark.parametrize("make", LOADERS.values(), ids=LOADERS)
+def test_a_record_is_its_index_in_the_dataset(make):
+    torch.manual_seed(0)
+    report = vocabc.check(make(), model=Classifier())
+    (finding,) = report.findings
+    assert (records_of(finding), finding.needs, finding.field, report.records) == (BAD, 10, "head", N_RECORDS)
+
+
+def test_records_that_no_epoch_draws_are_not_refused():
+    sampler = data.SubsetRandomSampler([i for i in range(N_RECORDS) if i not in BAD])
+    report = vocabc.check(loader(sampler=sampler), model=Classifier())
+    assert report.ok and "3 records were not read, since the sampler did not draw them" in report.not_checked
+
+
+def test_every_offender_is_counted_and_listed_and_the_advice_leaves_them_out(monkeypatch):
+    monkeypatch.setattr(offenders, "_MOST_READ_AGAIN", 100)
+    bad = list(range(3, N_RECORDS, 5))
+    dataset, model = rows(bad), Classifier()
+    report = vocabc.check(loader(dataset), model=model)
+    assert report.findings[0].count == len(bad) and "--bad-records finds all" in report.text
+    assert "Subset" not in report.text
+    finding = refusal(loader(dataset, shuffle=True), model=model, bad_records="bad.jsonl", html="page.html")
+    assert [json.loads(line)["record"] for line in Path("bad.jsonl").read_text().splitlines()] == bad
+    assert "id-range" in Path("page.html").read_text()
+    defined = {"dataset": dataset, "torch": torch, "json": json}
+    exec("\n".join(line.strip() for line in re.findall(r"^ .*", finding.help.split("leave")[-1], re.M)), defined)
+    assert len(defined["dataset"]) == N_RECORDS - len(bad) and vocabc.check(loader(defined["dataset"]), model=model).ok
+
+
+def test_a_bad_pad_id_is_laid_to_the_batch_and_to_no_record():
+    def pad_with_50(batch):
+        padded = collate(batch)
+        return {**padded, "input_ids": padded["input_ids"].masked_fill(padded["input_ids"] == 0, 50)}
+
+    report = vocabc.check(loader(rows(bad=()), collate_fn=pad_with_50), model=Classifier())
+    assert set(records_of(report.findings[0])) == {None} and "as by padding" in report.text
+
+
+# ---- What a batch may be ----
+
+
+@dataclasses.dataclass
+class Fields:
+    input_ids: torch.Tensor
+    labels: torch.Tensor
+
+
+class Plain:
+    def __init__(self, input_ids, labels):
+        self.input_ids, self.labels = input_ids, labels
+
+
+Pair = collections.namedtuple("Pair", "input_ids labels")
+
+
+@pytest.mark.parametrize(
+    "kind", [dict, Fields, Pair, lambda **named: transformers.BatchEncoding(named), lambda **named: [*named.values()]]
+)
+def test_a_batch_goes_to_the_model_by_itself(kind):
+    assert records_of(refusal(loader(collate_fn=lambda batch: kind(**collate(batch))))) == BAD
+
+
+SHAPES = {
+    "an object": (lambda batch: Plain(**collate(batch)), lambda batch: batch.labels),
+    "lists": (lambda batch: [*map(list, zip(*batch, strict=True))], lambda batch: tensor(batch[1])),
+    "rows": (lambda batch: [{"y": tensor(y)} for _, y in batch], lambda rows: torch.stack([row["y"] for row in rows])),
+    "NumPy": (
+        lambda batch: {"a": {"b": np.uint8([y for _, y in batch])}},
+        lambda batch: tensor(batch["a"]["b"]).long(),
+    ),
+    "floats": (lambda batch: collate(batch)["labels"].float(), torch.Tensor.long),
+    "from 1": (lambda batch: collate(batch)["labels"] + 1, lambda labels: labels - 1),
+    "changed in place": (lambda batch: collate(batch)["labels"] + 1, lambda labels: labels.sub_(1)),
+}
+
+
+@pytest.mark.parametrize("batch_size", [2, 8, 32])
+@pytest.mark.parametrize("collator, labels_of", SHAPES.values(), ids=SHAPES)
+def test_labels_are_found_in_any_shape_of_batch(collator, labels_of, batch_size):
+    def step(batch):
+        F.one_hot(labels_of(batch), 9)
+
+    finding = refusal(loader(collate_fn=collator, batch_size=batch_size), step=step)
+    assert (records_of(finding), finding.count, finding.needs) == (BAD, 3, 10)
+    assert vocabc.check(loader(rows(bad=()), collate_fn=collator, batch_size=batch_size), step=step).ok
+
+
+def test_a_torch_dataset_with_lists_of_ids():
+    dataset = data.ConcatDataset([[{"input_ids": ids, "labels": label} for ids, label in rows()]])
+    assert records_of(refusal(dataset)) == BAD
+
+
+@pytest.mark.parametrize("make", [list, iter, lambda batches: DataLoader(data.ChainDataset([Stream(batches)]), None)])
+def test_batches_without_a_dataset_are_counted_and_numbered(make):
+    finding = refusal(make(list(loader())))
+    assert finding.count == 3 and set(records_of(finding)) == {None}
+    assert [example.detail for example in finding.examples] == [f"batch {record // 8}" for record in BAD]
+
+
+class Stream(data.IterableDataset):
+    def __init__(self, items):
+        self.items = items
+
+    def __iter__(self):
+        return iter(self.items)
+
+
+# ---- Which batches are run ----
+
+
+@pytest.mark.parametrize("ignore, bad", [(-100, -1), (-1, -100), (255, 9), (9, 10)])
+def test_a_bad_label_beside_the_ignore_index(ignore, bad):
+    labels = tensor([ignore if i % 3 == 0 else i % 9 for i in range(400)])
+    labels[301] = bad
+
+    def step(batch):
+        F.cross_entropy(torch.zeros(len(batch), 9), batch, ignore_index=ignore)
+
+    finding = refusal(DataLoader(labels, 8), step=step)
+    assert (finding.count, records_of(finding), finding.examples[0].id) == (1, [301], bad)
+
+
+def test_each_categorical_column_has_its_own_extremes():
+    table = tensor([[i, i % 5] for i in range(1000)])
+    table[601, 1] = 5
+    users, weekdays = nn.Embedding(1000, 2), nn.Embedding(5, 2)
+    assert records_of(refusal(DataLoader(table, 8), step=lambda x: users(x[:, 0]) + weekdays(x[:, 1]))) == [601]
+
+
+@pytest.mark.parametrize("batch_first", [True, False])
+def test_positions_lead_to_every_record_that_is_too_long(batch_first):
+    lengths = {100: 22, 101: 20, 300: 21, 301: 19}
+    records = [torch.full([lengths.get(i, 3)], 7) for i in range(400)]
+    where = nn.Embedding(20, 2)
+    source = DataLoader(records, 32, shuffle=True, collate_fn=lambda rows: pad_sequence(rows, batch_first))
+    report = vocabc.check(source, step=lambda ids: where(1 + torch.arange(ids.shape[batch_first])))
+    assert (records_of(report.findings[0]), report.findings[0].needs) == ([100, 101, 300], 23)
+    assert "length may be at most 19" in report.text
+
+
+def test_ids_that_the_step_looks_up_lead_to_their_row():
+    records, classes = rows(bad=()), torch.arange(100) // 10
+    records[77] = ([3, 95, 3], 0)
+    source = loader(records, collate_fn=longest_first)
+    report = vocabc.check(source, step=lambda batch: F.one_hot(classes[batch["input_ids"]], 9))
+    assert records_of(report.findings[0]) == [77] and "only one batch's were counted" in report.text
+
+
+@pytest.mark.parametrize("bad", [2, -1, float("nan")])
+def test_targets_that_are_no_probabilities(bad):
+    targets = torch.rand(400, 3)
+    targets[123, 1] = bad
+    finding = refusal(DataLoader(targets, 8), step=lambda y: F.binary_cross_entropy(torch.full_like(y, 0.5), y))
+    assert records_of(finding) == [123]
+
+
+def test_two_tables_are_both_reported():
+    records = rows()
+    records[300] = ([50], 0)
+    report = vocabc.check(loader(records), model=Classifier())
+    assert {finding.field: records_of(finding) for finding in report.findings} == {"head": BAD, "words": [300]}
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_extremes_and_the_histogram_agree_with_sorting_and_counting(seed):
+    rng = np.random.default_rng(seed)
+    pool = rng.choice([-(2**63), -101, -100, -1, 0, 1, 2, 7, 2**20 - 1, 2**20, 2**63 - 1], rng.integers(1, 8))
+    pieces = [rng.choice(pool, rng.choice([1, 3, 70_000])) for _ in range(4)]
+    counts = scan.IdCounts()
+    for piece in pieces:
+        counts.add(piece)
+        distinct = np.unique(piece).tolist()
+        assert set(scan.extreme_values(piece)) == {*distinct[:2], *distinct[-2:]}
+    assert counts.counts() == dict(zip(*np.unique(np.concatenate(pieces), return_counts=True), strict=True))
+
+
+def test_memory_does_not_grow_with_the_batches(monkeypatch):
+    for limit in ("_SPARSE_IDS", "_COUNTED_TOGETHER", "_DENSE_IDS", "_SPOOLED_TOGETHER"):
+        monkeypatch.setattr(scan, limit, 64)
+
+    def peak(n_batches):
+        tracemalloc.start()
+        batches = (np.arange(4) + i * 2**30 for i in range(n_batches))
+        report = vocabc.check(batches, step=lambda _: F.one_hot(tensor([0]), 1))
+        assert "the counts of those are approximate" in report.text
+        n_bytes = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return n_bytes
+
+    assert peak(300) * 1.5 > peak(3000)
+
+
+# ---- What it leaves behind ----
+
+
+def test_a_whole_training_step_leaves_no_trace():
+    model = nn.Sequential(nn.Embedding(50, 4, max_norm=0.1), nn.Flatten(0, 1), nn.BatchNorm1d(4), nn.Dropout()).eval()
+    average = copy.deepcopy(model).requires_grad_(False)
+    optimizer = torch.optim.AdamW(model.parameters())
+    schedule = torch.optim.lr_scheduler.StepLR(optimizer, 1)
+    gradient = model[0].weight.grad = torch.ones(50, 4)
+
+    def step(batch):
+        optimizer.zero_grad(set_to_none=False)
+        (model.train()(batch["input_ids"]) - average(batch["input_ids"])).square().sum().backward()
+        model[2].bias.data -= model[2].bias.grad + random.random() + np.random.rand()
+        average[0].weight.data = average[0].weight + 1
+        optimizer.step()
+        schedule.step()
+
+    def state():
+        weights = [value.tolist() for each in (model, average) for value in each.state_dict().values()]
+        generators = torch.get_rng_state().tolist(), random.getstate(), np.random.get_state()[1].tolist()
+        return weights, generators, np.random.get_state()[2], optimizer.state_dict(), schedule.state_dict()
+
+    before = state()
+    assert vocabc.check(loader(shuffle=True), step=step).ok
+    assert state() == before and not any(module.training for module in model.modules())
+    assert model[0].weight.grad is gradient and gradient.eq(1).all() and model[2].bias.grad is None
+    step(collate(rows()[:8]))
+    assert state()[0] != before[0] and optimizer.state
+
+
+@pytest.mark.parametrize("is_prepared", [False, True])
+def test_the_next_epoch_is_the_one_that_it_would_have_been(is_prepared):
+    def make():
+        made = loader(rows(bad=()), shuffle=True, generator=torch.Generator().manual_seed(1))
+        return accelerate.data_loader.prepare_data_loader(made, use_seedable_sampler=True) if is_prepared else made
+
+    checked = make()
+    assert vocabc.check(checked, model=Classifier()).ok
+    assert [batch["labels"].tolist() for batch in checked] == [batch["labels"].tolist() for batch in make()]
+
+
+# ---- Nothing passes in doubt ----
+
+
+def overwriting():
+    buffer = torch.zeros(8, dtype=torch.long)
+    return (buffer.fill_(9 if i == 5 else 0) for i in range(10))
+
+
+def one_hot(batch):
+    return F.one_hot(batch, 9)
+
+
+@pytest.mark.parametrize(
+    "source, options, message",
+    [
+        (lambda: loader([]), {}, "gave no batch"),
+        (lambda: iter([]), {}, "already used up"),
+        (loader, {"step": lambda batch: batch["labels"].sum()}, "nothing was checked"),
+        (loader, {"model": None}, "pass model="),
+        (loader, {"model": "bert-base-uncased"}, "pass model="),
+        (loader, {"head_size": 9}, "head_size does not apply"),
+        (lambda: loader(collate_fn=lambda batch: [*collate(batch).values(), 0]), {}, "pass step="),
+        (lambda: [object()], {"step": lambda _: one_hot(tensor([0]))}, "no tensor"),
+        (overwriting, {"step": one_hot}, "writes each batch over the last"),
+    ],
+)
+def test_a_check_that_shows_nothing_fails(source, options, message):
+    with pytest.raises(vocabc.UsageError, match=message):
+        vocabc.check(source(), **{"model": Classifier(), **options})
+
+
+def test_a_pass_says_what_it_rests_on():
+    shown = []
+    report = vocabc.check(
+        itertools.cycle(loader(rows(bad=()))), model=Classifier(), max_batches=9, progress=shown.append
+    )
+    assert report.ok and report.records == 72 and shown[0].fraction == 2 / 9
+    assert "only the first 9 batches were read" in report.not_checked and "were only sampled" in report.text
+    assert "used it up" in report.text.splitlines()[-1]
+
+
+def test_a_step_that_catches_the_error_is_still_refused():
+    def step(batch):
+        try:
+            one_hot(batch["labels"])
+        except IndexError:
+            return
+
+    assert records_of(refusal(loader(), step=step)) == BAD
+
+
+def test_an_error_of_another_kind_is_raised_with_its_record():
+    records = rows(bad=(), label=0)
+    records[99] = ([5] * (POSITIONS + 1), 0)
+    model = build("bert")
+    with pytest.raises(RuntimeError) as caught:
+        vocabc.check(loader(records, shuffle=True), step=lambda batch: model(batch["input_ids"]))
+    assert f"the greatest length of input_ids, {POSITIONS + 1} (record 99)" in caught.value.__notes__[0]
+
+
+# ---- Trainer ----
+
+
+def trainer(model, train, evaluation=None, **arguments):
+    arguments = transformers.TrainingArguments("run", use_cpu=True, report_to=[], disable_tqdm=True, **arguments)
+    return transformers.Trainer(model, arguments, transformers.default_data_collator, train, evaluation)
+
+
+def bert():
+    return build("bert", "sequence")
+
+
+def table(bad=None):
+    columns = {"input_ids": [[3, 5 + i % 90] for i in range(100)], "text": ["unused"] * 100}
+    return datasets.Dataset.from_dict({**columns, "label": [CLASSES if i == bad else i % CLASSES for i in range(100)]})
+
+
+def test_a_trainer_is_checked_on_each_of_its_datasets():
+    report = vocabc.check(trainer(bert(), table(41), {"news": table(), "blogs": table(7)}))
+    found = {finding.field: records_of(finding) for finding in report.findings}
+    assert found == {"classifier": [41], "classifier (eval_dataset['blogs'])": [7]} and report.records == 300
+
+
+def test_a_checked_trainer_trains_to_the_same_weights():
+    def trained(is_checked):
+        torch.manual_seed(0)
+        made = trainer(bert(), table(), table(), max_steps=3, save_strategy="no")
+        assert not is_checked or vocabc.check(made).ok
+        made.train()
+        return made.model.classifier.weight
+
+    assert torch.equal(trained(True), trained(False))
+
+
+def test_a_trainers_endless_stream_is_read_up_to_its_last_step():
+    stream = Stream(itertools.cycle([{"input_ids": [3], "label": 0}]))
+    assert vocabc.check(trainer(bert(), stream, max_steps=5, gradient_accumulation_steps=2)).records == 80
+
+
+def test_a_target_that_t5_embeds_before_its_loss():
+    records = [{"input_ids": [3 + i % 90, 1], "labels": [4 + i % 80, 1, -100, -100]} for i in range(400)]
+    records[321]["labels"][0] = ROWS
+    model = build("t5")
+    (finding,) = vocabc.check(trainer(model, records)).findings
+    assert (finding.count, records_of(finding), finding.needs) == (1, [321], ROWS + 1)
