@@ -138,7 +138,7 @@ gpu-kit: $(KIT_PROGRAMS) $(GPU_KIT)/vocabc/libvocabc.so ## prepare a folder that
 	mkdir $(GPU_KIT)/lib
 	cp $$(ldd $^ | sed -n 's/.* => \(\/.*\) (.*/\1/p' | grep -Ev $(GLIBC) | sort -u) $(GPU_KIT)/lib
 	cp $(KIT_FILES) $(GPU_KIT)
-	cp python/vocabc/*.py $(GPU_KIT)/vocabc
+	cp -r python/vocabc/. $(GPU_KIT)/vocabc
 	@echo "Copy $(GPU_KIT) ($$(du -sm $(GPU_KIT) | cut -f1) MB) to a machine with a GPU, and start its script 'run'."
 endif
 
