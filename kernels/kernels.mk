@@ -2,6 +2,7 @@
 
 NVCC ?= nvcc
 NVCC_PATH := $(if $(NVCC),$(shell command -v $(NVCC)))
+NVCC_VERSION := $(if $(NVCC_PATH),$(shell $(NVCC_PATH) --version | sed -n 's/.*release \([0-9.]*\).*/\1/p'))
 KERNELS := $(BUILD)/kernels
 STANDIN := $(BUILD)/standin
 GPU_KIT := $(BUILD)/gpu-kit
@@ -28,15 +29,15 @@ $(KERNELS)/nvcc.txt: nvcc-may-have-changed
 ifneq ($(NVCC_PATH),)
 $(IMAGE_OBJECT): $(KERNELS)/histogram.fatbin $(KERNELS)/check_driver.o
 # Link-time optimization would lose the symbol that its assembly defines.
-$(IMAGE_OBJECT): private ALL_CFLAGS += -DVOCAB_FATBIN='"$(KERNELS)/histogram.fatbin"' -fno-lto \
-    -DVOCAB_TOOLKIT='"$(shell $(NVCC_PATH) --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')"'
+$(IMAGE_OBJECT): private ALL_CFLAGS += \
+    -DVOCAB_FATBIN='"$(KERNELS)/histogram.fatbin"' -DVOCAB_TOOLKIT='"$(NVCC_VERSION)"' -fno-lto
 endif
 
 $(KERNELS)/histogram.fatbin: kernels/histogram.cu libvocab/histogram/launch.h $(KERNELS)/nvcc.txt
 	$(RUN_NVCC) -std=c++17 -lineinfo $(NVCC_TARGETS) -fatbin -o $@ $<
 
 $(KERNELS)/check_driver.o: kernels/check_driver.c libvocab/histogram/driver.h $(KERNELS)/nvcc.txt
-	$(RUN_NVCC) -c -o $@ $<
+	$(RUN_NVCC) -arch=sm_75 -c -o $@ $<
 
 # ---- The stand-in driver ----
 

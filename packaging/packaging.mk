@@ -36,10 +36,18 @@ ifeq ($(PYTHON),$(VENV)/bin/python)
 wheel: $(VENV)/bin/pip
 endif
 
-wheel: ## build a wheel that carries its libraries, in build/wheels
+# A wheel goes to other machines, and kernels from CUDA 13 would not load on a driver before 580.
+CUDA_12 := $(BUILD)/cuda-12/bin/nvcc
+WHEEL_NVCC ?= $(if $(NVCC_PATH),$(if $(filter 12.%,$(NVCC_VERSION)),$(NVCC_PATH),$(abspath $(CUDA_12))))
+
+$(abspath $(CUDA_12)):
+	@tools/conda-create $(BUILD)/cuda-12 cuda-nvcc-impl=12.9 || \
+	    { echo 'Or choose the compiler of the kernels: make wheel WHEEL_NVCC=nvcc' >&2; exit 1; }
+
+wheel: $(filter /%,$(WHEEL_NVCC)) ## build a wheel that carries its libraries, in build/wheels
 	@tools/setup build
 	rm -rf $(BUILD)/wheels
-	$(PYTHON) -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir $(BUILD)/wheels .
+	NVCC=$(WHEEL_NVCC) $(PYTHON) -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir $(BUILD)/wheels .
 	@ls $(BUILD)/wheels/*.whl
 
 # ---- The program and the library ----
