@@ -21,7 +21,7 @@ template <typename Id, typename Wide> class SliceCounter {
     __device__ explicit SliceCounter(const vocab_launch &arguments)
         : launch(arguments), first_row(blockIdx.x % launch.n_slices * launch.slice_rows),
           n_shared_rows(min(launch.n_rows, launch.n_slices * launch.slice_rows)),
-          n_plain_rows(launch.has_ignore && uint64_t(launch.ignore) < n_shared_rows ? launch.ignore : n_shared_rows) {}
+          can_be_ignored(launch.has_ignore && int64_t(Id(launch.ignore)) == launch.ignore) {}
 
     __device__ void run() {
         clear();
@@ -36,7 +36,7 @@ template <typename Id, typename Wide> class SliceCounter {
     const vocab_launch &launch;
     const uint32_t first_row;     // of this block's slice
     const uint32_t n_shared_rows; // in all slices together
-    const uint32_t n_plain_rows;  // an id below this is no offender, is not ignored, and has a slice
+    const bool can_be_ignored;    // there is an ignore index, and an Id can hold it
     uint32_t n_ignored = 0, n_offenders = 0, first_offender = NO_INDEX;
 
     __device__ static uint32_t *slice() {
@@ -44,21 +44,26 @@ template <typename Id, typename Wide> class SliceCounter {
     }
 
     __device__ void clear() const {
-        for (uint32_t i = threadIdx.x; i < VOCAB_N_TOTALS + launch.slice_rows; i += blockDim.x)
+        for (uint32_t i = threadIdx.x; i < VOCAB_N_EXTRA_WORDS + launch.slice_rows; i += blockDim.x)
             block_memory[i] = i == VOCAB_TOTAL_FIRST_OFFENDER ? NO_INDEX : 0;
     }
 
-    __device__ void count_if_in_slice(uint32_t row) const {
-        if (row - first_row < launch.slice_rows) atomicAdd(&slice()[row - first_row], 1u);
+    __device__ bool is_ignored(Id id) const {
+        return can_be_ignored && id == Id(launch.ignore);
+    }
+
+    // For an id that is ignored or has a slice. One that is not this block's goes to the spare word after its slice,
+    // which takes fewer instructions than a branch around the addition.
+    __device__ void count_shared(Id id) {
+        n_ignored += is_ignored(id);
+        const uint32_t row = is_ignored(id) ? NO_INDEX : uint32_t(id) - first_row;
+        atomicAdd(&slice()[min(row, launch.slice_rows)], 1u);
     }
 
     __device__ void count_one(Id id, uint32_t index) {
-        const bool ignored = launch.has_ignore && int64_t(id) == launch.ignore;
-        if (!ignored && Wide(id) < n_shared_rows) return count_if_in_slice(id);
+        if (is_ignored(id) || Wide(id) < n_shared_rows) return count_shared(id);
         if (first_row != 0) return; // every block of the group reads this id, and only the first accounts for it
-        if (ignored) {
-            n_ignored++;
-        } else if (Wide(id) < launch.n_rows) {
+        if (Wide(id) < launch.n_rows) {
             atomicAdd(&launch.totals[VOCAB_N_TOTALS + id], 1ull);
         } else {
             n_offenders++;
@@ -68,9 +73,9 @@ template <typename Id, typename Wide> class SliceCounter {
 
     __device__ void count_vector(const Vector<Id> &vector, uint32_t index) {
         Wide largest = 0;
-        for (Id id : vector.ids) largest = max(largest, Wide(id));
-        if (largest < n_plain_rows) {
-            for (Id id : vector.ids) count_if_in_slice(id);
+        for (Id id : vector.ids) largest = max(largest, is_ignored(id) ? Wide(0) : Wide(id));
+        if (largest < n_shared_rows) {
+            for (Id id : vector.ids) count_shared(id);
         } else {
 #pragma unroll
             for (Id id : vector.ids) count_one(id, index++);
@@ -102,7 +107,7 @@ template <typename Id, typename Wide> class SliceCounter {
 
     // Sums within the block first, or every thread of the grid would contend for the same three global addresses.
     __device__ void reduce_tally() const {
-        if (n_ignored) atomicAdd(&block_memory[VOCAB_TOTAL_IGNORED], n_ignored);
+        if (n_ignored && first_row == 0) atomicAdd(&block_memory[VOCAB_TOTAL_IGNORED], n_ignored);
         if (n_offenders) atomicAdd(&block_memory[VOCAB_TOTAL_OFFENDERS], n_offenders);
         if (n_offenders) atomicMin(&block_memory[VOCAB_TOTAL_FIRST_OFFENDER], first_offender);
     }

@@ -58,7 +58,7 @@ static vocab_status load_kernels(vocab_gpu *gpu, vocab_error *err) {
     VOCAB_TRY(VOCAB_CUDA(gpu, err, cuDeviceGetAttribute, &n_shared_bytes, CU_MAX_OPT_IN_SHARED_BYTES, gpu->device));
     gpu->n_multiprocessors = n_multiprocessors;
     gpu->n_block_threads = VOCAB_MIN(n_threads, VOCAB_BLOCK_THREADS);
-    gpu->max_slice_rows = n_shared_bytes / sizeof(uint32_t) - VOCAB_N_TOTALS;
+    gpu->max_slice_rows = n_shared_bytes / sizeof(uint32_t) - VOCAB_N_EXTRA_WORDS;
 
     VOCAB_TRY(load_module(gpu, err));
     for (size_t i = 0; i < VOCAB_COUNT(kernel_names); i++) {

@@ -60,7 +60,7 @@ static vocab_status launch(batch ids, cu_stream stream, vocab_error *err) {
     };
     uint32_t max_groups = VOCAB_MAX(gpu->n_multiprocessors / n_slices, 1);
     uint32_t n_groups = VOCAB_MIN(divide_up(ids.n_ids, gpu->n_block_threads * MIN_THREAD_IDS), max_groups);
-    uint32_t n_shared_bytes = (VOCAB_N_TOTALS + arguments.slice_rows) * sizeof(uint32_t);
+    uint32_t n_shared_bytes = (VOCAB_N_EXTRA_WORDS + arguments.slice_rows) * sizeof(uint32_t);
     return VOCAB_CUDA(gpu, err, cuLaunchKernel, gpu->kernels[ids.type], n_groups * n_slices, 1, 1, gpu->n_block_threads,
                       1, 1, n_shared_bytes, stream, (void *[]){&arguments}, NULL);
 }
