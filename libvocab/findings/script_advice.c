@@ -68,10 +68,10 @@ void vocab_script_wrong_vocab(const vocab_wording *w) {
 
 static void help_without_hint(const vocab_wording *w) {
     const vocab_field *field = w->field;
-    if (vocab_field_is_classes(field))
-        vocab_buf_printf(w->help, "number the classes from 0 to %" PRIu32, field->table.n_rows - 1);
-    else if (w->stats->max < field->table.n_rows && field->role == VOCAB_ROLE_INPUT)
+    if (w->stats->max < field->table.n_rows && field->role == VOCAB_ROLE_INPUT)
         vocab_buf_add_text(w->help, "pad or mask with an id that has a row, never with a negative one");
+    else if (vocab_field_is_classes(field))
+        vocab_buf_printf(w->help, "number the classes from 0 to %" PRIu32, field->table.n_rows - 1);
     else if (field->table.kind == VOCAB_TABLE_GENERIC)
         vocab_buf_add_text(w->help, "if the ids are positions, cut each sequence to fit; otherwise mend the code "
                                     "that makes them");

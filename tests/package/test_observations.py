@@ -31,7 +31,7 @@ def field(ids, n_rows=3, *, bad_records=(), dataset="dataset", name="head", **ta
         (field([0, 4, 9], ignore=-100), True, None, 10, "number the classes from 0 to 2, or give the class head 10"),
         (field([0, 1, 2, 3]), False, "off-by-one", 4, "give the table 4 rows"),
         (field([0, 3], kind=Kind.DIMENSION), False, "off-by-one", 4, "give the indexed dimension a size of 4"),
-        (field([-1], kind=Kind.CLASSES), False, "sparse", None, "renumber them from 0"),
+        (field([0, 1, 2, -100], kind=Kind.CLASSES), False, None, None, "never with a negative one"),
         (field(range(40)), False, None, 40, "if the ids are positions, cut each sequence"),
         (field(range(40), kind=Kind.TOKENS), False, "wrong-vocab", 40, "do not resize"),
         (field([0, -100]), False, None, None, "never with a negative one"),

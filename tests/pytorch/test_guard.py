@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 import pickle
 import threading
 from pathlib import Path
@@ -186,7 +187,7 @@ def test_compiled_code_runs_uncompiled_under_the_guard_and_says_so():
     table = torch.compile(nn.Sequential(nn.Embedding(5, 2)), backend=backend)
     table(tensor([1]))
     with vocabc.guard() as guard, pytest.warns(UserWarning, match="ran uncompiled"):
-        assert refusal(table, tensor([5])).needs == 6
+        assert refusal(table, tensor([5])).field == "Sequential.0"
     table(tensor([1]))
     assert len(runs) == 2 and "torch.compile" in guard.report.not_checked[-1]
 
@@ -246,9 +247,8 @@ def test_an_evaluation_is_never_skipped():
     assert refusal(trainer([0, 3], vocabc.guard_callback(skip=True), eval_strategy="epoch").train).needs == 4
 
 
-def train_on_one_rank(rank):
+def loop_on_one_rank(rank):
     """Rank 1 has bad tokens, which raise inside the forward pass, and bad labels, which raise after it."""
-    torch.distributed.init_process_group("gloo", f"file://{Path('store').absolute()}", rank=rank, world_size=2)
     start = bert()
     for options in ({}, {"find_unused_parameters": True}):
         model = nn.parallel.DistributedDataParallel(copy.deepcopy(start), **options)
@@ -270,11 +270,26 @@ def train_on_one_rank(rank):
                 optimizer.step()
                 optimizer.zero_grad()
         assert [finding.count for finding in guard.report.findings] == [2, 2] * rank
+        assert "classifier" in guard.report.fields
         torch.save(model.module.state_dict(), f"weights-{len(options)}-{rank}")
+
+
+def train_on_one_rank(rank):
+    os.environ.update(RANK=str(rank), LOCAL_RANK=str(rank), WORLD_SIZE="2", MASTER_ADDR="127.0.0.1", OMP_NUM_THREADS="1")
+    torch.distributed.init_process_group("gloo", f"file://{Path('store').absolute()}", rank=rank, world_size=2)
+    loop_on_one_rank(rank)
+
+    callback = vocabc.guard_callback(skip=True)
+    skipping = trainer([0, 3, 1, 2, 0, 1, 45, 3], callback, gradient_accumulation_steps=2, ddp_backend="gloo")
+    skipping.train()
+    assert (callback.n_skipped, callback.n_batches) == (1 + rank, 4)
+    torch.save(skipping.model.state_dict(), f"weights-2-{rank}")
+
     with pytest.raises(vocabc.UsageError, match="SyncBatchNorm"):
         vocabc.zero_loss(nn.SyncBatchNorm(2))
 
 
+@pytest.mark.filterwarnings("ignore:vocabc skip")
 def test_a_rank_that_skips_keeps_in_step_with_the_others(monkeypatch):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
     ranks = torch.multiprocessing.start_processes(train_on_one_rank, nprocs=2, join=False, start_method="fork")
@@ -283,7 +298,7 @@ def test_a_rank_that_skips_keeps_in_step_with_the_others(monkeypatch):
     finally:
         for process in ranks.processes:
             process.kill()
-    for options in range(2):
-        first, second = (torch.load(f"weights-{options}-{rank}") for rank in range(2))
+    for run in range(3):
+        first, second = (torch.load(f"weights-{run}-{rank}") for rank in range(2))
         torch.testing.assert_close(first, second, rtol=0, atol=0)
         assert not torch.equal(first["classifier.weight"], bert().classifier.weight)

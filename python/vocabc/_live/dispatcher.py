@@ -14,6 +14,7 @@ from typing import Any
 
 import torch
 
+from .._errors import UsageError
 from .lookups import RULES, Lookup
 
 # Is given a call's name and lookups. It returns the exception to raise in place of the call, if any.
@@ -67,6 +68,8 @@ def _overloads(name: str) -> Iterator[Any]:
 
 
 def _install() -> None:
+    if torch.__version__ < "2.6":
+        raise UsageError(f"the guard needs PyTorch 2.6 or later, and this is {torch.__version__}")
     # Compiled code has kernels of its own, and never asks the dispatcher.
     _installation.enter_context(torch.compiler.set_stance("force_eager"))
     library = _installation.enter_context(torch.library._scoped_library("aten", "IMPL"))

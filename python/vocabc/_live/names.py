@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
+# By class name, the attribute that holds the model. The owner's names do not include these.
+_WRAPPERS = {"OptimizedModule": "_orig_mod", "DistributedDataParallel": "module", "DataParallel": "module"}
+
 
 class Name(NamedTuple):
     text: str
@@ -22,6 +25,12 @@ def _token_tables(module: nn.Module) -> list[nn.Module]:
     return []
 
 
+def _unwrapped(model: nn.Module) -> nn.Module:
+    while attribute := _WRAPPERS.get(type(model).__name__):
+        model = getattr(model, attribute)
+    return model
+
+
 class Names:
     """Knows the given model, and each other one once it is seen to run. It keeps none of them alive."""
 
@@ -29,7 +38,7 @@ class Names:
         self._modules: weakref.WeakKeyDictionary[nn.Module, Name] = weakref.WeakKeyDictionary()
         self._lock = threading.Lock()
         if model is not None:
-            self._learn(model, prefix="")
+            self._learn(_unwrapped(model), prefix="")
 
     def _learn(self, model: nn.Module, prefix: str) -> None:
         token_tables = {table for module in model.modules() for table in _token_tables(module)}
@@ -43,7 +52,7 @@ class Names:
             return list(self._modules.items())
 
     def _learn_running(self, running: Sequence[nn.Module]) -> None:
-        for module in reversed(running):
+        for module in map(_unwrapped, reversed(running)):
             if module not in self._modules:
                 self._learn(module, prefix=type(module).__name__)
 
