@@ -32,7 +32,7 @@ static bool is_log(const char *operand) {
 /* A name wins over a file of that name. */
 static vocab_status explain(const char *operand, char **page, vocab_error *err) {
     vocab_status rc = vocab_explain(operand, page, err);
-    return rc == VOCAB_ERR_USAGE && is_log(operand) ? vocab_explain_log(operand, page, err) : rc;
+    return rc == VOCAB_ERR_USAGE && operand && is_log(operand) ? vocab_explain_log(operand, page, err) : rc;
 }
 
 static int run(const arguments *args) {

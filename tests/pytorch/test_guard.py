@@ -275,7 +275,9 @@ def loop_on_one_rank(rank):
 
 
 def train_on_one_rank(rank):
-    os.environ.update(RANK=str(rank), LOCAL_RANK=str(rank), WORLD_SIZE="2", MASTER_ADDR="127.0.0.1", OMP_NUM_THREADS="1")
+    os.environ.update(
+        RANK=str(rank), LOCAL_RANK=str(rank), WORLD_SIZE="2", MASTER_ADDR="127.0.0.1", OMP_NUM_THREADS="1"
+    )
     torch.distributed.init_process_group("gloo", f"file://{Path('store').absolute()}", rank=rank, world_size=2)
     loop_on_one_rank(rank)
 
