@@ -32,6 +32,6 @@ const char *vocab_next_step(const vocab_report *report) {
     if (report->is_observed) return "If training still crashes, run it on the CPU, which names the line at fault.";
     if (report->has_no_corpus) return "If training still crashes, check its data too: vocabc check CORPUS.";
     if (report->has_live_model || report->command != VOCAB_CHECK)
-        return "If training still crashes, run it on the CPU, which names the line at fault; suspect the collator.";
+        return "If training still crashes, run the script with `vocabc trace`, which sees what the collator makes too.";
     return "If training still crashes, call vocabc.check(dataset, model=model, vocab=tokenizer) just before it.";
 }
