@@ -14,7 +14,9 @@ const command export_command = {
                    "  bin, npy, llmc   one flat file: bare ids, a NumPy array, or for llm.c\n"
                    "  megatron         PATH.bin and PATH.idx\n"
                    "  datatrove        PATH.ds, with its index and metadata\n"
-                   "  arrow            a folder for datasets.load_from_disk, with every field\n",
+                   "  arrow            a folder for datasets.load_from_disk, with every field\n"
+                   "  parquet          one file, with every field\n"
+                   "  mds              a folder for MosaicML's StreamingDataset, with every field\n",
     .examples = "  # For nanoGPT\n"
                 "  vocabc export out --format bin -o train.bin\n\n"
                 "  # For Megatron, which then takes data/web as its data path\n"

@@ -5,7 +5,9 @@
 #include "cmd/command.h"
 
 /* For help pages. */
-#define TOKEN_FORMATS "  token files  megatron, llmc, npy, datatrove, raw (bare ids; needs --dtype)\n"
+#define TOKEN_FORMATS                                                                                                  \
+    "  token files  megatron, llmc, npy, datatrove, raw (bare ids; needs --dtype)\n"                                   \
+    "  folders      mds, litdata\n"
 #define CORPUS_FORMATS                                                                                                 \
     "\nCORPUS is a file, a folder, or - for standard input. Names and content tell\nthe format:\n\n"                   \
     "  text         jsonl, json, csv, tsv, tsv-unquoted, text; also gzip, zstd or xz\n"                                \

@@ -35,9 +35,13 @@ test-python:
 # Older sanitizers cannot start under the address randomization of newer kernels.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
-test-interop: all interop-packages ## exchange files with datasets, datatrove and megatron-core; installs PyTorch
+test-interop: all interop-packages $(BUILD)/interop-apart ## exchange files with trainers' libraries; installs PyTorch
 	$(SUBMAKE) arrow-plugin
-	VOCABC=$(BUILD)/vocabc $(PYTHON) -m pytest -q tests/interop
+	PYTHONPATH=$(abspath $(BUILD)/interop-apart) VOCABC=$(BUILD)/vocabc $(PYTHON) -m pytest -q tests/interop
+
+$(BUILD)/interop-apart: tests/interop/requirements-apart.txt | interop-packages
+	rm -rf $@
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check --no-deps --target $@ -r $<
 
 $(BUILD)/render-templates: $(call objects,tests/jinja/render.c) $(BUILD)/libvocab.a
 	$(LINK) -o $@ $^ $(LIBS)

@@ -30,6 +30,7 @@ struct vocab_report {
     uint64_t n_shards, n_output_bytes;
     vocab_strings exported;     /* an export's files */
     const char *exported_dtype; /* static text; NULL where each field has its own */
+    const char *trl_config;     /* static text; NULL unless packed rows were exported in a format that TRL reads */
 };
 
 /* NULL when out of memory. The caller fills in the command, the device and the output. */

@@ -2,6 +2,7 @@
  * shards, so it depends on the input alone. */
 #pragma once
 
+#include "formats/fingerprint.h"
 #include "formats/format.h"
 
 enum { VOCAB_CHUNK_BYTES = 1 << 20 };
@@ -23,6 +24,7 @@ struct vocab_chunk {
     uint64_t n_held_bytes; /* of memory that it keeps alive, apart from `storage` */
     vocab_buf names;       /* of the file's columns, each ended by NUL; empty where each record names its own */
     vocab_buf metadata;    /* in the first chunk of Arrow: what the datasets library says of its columns */
+    vocab_export_fingerprint fingerprint; /* in the first chunk, if the file names the vocab of its ids */
     vocab_buf storage;
 
     /* If it has a code, why no more of the input can be read: VOCAB_ERR_DAMAGED, or VOCAB_ERR_FORMAT for its encoding.
@@ -45,7 +47,7 @@ struct vocab_chunk {
         } tokens;
         uint64_t found_columns; /* of Arrow: a bit for each column that the input has */
     };
-    vocab_u32s lengths; /* of the records of a token file */
+    vocab_u32s lengths; /* of the records of a token file, or of a shard's samples */
 };
 
 /* Empties a chunk for its next use. */

@@ -1,13 +1,14 @@
 /* The registry of export formats, and what they ask of a field and of a path. */
 #include "formats/export.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <strings.h>
 
-static const vocab_export_format *const formats[] = {&vocab_export_bin,       &vocab_export_npy,
-                                                     &vocab_export_llmc,      &vocab_export_megatron,
-                                                     &vocab_export_datatrove, &vocab_export_arrow};
+static const vocab_export_format *const formats[] = {
+    &vocab_export_bin,       &vocab_export_npy,   &vocab_export_llmc,    &vocab_export_megatron,
+    &vocab_export_datatrove, &vocab_export_arrow, &vocab_export_parquet, &vocab_export_mds};
 
 vocab_status vocab_export_format_named(const char *name, const vocab_export_format **out, vocab_error *err) {
     char known[128] = "";
@@ -65,12 +66,15 @@ static vocab_status check_one_field(const vocab_export_format *format, vocab_exp
     return plan->dtype.width ? check_dtype(format, plan, err) : choose_dtype(format, plan, err);
 }
 
-vocab_status vocab_export_check(const vocab_export_format *format, vocab_export_plan *plan, vocab_error *err) {
-    if (format->dtypes[0].width)
+vocab_status vocab_export_start(const vocab_export_format *format, vocab_export_plan *plan, vocab_error *err) {
+    if (!vocab_export_has_columns(format))
         VOCAB_TRY(check_one_field(format, plan, err));
     else if (plan->dtype.width)
         return vocab_fail(err, VOCAB_ERR_USAGE, "--dtype does not apply to %s", format->name);
-    return format->check ? format->check(plan, err) : VOCAB_OK;
+    if (plan->n_shard_bytes && !format->shard_names)
+        return vocab_fail(err, VOCAB_ERR_USAGE, "--shard-size does not apply to %s; --part writes several outputs",
+                          format->name);
+    return format->start ? format->start(plan, err) : VOCAB_OK;
 }
 
 /* ---- Paths ---- */
@@ -104,6 +108,7 @@ static vocab_status check_folder(const vocab_export_format *format, const char *
     for (size_t i = 0; !rc && i < names.n; i++) {
         const char *name = names.at[i];
         if (name[0] == '.' || vocab_is_file_systems_own(name) || own_ending(format, name) == strlen(name)) continue;
+        if (format->shard_names && !fnmatch(format->shard_names, name, 0)) continue;
         rc = vocab_fail(err, VOCAB_ERR_USAGE, "%s holds %s, which vocabc did not write; choose a new or empty folder",
                         dir, name);
     }
@@ -116,5 +121,6 @@ vocab_status vocab_export_open(const vocab_export_format *format, vocab_export_p
     vocab_file_set_paths paths;
     VOCAB_TRY(vocab_export_paths(format, output, &paths, err));
     if (format->is_folder) VOCAB_TRY(check_folder(format, output, err));
+    paths.added_names = format->shard_names;
     return vocab_file_set_open(&plan->files, &paths, if_existing, err);
 }

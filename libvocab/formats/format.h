@@ -55,7 +55,8 @@ typedef struct {
     bool (*can_share)(const vocab_input *input);
 } vocab_container;
 
-extern const vocab_container vocab_container_text, vocab_container_arrow, vocab_container_tokens;
+extern const vocab_container vocab_container_text, vocab_container_arrow, vocab_container_tokens,
+    vocab_container_samples;
 
 /* The columns that a format's records are meant to be read by, where no flag names others. NULL for none. */
 typedef struct {
@@ -79,7 +80,8 @@ typedef struct {
 extern const vocab_corpus_format vocab_format_jsonl, vocab_format_json, vocab_format_csv, vocab_format_tsv,
     vocab_format_tsv_unquoted, vocab_format_lines, vocab_format_paragraphs, vocab_format_whole_files,
     vocab_format_conll, vocab_format_squad, vocab_format_parquet, vocab_format_arrow, vocab_format_megatron,
-    vocab_format_datatrove, vocab_format_npy, vocab_format_llmc, vocab_format_raw;
+    vocab_format_datatrove, vocab_format_npy, vocab_format_llmc, vocab_format_raw, vocab_format_mds,
+    vocab_format_litdata;
 
 static inline bool vocab_format_is_delimited(const vocab_corpus_format *format) {
     return format == &vocab_format_csv || format == &vocab_format_tsv || format == &vocab_format_tsv_unquoted;
@@ -110,8 +112,9 @@ typedef struct {
 /* One file of a corpus. */
 struct vocab_input {
     char *path;                    /* "-" is standard input */
-    char *split;                   /* the datasets folder that it is part of, across which records count; or NULL */
+    char *split;                   /* the library's folder that it is part of, across which records count; or NULL */
     const vocab_held_table *table; /* if it is no file; it then counts as a pipe */
+    struct vocab_sample_shard *samples; /* what an index of MDS or litdata says of it; or NULL */
     const vocab_reading *reading;
     const vocab_container *container;
     const vocab_corpus_format *format; /* NULL until a pipe's first bytes have been read */
@@ -119,6 +122,7 @@ struct vocab_input {
     bool is_pipe;                      /* can be read only once */
     bool is_missing;                   /* though another file names it */
     bool continues_split;              /* the input before it belongs to the same split */
+    bool is_token_stream;              /* its trainers join its records, and cut them anew */
     bool is_plain_utf8;                /* a file that is neither compressed nor in another encoding */
 
     /* Where each segment after the first starts: in order, and at most n_bytes. Parts are divided by these, so the
@@ -133,6 +137,14 @@ struct vocab_input {
 };
 
 typedef VOCAB_VEC(vocab_input) vocab_inputs;
+
+/* For an input that is not being read. */
+static inline void vocab_input_free(vocab_input *input) {
+    free(input->path);
+    free(input->split);
+    free(input->samples);
+    free(input->segment_starts.at);
+}
 
 /* The name to show for an input. */
 static inline const char *vocab_input_name(const vocab_input *input) {

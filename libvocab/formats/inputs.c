@@ -6,6 +6,7 @@
 
 #include "formats/datasets.h"
 #include "formats/registry.h"
+#include "formats/samples/index.h"
 #include "formats/splits.h"
 #include "formats/text/stream.h"
 #include "formats/tokens/sidecars.h"
@@ -38,11 +39,13 @@ static vocab_status identify(vocab_input *input, vocab_error *err) {
     /* Even an empty file is opened, so that it is among the files that the run must not overwrite. */
     if (!input->is_pipe && !input->is_missing)
         rc = vocab_file_read_part(input->path, 0, VOCAB_MIN(input->n_bytes, VOCAB_HEAD_BYTES), &head, err);
-    if (!rc) rc = vocab_format_of_file(input->path, vocab_buf_str(&head), input->reading, &input->format, err);
-    if (!rc && !input->reading->format) rc = identify_by_index(input, err);
+    if (!rc && !input->samples)
+        rc = vocab_format_of_file(input->path, vocab_buf_str(&head), input->reading, &input->format, err);
+    if (!rc && !input->samples && !input->reading->format) rc = identify_by_index(input, err);
     free(head.at);
     if (rc) return rc;
     input->container = input->format ? input->format->container : &vocab_container_text;
+    input->is_token_stream = input->samples ? input->samples->is_bare : input->container == &vocab_container_tokens;
     if (input->is_pipe && input->format && !input->format->syntax)
         return vocab_fail(err, VOCAB_ERR_UNSUPPORTED, "%s: %s data cannot be read from a pipe; name its file",
                           vocab_input_name(input), input->format->name);
@@ -67,18 +70,21 @@ static bool was_just_added(const walk *w, const char *path) {
     return w->inputs->n && !strcmp(w->inputs->at[w->inputs->n - 1].path, path);
 }
 
-/* ---- Folders of the datasets library ---- */
+/* ---- Folders that list their files: those of datasets, MDS and litdata ---- */
+
+/* For one of a folder's files, across which records are counted. */
+static vocab_status add_listed_file(walk *w, const char *dir, const char *path, bool is_first, vocab_error *err) {
+    VOCAB_TRY(add_named_file(w, path, err));
+    vocab_input *input = &w->inputs->at[w->inputs->n - 1];
+    input->continues_split = !is_first;
+    return (input->split = strdup(dir)) ? VOCAB_OK : vocab_fail_memory(err);
+}
 
 static vocab_status add_split(walk *w, const char *dir, vocab_error *err) {
     vocab_strings files = {0};
     vocab_status rc = vocab_datasets_files(dir, &files, err);
     w->n_saved_splits++;
-    for (size_t i = 0; !rc && i < files.n; i++) {
-        if ((rc = add_named_file(w, files.at[i], err))) break;
-        vocab_input *input = &w->inputs->at[w->inputs->n - 1];
-        input->continues_split = i > 0;
-        if (!(input->split = strdup(dir))) rc = vocab_fail_memory(err);
-    }
+    for (size_t i = 0; !rc && i < files.n; i++) rc = add_listed_file(w, dir, files.at[i], !i, err);
     vocab_strings_free(&files);
     return rc;
 }
@@ -89,6 +95,26 @@ static vocab_status add_splits(walk *w, const char *dir, vocab_error *err) {
     w->n_split_folders++;
     for (size_t i = 0; !rc && i < folders.n; i++) rc = add_split(w, folders.at[i], err);
     vocab_strings_free(&folders);
+    return rc;
+}
+
+static vocab_status add_sample_shard(walk *w, vocab_sample_index *index, size_t i, vocab_error *err) {
+    vocab_path path;
+    VOCAB_TRY(vocab_path_join(&path, index->dir, index->shards.at[i]->file, err));
+    VOCAB_TRY(add_listed_file(w, index->dir, path.text, !i, err));
+    vocab_input *input = &w->inputs->at[w->inputs->n - 1];
+    input->format = index->format;
+    input->samples = index->shards.at[i];
+    index->shards.at[i] = NULL;
+    return VOCAB_OK;
+}
+
+static vocab_status add_sample_shards(walk *w, const char *dir, bool *has_index, vocab_error *err) {
+    vocab_sample_index index = {.dir = dir, .reading = w->reading};
+    vocab_status rc = vocab_sample_index_read(&index, err);
+    for (size_t i = 0; !rc && i < index.shards.n; i++) rc = add_sample_shard(w, &index, i, err);
+    *has_index = index.format != NULL;
+    vocab_sample_index_free(&index);
     return rc;
 }
 
@@ -151,6 +177,9 @@ static vocab_status add_folder(walk *w, const char *dir, vocab_error *err) {
     VOCAB_TRY(vocab_datasets_classify(dir, &saved, err));
     if (saved == VOCAB_DATASETS_SPLITS) return add_splits(w, dir, err);
     if (saved == VOCAB_DATASETS_SPLIT) return add_split(w, dir, err);
+    bool has_index;
+    VOCAB_TRY(add_sample_shards(w, dir, &has_index, err));
+    if (has_index) return VOCAB_OK;
     vocab_strings names = {0};
     size_t first = w->inputs->n, n_divided = w->n_split_folders + w->n_saved_splits;
     bool has_splits = false;
@@ -224,7 +253,7 @@ static vocab_status check_options_apply(const walk *w, vocab_error *err) {
     bool has_text = false, has_plain_text = false, has_tokens = false, has_delimited = false;
     for (const vocab_input *input = w->inputs->at; input && input < w->inputs->at + w->inputs->n; input++) {
         has_text |= input->container == &vocab_container_text;
-        has_tokens |= input->container == &vocab_container_tokens;
+        has_tokens |= input->container == &vocab_container_tokens || input->samples;
         has_delimited |= !input->format || vocab_format_is_delimited(input->format);
         has_plain_text |= !input->format || input->format == &vocab_format_lines || input->format == reading->plain;
     }
@@ -265,9 +294,7 @@ uint64_t vocab_inputs_size(const vocab_inputs *inputs) {
 void vocab_inputs_free(vocab_inputs *inputs) {
     for (size_t i = 0; i < inputs->n; i++) {
         vocab_input_close(&inputs->at[i]);
-        free(inputs->at[i].path);
-        free(inputs->at[i].split);
-        free(inputs->at[i].segment_starts.at);
+        vocab_input_free(&inputs->at[i]);
     }
     VOCAB_RELEASE(inputs);
 }

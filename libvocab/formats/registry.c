@@ -14,7 +14,8 @@ static const vocab_corpus_format *const formats[] = {
     &vocab_format_jsonl,        &vocab_format_json,  &vocab_format_csv,      &vocab_format_tsv,
     &vocab_format_tsv_unquoted, &vocab_format_lines, &vocab_format_conll,    &vocab_format_squad,
     &vocab_format_parquet,      &vocab_format_arrow, &vocab_format_megatron, &vocab_format_datatrove,
-    &vocab_format_npy,          &vocab_format_llmc,  &vocab_format_raw,
+    &vocab_format_npy,          &vocab_format_llmc,  &vocab_format_raw,      &vocab_format_mds,
+    &vocab_format_litdata,
 };
 
 vocab_status vocab_format_named(const char *name, const vocab_corpus_format **out, vocab_error *err) {

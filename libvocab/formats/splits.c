@@ -137,7 +137,7 @@ static size_t keep_wanted(const folder *f, const char *split) {
     size_t n_kept = 0;
     for (size_t i = 0; i < f->n_files; i++) {
         if (is_left_out(f, i) || (split && !vocab_str_is(split_of(f, i), split)))
-            free(f->files[i].path);
+            vocab_input_free(&f->files[i]);
         else
             f->files[n_kept++] = f->files[i];
     }

@@ -20,7 +20,7 @@ extern "C" {
 struct ArrowSchema;
 struct ArrowArrayStream;
 
-enum { VOCAB_ARROW_PLUGIN_VERSION = 2, VOCAB_ARROW_PROBLEM_BYTES = 200 };
+enum { VOCAB_ARROW_PLUGIN_VERSION = 3, VOCAB_ARROW_PROBLEM_BYTES = 200 };
 
 /* ---- Tables ---- */
 
@@ -92,6 +92,7 @@ typedef struct {
 typedef struct {
     const vocab_arrow_column *columns;
     size_t n_columns, n_rows;
+    const char *fingerprint; /* of the vocab, for the schema's metadata under the key "vocabc"; or empty */
 } vocab_arrow_table;
 
 typedef struct {
@@ -104,6 +105,11 @@ typedef struct {
 
     /* Writes one message of an IPC stream: the table's schema, or its rows. */
     int (*encode)(vocab_arrow_table table, bool schema_only, vocab_write_fn *write, void *context, char *problem);
+
+    /* Write a Parquet file, one call at a time. The first sets *writer if that is NULL, and the writer keeps `write`
+     * and `context`. The second writes the footer, and frees the writer even if that fails. */
+    int (*write_row_group)(void **writer, vocab_arrow_table table, vocab_write_fn *write, void *context, char *problem);
+    int (*close_writer)(void *writer, char *problem);
 } vocab_arrow_plugin;
 
 /* Makes all later runs of the process use this, which must outlive them, in place of vocabc-arrow.so. */

@@ -118,7 +118,7 @@ static const struct {
     [VOCAB_OPT_LEVEL] = {.parse = vocab_parse_choice, .about =
         {"level", "fast|small", "how hard to compress (default: fast)", SHARD_WRITERS, false}},
     [VOCAB_OPT_SHARD_SIZE] = {.parse = vocab_parse_bytes, .by_default = 1 << 30, .about =
-        {"shard-size", "BYTES", "ids in a shard, before compression (default: 1G)", SHARD_WRITERS, false}},
+        {"shard-size", "BYTES", "a shard before compression (default: 1G; mds 64M)", WRITERS, false}},
     [VOCAB_OPT_FORCE] = {.about =
         {"force", NULL, "replace an earlier output, if the new one fits", WRITERS | VOCAB_MERGE, false}},
     [VOCAB_OPT_DEVICE] = {.parse = vocab_parse_choice, .about =

@@ -64,7 +64,7 @@ static vocab_status prepare_labels(vocab_plan *plan, size_t index, const vocab_r
 
 /* Raw text and token files are packed on their way to the model. Rows of ids go to it as they are. */
 static bool is_packed_by_trainers(const vocab_field_source *source, const vocab_inputs *inputs) {
-    bool is_token_file = !source->file && inputs->n && inputs->at[0].container == &vocab_container_tokens;
+    bool is_token_file = !source->file && inputs->n && inputs->at[0].is_token_stream;
     return !vocab_encoding_is_integers(source->encoding) || is_token_file;
 }
 

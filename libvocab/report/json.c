@@ -92,6 +92,8 @@ static void add_export(vocab_buf *out, const vocab_report *report) {
     }
     vocab_buf_add_text(out, "], \"dtype\": ");
     vocab_json_add_text(out, report->exported_dtype);
+    vocab_buf_add_text(out, ", \"trl_config\": ");
+    vocab_json_add_text(out, report->trl_config);
 }
 
 static void add_output(vocab_buf *out, const vocab_report *report) {

@@ -215,6 +215,7 @@ static void add_pass(page *out, const vocab_report *report) {
         vocab_buf_add_escaped(text, vocab_str_of(report->not_checked.at[i]));
         VOCAB_PUSH(text, '\n');
     }
+    if (report->trl_config) vocab_buf_printf(text, "TRL trains on these packed rows with %s\n", report->trl_config);
     if (!is_staged_part(report)) vocab_buf_printf(text, "%s\n", vocab_next_step(report));
     add_styled(out, report->conditions.n ? YELLOW : GREEN, "ok");
     if (report->has_no_corpus)

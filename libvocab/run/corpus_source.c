@@ -8,6 +8,7 @@
 #include "plan/fix_snippets.h"
 #include "run/aligned/source.h"
 #include "run/corpus.h"
+#include "run/fingerprint_check.h"
 #include "run/unread.h"
 #include "validate/dtypes.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     vocab_chunk chunk;
     uint64_t n_records, n_lines;
     bool has_offenders;
+    const char *unchecked_meaning; /* of a file's first chunk: static text, or NULL */
 } slot_state;
 
 typedef struct {
@@ -94,6 +96,9 @@ static vocab_status fill(vocab_source *base, size_t worker, size_t slot, vocab_b
         vocab_report_read_error(chunk, 0, &batch->faults);
     else if (chunk->is_first)
         VOCAB_TRY(vocab_corpus_check_columns(&source->corpus, reader, chunk, &batch->faults, err));
+    bool is_opening = chunk->is_first && !chunk->read_error.code;
+    unit->unchecked_meaning =
+        is_opening ? vocab_check_fingerprint(&source->corpus.plan, chunk, file, &batch->faults) : NULL;
     VOCAB_TRY(vocab_records_open(reader, chunk, &encoders->columns, err));
     batch->place = (vocab_place){.file = file, .position = VOCAB_NOWHERE};
     batch->is_flat = chunk->is_flat;
@@ -113,9 +118,13 @@ static vocab_status fill(vocab_source *base, size_t worker, size_t slot, vocab_b
 
 /* ---- In order ---- */
 
-static void note_caveats(const vocab_chunk *chunk, vocab_run_state *state) {
+static void note_caveats(const slot_state *unit, const vocab_run_context *context) {
+    const vocab_chunk *chunk = &unit->chunk;
+    vocab_run_state *state = context->state;
     const char *file = vocab_input_name(chunk->input);
     if (chunk->caveat) vocab_add_caveat(state, file, chunk->caveat);
+    if (unit->unchecked_meaning && context->command == VOCAB_VERIFY)
+        vocab_add_caveat(state, file, unit->unchecked_meaning);
     if (chunk->is_flat && state->fields->limit.n_ids)
         vocab_add_caveat(state, file, "it marks no records, so lengths were not checked");
 }
@@ -143,7 +152,7 @@ static vocab_status locate(vocab_source *base, size_t slot, vocab_unit_extent *e
     const vocab_chunk *chunk = &unit->chunk;
     vocab_resume_position *position = &base->resume_position;
     if (chunk->is_first && !chunk->input->continues_split) position->n_records = position->n_lines = 0;
-    if (chunk->is_first) note_caveats(chunk, source->context.state);
+    if (chunk->is_first) note_caveats(unit, &source->context);
     if (chunk->is_headerless && unit->has_offenders && !source->suspect) source->suspect = chunk->input->path;
     *extent = (vocab_unit_extent){.n_records = unit->n_records,
                                   .n_bytes = chunk->n_bytes,

@@ -26,4 +26,8 @@ arrow::Result<Batches> read_ipc(const vocab_arrow_request *request);
 
 void close_parquet(void *handle);
 
-arrow::Result<std::shared_ptr<arrow::Buffer>> encode_message(vocab_arrow_table table, bool schema_only);
+/* Borrows the table's memory. */
+Batch wrap_rows(vocab_arrow_table table);
+
+arrow::Status write_parquet_rows(void **writer, const Batch &rows, vocab_write_fn *write, void *context);
+arrow::Status close_parquet_writer(void *writer);

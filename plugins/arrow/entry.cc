@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include <arrow/buffer.h>
+#include <arrow/ipc/writer.h>
 
 #include "plugins/arrow/adapter.h"
 
@@ -89,10 +90,21 @@ int read_file(const vocab_arrow_request *request, ArrowArrayStream *out, char *p
 
 int encode(vocab_arrow_table table, bool schema_only, vocab_write_fn *write, void *context, char *problem) {
     return answer(problem, [&] {
-        ARROW_ASSIGN_OR_RAISE(auto message, encode_message(table, schema_only));
+        Batch rows = wrap_rows(table);
+        ARROW_ASSIGN_OR_RAISE(auto message, schema_only ? arrow::ipc::SerializeSchema(*rows->schema())
+                                                        : arrow::ipc::SerializeRecordBatch(
+                                                              *rows, arrow::ipc::IpcWriteOptions::Defaults()));
         write(context, message->data_as<char>(), message->size());
         return arrow::Status::OK();
     });
+}
+
+int write_row_group(void **writer, vocab_arrow_table table, vocab_write_fn *write, void *context, char *problem) {
+    return answer(problem, [&] { return write_parquet_rows(writer, wrap_rows(table), write, context); });
+}
+
+int close_writer(void *writer, char *problem) {
+    return answer(problem, [&] { return close_parquet_writer(writer); });
 }
 
 } // namespace
@@ -102,6 +114,8 @@ __attribute__((visibility("default"))) const vocab_arrow_plugin *vocab_arrow_plu
                                               .list = list_file,
                                               .read = read_file,
                                               .close = close_parquet,
-                                              .encode = encode};
+                                              .encode = encode,
+                                              .write_row_group = write_row_group,
+                                              .close_writer = close_writer};
     return &plugin;
 }

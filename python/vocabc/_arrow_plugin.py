@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from ._columns import Reading
 
-_PLUGIN_VERSION, _PROBLEM_BYTES = 2, 200
+_PLUGIN_VERSION, _PROBLEM_BYTES = 3, 200
 
 Wanted = c.struct(
     path=c_char_p,
@@ -43,9 +43,17 @@ Request = c.struct(
     max_rows=c_int64,
 )
 Column = c.struct(name=c_char_p, type=c_int, offsets=POINTER(c_int32), values=pointer, inner_offsets=POINTER(c_int32))
-Rows = c.struct(columns=POINTER(Column), n_columns=c_size_t, n_rows=c_size_t)
+Rows = c.struct(columns=POINTER(Column), n_columns=c_size_t, n_rows=c_size_t, fingerprint=c_char_p)
 Stream = c.struct(get_schema=pointer, get_next=pointer, get_last_error=pointer, release=pointer, private_data=pointer)
-Plugin = c.struct(version=c_uint32, list=pointer, read=pointer, close=pointer, encode=pointer)
+Plugin = c.struct(
+    version=c_uint32,
+    list=pointer,
+    read=pointer,
+    close=pointer,
+    encode=pointer,
+    write_row_group=pointer,
+    close_writer=pointer,
+)
 
 Runner = Callable[[Callable[[], Any]], Any]
 
@@ -197,9 +205,27 @@ def _encode(rows: Any, schema_only: bool, write: Any, context: int, problem: int
     return _answer(encode, problem)
 
 
+@_callback(c_int, POINTER(pointer), Rows, c.WriteFunction, pointer, pointer)
+def _write_row_group(writer: Any, rows: Any, write: Any, context: int, problem: int) -> int:
+    def write_rows() -> None:
+        from ._rows import open_parquet_writer, wrap_rows
+
+        batch = wrap_rows(rows)
+        if not writer[0]:
+            writer[0] = _hold(open_parquet_writer(batch.schema, lambda data: write(context, data, len(data))))
+        _held[writer[0]].write_batch(batch, row_group_size=len(batch))
+
+    return _answer(write_rows, problem)
+
+
+@_callback(c_int, pointer, pointer)
+def _close_writer(writer: int, problem: int) -> int:
+    return _answer(lambda: _held.pop(writer).close(), problem)
+
+
 @functools.cache
 def use_pyarrow() -> None:
     c.arrow_use(ctypes.byref(_plugin))
 
 
-_plugin = Plugin(_PLUGIN_VERSION, *_addresses(_list, _read, _close, _encode))
+_plugin = Plugin(_PLUGIN_VERSION, *_addresses(_list, _read, _close, _encode, _write_row_group, _close_writer))

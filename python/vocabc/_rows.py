@@ -1,6 +1,8 @@
-"""The library's rows as an Arrow batch, for pyarrow to write."""
+"""The library's rows as an Arrow batch, and pyarrow's writer of Parquet for them."""
 
 import ctypes
+import io
+from collections.abc import Callable
 from typing import Any
 
 import pyarrow as pa
@@ -26,4 +28,25 @@ def _wrap_column(column: Any, n_rows: int) -> pa.Array:
 
 def wrap_rows(rows: Any) -> pa.RecordBatch:
     """A vocab_arrow_table, whose memory it borrows."""
-    return pa.record_batch({c.name.decode(): _wrap_column(c, rows.n_rows) for c in rows.columns[: rows.n_columns]})
+    columns = {c.name.decode(): _wrap_column(c, rows.n_rows) for c in rows.columns[: rows.n_columns]}
+    return pa.record_batch(columns, metadata={"vocabc": rows.fingerprint} if rows.fingerprint else None)
+
+
+class _CallbackFile(io.RawIOBase):
+    def __init__(self, write: Callable[[bytes], object]) -> None:
+        self._write = write
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any, /) -> int:
+        self._write(bytes(data))
+        return len(data)
+
+
+def open_parquet_writer(schema: pa.Schema, write: Callable[[bytes], object]) -> Any:
+    """With the settings of plugins/arrow/parquet_writer.cc."""
+    from pyarrow.parquet import ParquetWriter
+
+    settings = {"compression": "zstd", "write_page_checksum": True, "write_page_index": True}
+    return ParquetWriter(pa.PythonFile(_CallbackFile(write), "w"), schema, **settings)

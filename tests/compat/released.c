@@ -73,7 +73,7 @@ HOLDS(VOCAB_MIX == 32);
 HOLDS(VOCAB_USE_BY_NAME == 0 && VOCAB_USE_EMBEDDING == 1 && VOCAB_USE_LM_HEAD == 2 && VOCAB_USE_CLASS_HEAD == 3 &&
       VOCAB_USE_POSITIONS == 4 && VOCAB_USE_SEGMENTS == 5);
 HOLDS(VOCAB_U16 == 0 && VOCAB_U32 == 1 && VOCAB_I32 == 2 && VOCAB_I64 == 3);
-HOLDS(VOCAB_ARROW_PLUGIN_VERSION == 2 && VOCAB_ARROW_PROBLEM_BYTES == 200);
+HOLDS(VOCAB_ARROW_PLUGIN_VERSION == 3 && VOCAB_ARROW_PROBLEM_BYTES == 200);
 HOLDS(VOCAB_ARROW_PARQUET == 0 && VOCAB_ARROW_IPC_FILE == 1 && VOCAB_ARROW_IPC_STREAM == 2);
 HOLDS(VOCAB_ARROW_INT32 == 0 && VOCAB_ARROW_INT64 == 1 && VOCAB_ARROW_FLOAT32 == 2);
 
@@ -167,5 +167,5 @@ HOLDS(sizeof(vocab_ids) == 24);
 HOLDS(sizeof(vocab_bins) == 16);
 HOLDS(sizeof(vocab_tally) == 32);
 HOLDS(sizeof(vocab_arrow_column) == 40);
-HOLDS(sizeof(vocab_arrow_table) == 24);
-HOLDS(sizeof(vocab_arrow_plugin) == 40);
+HOLDS(sizeof(vocab_arrow_table) == 32);
+HOLDS(sizeof(vocab_arrow_plugin) == 56);

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import weights_files
 import zstandard
-from cli import token_files
+from cli import sample_folders, token_files
 from fuzz import seeds, targets
 from support import write, write_jsonl
 
@@ -54,6 +54,9 @@ JOBS = {
     "export two files over earlier ones": Job(
         f"{EXPORT} megatron --force", earlier=(f"{EXPORT} megatron --dtype int32",), recovery="--force"
     ),
+    "export to MDS over an earlier one": Job(
+        f"{EXPORT} mds --shard-size 100 --force", earlier=(f"{EXPORT} mds --shard-size 60",), recovery="--force"
+    ),
     "verify": Job("verify compiled --vocab words.txt --json"),
     "dump": Job("dump compiled --decode"),
     "inspect": Job("inspect compiled"),
@@ -79,6 +82,7 @@ JOBS = {
     "a dataset's splits": Job(f"check splits --split train {WORDS} --json"),
     "choices": Job("compile choices.jsonl --embedding-size 9 --json -o w/out"),
     "token files": Job("verify a.bin a.ds a.npy --embedding-size 99 --json"),
+    "MDS and litdata": Job("verify mds lit --embedding-size 99 --json"),
 }
 
 PARQUET = f"compile a.parquet {LABELLED} --shard-size 1 -o w/a/out"
@@ -93,6 +97,7 @@ COLUMNAR_JOBS = {
     ),
     "Arrow": Job(f"compile a.feather a.arrows {LABELLED} -o w/a/out", recovery="--force"),
     "export to Arrow": Job("export compiled -o w/a/out --format arrow", recovery="--force"),
+    "export to Parquet": Job("export compiled -o w/a/out --format parquet", recovery="--force"),
 }
 
 ROWS = [{"text": "the a.", "label": 0}, {"text": "é thes <y>", "label": 1}]
@@ -121,6 +126,8 @@ def write_corpora():
     token_files.write_megatron(seeds.RECORDS, "uint16")
     token_files.write_datatrove(seeds.RECORDS, "uint16")
     token_files.write_npy(seeds.RECORDS, "int32")
+    sample_folders.write_mds_tokens([seeds.RECORDS] * 2, compress=True, hashed=True)
+    sample_folders.write_litdata([seeds.RECORDS], loader="PyTreeLoader", level="batch")
 
 
 def write_columnar():

@@ -105,11 +105,11 @@ def published(files):
     shown.pop("bad.jsonl", None)  # it is written as the run goes
     if manifest := next((content for name, content in shown.items() if name.endswith("/manifest.json")), None):
         return {name: c for name, c in shown.items() if c == manifest or Path(name).name.encode() in manifest}
-    is_vouched = any(name.endswith((".bin", ".arrow")) for name in shown)
+    is_vouched = any(name.endswith((".bin", ".arrow", "index.json")) for name in shown)
     return {
         name: content
         for name, content in shown.items()
-        if not re.search(r"-[0-9a-f]{16}\.", name) and (is_vouched or not name.endswith((".idx", ".json")))
+        if not re.search(r"-[0-9a-f]{16}\.", name) and (is_vouched or not name.endswith((".idx", ".json", ".mds")))
     }
 
 

@@ -26,7 +26,7 @@ def is_hidden(path):
 
 
 def is_commit_point(path):
-    return not is_hidden(path) and path.endswith(("manifest.json", ".bin", "/out"))
+    return not is_hidden(path) and path.endswith(("manifest.json", "index.json", ".bin", "/out"))
 
 
 def complaints(calls):

@@ -15,7 +15,7 @@ import numpy as np
 import support
 import weights_files
 import zstandard
-from cli import shard_reader, token_files
+from cli import sample_folders, shard_reader, token_files
 from parity import components, harness, references, texts
 from weights_files import table
 
@@ -146,6 +146,14 @@ def npy_rows():
     np.save("a.npy", np.arange(6, dtype="<u2").reshape(2, 3))
     yield contents("a.npy")
     yield from (token_file(token_files.write_npy, dtype, "a.npy") for dtype in ("uint8", "int64"))
+
+
+def mds_folders():
+    """Writes each in turn to the folder `a`."""
+    yield sample_folders.write_mds_tokens([RECORDS], folder="a")
+    cells = [b"\x10" + sample_folders.ndarray([1, 2], "<u2"), bytes(8), b"text"]
+    columns = {"input_ids": ("ndarray", None), "label": ("int", 8), "text": ("str", None)}
+    yield sample_folders.write_mds([[cells]], columns, "a")
 
 
 # ---- Models ----

@@ -114,6 +114,12 @@ def token_headers() -> Target:
     )
 
 
+def mds() -> Target:
+    files = ["a/index.json", "a/shard.00000.mds"]
+    case = Case(" ".join(files), f"verify a {SIZED}", [seeds.contents(*files) for _ in seeds.mds_folders()])
+    return Target([case], refuses_paths=True)
+
+
 def pickle() -> Target:
     checkpoints = list(seeds.checkpoints())
     return Target(
@@ -186,6 +192,6 @@ TARGETS = {
     make.__name__.replace("_", "-"): make
     for make in (
         *(tokenizer_json, text_vocabs, protobuf, csv, json_and_text),
-        *(token_headers, pickle, safetensors_and_configs, plans, shards),
+        *(token_headers, mds, pickle, safetensors_and_configs, plans, shards),
     )
 }

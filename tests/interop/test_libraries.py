@@ -39,6 +39,19 @@ def test_datasets_loads_an_export():
     assert loaded.map(lambda row: {"n": len(row["input_ids"])})[0]["n"] == len(dump("out")[0])
 
 
+def test_datasets_loads_parquet_and_drops_the_fingerprint_with_the_ids():
+    export("parquet", "a.parquet", 4096, *LABELS)
+    loaded = datasets.Dataset.from_parquet("a.parquet", cache_dir="cache")
+    assert (
+        loaded.to_list()
+        == records("out")
+        == pd.read_parquet("a.parquet").map(lambda cell: np.array(cell).tolist()).to_dict("records")
+    )
+    loaded.map(lambda row: {"input_ids": [1]}).to_parquet("b.parquet")
+    for name, is_marked in [("a.parquet", True), ("b.parquet", False)]:
+        assert ("meaning was not checked" in run("verify", name, *MODEL, "--head-size", 3).stderr) != is_marked
+
+
 def test_what_datasets_saves_is_read():
     rows = datasets.Dataset.from_dict({"meta": [{"body": text} for text in TEXTS], "label": CLASSES})
     rows = rows.cast_column("label", datasets.ClassLabel(names=["bad", "fair", "good"]))

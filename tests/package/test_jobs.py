@@ -296,10 +296,11 @@ def test_parts_of_one_file_are_the_programs_parts(name):
     pytest.raises(vocabc.UsageError, vocabc.compile, table, "other", **SIZES, part="0/2").match("--part")
 
 
-def test_pyarrow_exports_the_plugins_bytes():
+@pytest.mark.parametrize("name", ["arrow", "parquet"])
+def test_pyarrow_exports_the_plugins_bytes(name):
     vocabc.compile(REVIEWS, "out", **LABELS)
-    run("export", "out", "--format", "arrow", "-o", "expected")
-    vocabc.export("out", "found", format="arrow")
+    run("export", "out", "--format", name, "-o", "expected/a")
+    vocabc.export("out", "found/a", format=name)
     assert snapshot("found") == snapshot("expected")
 
 

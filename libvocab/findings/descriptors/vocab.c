@@ -148,7 +148,16 @@ static bool is_between_sources(const vocab_wording *w) {
     return vocab_is_of_mix(w) && !w->field;
 }
 
+/* An export's fingerprint shows that its vocab differs, and not in which ids. */
+static bool is_by_fingerprint(const vocab_wording *w) {
+    return w->field && !is_about_classes(w) && !*w->finding->examples[0].at.id;
+}
+
 static void say_mismatch(const vocab_wording *w) {
+    if (is_by_fingerprint(w)) {
+        vocab_buf_add_text(w->message, "the ids were made with another vocab than the model's");
+        return;
+    }
     if (is_between_sources(w)) {
         vocab_buf_add_text(w->message, "the sources have different vocabs, so an id may mean two things");
         return;
@@ -168,6 +177,10 @@ static void help_class_order(const vocab_wording *w) {
 }
 
 static void advise_mismatch(const vocab_wording *w) {
+    if (is_by_fingerprint(w)) { /* an export holds no vocab for `vocabc diff` to read */
+        vocab_buf_add_text(w->help, "compile the text again with the model's own vocab, and export that");
+        return;
+    }
     if (is_about_classes(w)) help_class_order(w);
     const char *other = is_between_sources(w) ? w->request->input : w->request->model;
     if (is_about_classes(w) || !other) return;

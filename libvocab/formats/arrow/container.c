@@ -124,6 +124,7 @@ static vocab_status next_chunk(vocab_segment *segment, vocab_chunk *chunk, vocab
         VOCAB_TRY(vocab_batch_stream_open(&state->stream, segment, err));
         if (chunk->is_first) vocab_buf_add_str(&chunk->names, vocab_buf_str(&state->stream.names));
         if (chunk->is_first) vocab_buf_add_str(&chunk->metadata, state->stream.metadata);
+        chunk->fingerprint = state->stream.fingerprint;
     }
     /* Other batches are not joined: each may keep alive far more than the columns that are read. */
     bool joins_batches = segment->input->format == &vocab_format_parquet;

@@ -135,12 +135,12 @@ static vocab_str take_text(const char **at) {
     return text;
 }
 
-vocab_str vocab_arrow_datasets_metadata(const struct ArrowSchema *schema) {
+vocab_str vocab_arrow_metadata(const struct ArrowSchema *schema, const char *name) {
     if (!schema->metadata) return vocab_str_of("");
     const char *at = schema->metadata + sizeof(uint32_t);
     for (uint32_t n_left = vocab_load_u32(schema->metadata); n_left; n_left--) {
         vocab_str key = take_text(&at), value = take_text(&at);
-        if (vocab_str_is(key, "huggingface")) return value;
+        if (vocab_str_is(key, name)) return value;
     }
     return vocab_str_of("");
 }

@@ -20,5 +20,5 @@ void vocab_arrow_select_columns(const struct ArrowSchema *schema, const vocab_co
 vocab_status vocab_arrow_check_type(const struct ArrowSchema *column, const char *path, const char *name,
                                     vocab_error *err);
 
-/* The JSON that the datasets library keeps in a schema's metadata; empty if there is none. */
-vocab_str vocab_arrow_datasets_metadata(const struct ArrowSchema *schema);
+/* A value of a schema's metadata; empty if there is none. */
+vocab_str vocab_arrow_metadata(const struct ArrowSchema *schema, const char *name);

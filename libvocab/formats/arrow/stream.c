@@ -97,7 +97,8 @@ vocab_status vocab_batch_stream_open(vocab_batch_stream *stream, const vocab_seg
     if (!is_empty) VOCAB_TRY(start_batches(stream, segment->index, err));
     if (file) vocab_arrow_name_columns(&file->schema, &stream->names);
     const struct ArrowSchema *schema = file ? &file->schema : &stream->shared->schema;
-    stream->metadata = vocab_arrow_datasets_metadata(schema);
+    stream->metadata = vocab_arrow_metadata(schema, "huggingface");
+    stream->fingerprint = vocab_export_fingerprint_parse(vocab_arrow_metadata(schema, VOCAB_FINGERPRINT_KEY));
     for (size_t i = 0; i < stream->columns->n; i++) {
         const char *name = stream->columns->names[i];
         const struct ArrowSchema *column = vocab_arrow_find_column(schema, name, NULL);

@@ -3,6 +3,7 @@
 
 #include "formats/arrow/array.h"
 #include "formats/arrow/file.h"
+#include "formats/fingerprint.h"
 
 /* A stream's schema, and where the segment's columns are in it. */
 typedef struct {
@@ -31,7 +32,8 @@ typedef struct {
     int64_t n_rows_left;       /* after that batch; -1 until the end, unless the footer says */
     vocab_buf names;           /* of all the input's columns, as a chunk has them */
     vocab_str metadata;        /* likewise */
-    uint64_t found_columns;    /* a bit for each of the segment's columns that the input has */
+    vocab_export_fingerprint fingerprint; /* likewise */
+    uint64_t found_columns;               /* a bit for each of the segment's columns that the input has */
 
     /* The rest is private. */
     const vocab_input *input;

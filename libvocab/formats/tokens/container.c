@@ -110,6 +110,7 @@ static vocab_status next_chunk(vocab_segment *segment, vocab_chunk *chunk, vocab
     if (chunk->is_first && layout->check_index) VOCAB_TRY(layout->check_index(file, err));
     vocab_buf_add(&chunk->names, COLUMN, sizeof COLUMN);
     chunk->caveat = file->caveat;
+    chunk->fingerprint = file->fingerprint;
     chunk->tokens.first_id = reader->next_id;
     chunk->tokens.first_byte = file->first_byte + reader->next_id * file->dtype.width;
     chunk->tokens.dtype = file->dtype;

@@ -19,6 +19,7 @@ static vocab_status read_metadata(vocab_token_file *file, vocab_error *err) {
     vocab_str rest = vocab_buf_str(&file->scratch), first = vocab_str_without_cr(vocab_str_take_line(&rest));
     if (vocab_str_ends(first, vocab_str_of("|2"))) file->dtype = VOCAB_UINT16;
     if (vocab_str_ends(first, vocab_str_of("|4"))) file->dtype = VOCAB_UINT32;
+    file->fingerprint = vocab_export_fingerprint_parse(vocab_str_slice(first, 0, strcspn(first.at, "|\n")));
     uint64_t n_ids = strtoull(rest.at, NULL, 10);
     if (n_ids == file->n_ids) return VOCAB_OK;
     return vocab_fail(err, VOCAB_ERR_DAMAGED, "its index counts %" PRIu64 " ids, but its metadata %" PRIu64,
@@ -72,9 +73,10 @@ static vocab_status write_index(const vocab_export_plan *plan, vocab_export_batc
     return vocab_file_set_write(&plan->files, INDEX, 8 * batch->first_record, &batch->scratch, err);
 }
 
-/* Shards keep no tokenizer's name. The last line is the count for people: a size, with T for its B. */
-static vocab_status write_metadata(const vocab_export_plan *plan, vocab_buf *text, vocab_error *err) {
-    vocab_buf_printf(text, "Unknown Tokenizer|%d\n%" PRIu64 "\n", plan->dtype.width, plan->stats->n_ids);
+/* The fingerprint stands for the tokenizer's name. The last line is the count for people: a size, with T for its B. */
+static vocab_status write_metadata(vocab_export_plan *plan, vocab_buf *text, vocab_error *err) {
+    const char *tokenizer = *plan->vocab.text ? plan->vocab.text : "Unknown Tokenizer";
+    vocab_buf_printf(text, "%s|%d\n%" PRIu64 "\n", tokenizer, plan->dtype.width, plan->stats->n_ids);
     vocab_buf_add_size(text, plan->stats->n_ids);
     if (!text->failed) text->at[text->n - 1] = 'T';
     return vocab_file_set_write(&plan->files, METADATA, 0, text, err);

@@ -42,7 +42,7 @@ const vocab_corpus_format vocab_format_llmc = {
 
 /* ---- Writing ---- */
 
-static vocab_status check_llmc(const vocab_export_plan *plan, vocab_error *err) {
+static vocab_status check_llmc(vocab_export_plan *plan, vocab_error *err) {
     if (plan->stats->n_ids <= INT32_MAX) return VOCAB_OK;
     return vocab_fail(err, VOCAB_ERR_LIMIT,
                       "an llmc file holds under 2^31 ids, and there are %" PRIu64 "; export it in several, with --part",
@@ -62,5 +62,5 @@ const vocab_export_format vocab_export_llmc = {.name = "llmc",
                                                .files = {""},
                                                .joins_records = true,
                                                .dtypes = {VOCAB_UINT16, VOCAB_UINT32},
-                                               .check = check_llmc,
+                                               .start = check_llmc,
                                                .add_header = add_llmc_header};

@@ -119,7 +119,7 @@ static vocab_status write_index(const vocab_export_plan *plan, vocab_export_batc
     return vocab_file_set_write(&plan->files, INDEX, bounds_at + 8 * (first ? first + 1 : 0), out, err);
 }
 
-static vocab_status write_header(const vocab_export_plan *plan, vocab_buf *scratch, vocab_error *err) {
+static vocab_status write_header(vocab_export_plan *plan, vocab_buf *scratch, vocab_error *err) {
     index_header header = {.magic = MAGIC,
                            .version = 1,
                            .dtype = plan->dtype.width == 2 ? TYPE_UINT16 : TYPE_INT32,

@@ -1,6 +1,7 @@
 /* What a format of token files adds to its container: where the ids lie, and how they divide into records. */
 #pragma once
 
+#include "formats/fingerprint.h"
 #include "formats/inputs.h"
 #include "io/file.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     uint64_t n_records;
     vocab_path index;
     const char *caveat; /* static text on what cannot be checked, or NULL */
+    vocab_export_fingerprint fingerprint;
 
     vocab_buf scratch;
 } vocab_token_file;

@@ -8,12 +8,14 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from corpora import long_ids, long_texts
-from support import MODEL, TESTDATA, compiled, failure, refusal, run, snapshot, write, write_jsonl, write_texts
+from sample_folders import read_mds
+from support import MODEL, TESTDATA, compiled, failure, records, refusal, run, snapshot, write, write_jsonl, write_texts
 from token_files import flat, write_datatrove, write_llmc, write_megatron, write_npy, write_raw
 
-FORMATS = ["bin", "npy", "llmc", "megatron", "datatrove", "arrow"]
+FORMATS = ["bin", "npy", "llmc", "megatron", "datatrove", "arrow", "parquet", "mds"]
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +33,14 @@ def compile_ids(rows, *flags):
 
 def read_arrow(folder):
     return pa.ipc.open_stream(f"{folder}/data-00000-of-00001.arrow").read_all()
+
+
+ROWS_OF = {
+    "arrow": lambda folder: read_arrow(folder).to_pylist(),
+    "parquet": lambda path: pq.read_table(path, page_checksum_verification=True).to_pylist(),
+    "mds": read_mds,
+}
+with_columns = pytest.mark.parametrize("name", ROWS_OF)
 
 
 @pytest.mark.parametrize(
@@ -58,26 +68,68 @@ def test_several_folders_are_joined(shards):
     assert compiled("m") == long_ids() * 2
 
 
-def test_arrow_holds_every_field(shards):
-    run("export", shards, "--format", "arrow", "-o", "long")
-    assert read_arrow("long")["input_ids"].to_pylist() == compiled("long") == long_ids()
+@with_columns
+def test_a_format_with_columns_holds_every_field(shards, name):
+    run("export", shards, "--format", name, "-o", "long")
+    assert [row["input_ids"] for row in ROWS_OF[name]("long")] == compiled("long") == long_ids()
     rows = [{"input_ids": [], "labels": [], "label": 2}, {"input_ids": [4], "labels": [-100, 1], "label": -100}]
-    run("export", compile_ids(rows, "--head-size", 3), "--format", "arrow", "-o", "data")
-    read_arrow("data").validate(full=True)
-    assert read_arrow("data").to_pylist() == rows
+    run("export", compile_ids(rows, "--head-size", 3), "--format", name, "-o", "data")
+    assert ROWS_OF[name]("data") == rows
+    run("compile", "data", "--embedding-size", 9, "--head-size", 3, "-o", "back")
+    assert records("back") == rows
 
 
-def test_only_arrow_holds_floats():
+@with_columns
+def test_only_a_format_with_columns_holds_floats(name):
     export = ("export", TESTDATA / "golden/v1-wide", "--field", "scores", "-o", "data", "--format")
     assert "floats" in failure(*export, "npy")
-    run(*export, "arrow")
-    assert read_arrow("data")["scores"].to_pylist() == np.float32([[0.1, -2.5], [1e-7, 3]]).tolist()
+    run(*export, name)
+    assert [row["scores"] for row in ROWS_OF[name]("data")] == np.float32([[0.1, -2.5], [1e-7, 3]]).tolist()
 
 
-def test_arrow_cannot_mix_lists_and_bare_values():
+@with_columns
+def test_a_column_cannot_mix_lists_and_bare_values(name):
     compile_ids([{"input_ids": [1], "labels": 1}, {"input_ids": [1], "labels": [1]}], "--head-size", 3)
-    assert "mixes lists and bare values" in failure("export", "out", "--format", "arrow", "-o", "data")
+    assert "mixes lists and bare values" in failure("export", "out", "--format", name, "-o", "data")
     assert os.listdir() == ["out"]
+
+
+def test_lists_of_lists_go_to_parquet_and_not_to_mds():
+    rows = [{"input_ids": [[1, 2], [3]], "label": 1}]
+    run("export", compile_ids(rows), "--format", "parquet", "-o", "data")
+    assert ROWS_OF["parquet"]("data") == rows
+    assert "list of lists" in failure("export", "out", "--format", "mds", "-o", "other")
+
+
+def test_parquet_has_row_groups_of_its_own_size_on_any_threads(shards):
+    for threads in (1, 3):
+        run("export", *[shards] * 8, "--format", "parquet", "--threads", threads, "-o", f"{threads}.parquet")
+    assert Path("1.parquet").read_bytes() == Path("3.parquet").read_bytes()
+    assert pq.read_metadata("1.parquet").num_row_groups == 2
+    ids = pq.read_table("1.parquet")["input_ids"].combine_chunks().flatten()
+    assert np.array_equal(ids, np.tile(flat(long_ids(), "int32"), 8))
+
+
+def test_mds_is_cut_into_shards_and_replaces_all_of_an_earlier_export(shards):
+    export = ("export", shards, "--format", "mds", "-o", "data")
+    files = run(*export, "--shard-size", "256K", "--json").report["output"]["files"]
+    assert sorted(files) == sorted(map(str, Path("data").iterdir())) and len(files) > 10
+    assert max(map(os.path.getsize, files)) <= 256 << 10 and compiled("data") == long_ids()
+    before = snapshot("data")
+    run(*export, "--shard-size", "256K", "--resume", "--threads", 1)
+    assert "--force" in failure(*export, "--resume") and snapshot("data") == before
+    os.remove("data/index.json")
+    assert "shard.00000.mds already exists" in failure(*export)
+    run(*export, "--force")
+    assert sorted(os.listdir("data")) == ["index.json", "shard.00000.mds"]
+    assert "does not apply to npy" in failure("export", shards, "--format", "npy", "--shard-size", "1M", "-o", "a")
+
+
+@pytest.mark.parametrize("name, is_printed", [("parquet", True), ("arrow", True), ("mds", False)])
+def test_trls_settings_are_printed_for_packed_rows(name, is_printed):
+    for columns in ({}, {"seq_lengths": [1, 1]}):
+        outcome = run("export", compile_ids([{"input_ids": [1, 2], **columns}]), "--format", name, "-o", "a", "--force")
+        assert ("SFTConfig(max_length=None, packing=False)" in outcome.stderr) == (is_printed and bool(columns))
 
 
 @pytest.mark.parametrize(
@@ -105,7 +157,7 @@ def test_no_id_is_wrapped_and_no_field_left_out_in_silence():
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_flat_export_warns_of_records_that_run_together(name):
-    for rows, is_warned in [([[1, 0], [], [2, 0]], False), ([[1, 0], [2, 0], [3]], name != "arrow")]:
+    for rows, is_warned in [([[1, 0], [], [2, 0]], False), ([[1, 0], [2, 0], [3]], name not in ROWS_OF)]:
         compile_ids([{"input_ids": ids} for ids in rows])
         findings = run("export", "out", "--format", name, "-o", "a", "--force", "--json").findings
         assert list(findings) == ["no-separator"] * is_warned

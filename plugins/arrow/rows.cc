@@ -1,6 +1,6 @@
-/* Columns to messages of an IPC stream. */
+/* The library's rows as a record batch, for Arrow to write. */
 #include <arrow/array.h>
-#include <arrow/ipc/writer.h>
+#include <arrow/util/key_value_metadata.h>
 
 #include "plugins/arrow/adapter.h"
 
@@ -27,14 +27,13 @@ Data wrap(const vocab_arrow_column &column, int64_t n_rows) {
 
 } // namespace
 
-arrow::Result<std::shared_ptr<arrow::Buffer>> encode_message(vocab_arrow_table table, bool schema_only) {
+Batch wrap_rows(vocab_arrow_table table) {
     arrow::FieldVector fields;
     arrow::ArrayDataVector arrays;
     for (size_t i = 0; i < table.n_columns; i++) {
         arrays.push_back(wrap(table.columns[i], table.n_rows));
         fields.push_back(arrow::field(table.columns[i].name, arrays.back()->type));
     }
-    auto batch = arrow::RecordBatch::Make(arrow::schema(fields), table.n_rows, arrays);
-    if (schema_only) return arrow::ipc::SerializeSchema(*batch->schema());
-    return arrow::ipc::SerializeRecordBatch(*batch, arrow::ipc::IpcWriteOptions::Defaults());
+    auto metadata = *table.fingerprint ? arrow::key_value_metadata({"vocabc"}, {table.fingerprint}) : nullptr;
+    return arrow::RecordBatch::Make(arrow::schema(fields, metadata), table.n_rows, arrays);
 }
