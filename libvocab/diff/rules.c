@@ -109,17 +109,12 @@ static void describe_roles(vocab_operand *operand, const vocab_side_files *besid
 static vocab_status read_format(vocab_operand *operand, const vocab_origin *origin, const vocab_side_files *beside,
                                 vocab_json_file *file, vocab_error *err) {
     operand->unknown[VOCAB_PART_MATCHING] = VOCAB_UNSTATED;
-    if (origin->format == VOCAB_FROM_CLASS || origin->format == VOCAB_FROM_FAIRSEQ) {
-        describe_unstated(operand, origin->format == VOCAB_FROM_CLASS ? "tokenizer class" : "fairseq dictionary");
-        return VOCAB_OK;
-    }
-    if (origin->format == VOCAB_FROM_TIKTOKEN) {
-        describe_tiktoken(operand);
-        return VOCAB_OK;
-    }
-    if (origin->format == VOCAB_FROM_VOCAB_TXT) {
-        describe_vocab_txt(operand, beside);
-        return VOCAB_OK;
+    switch (origin->format) {
+    case VOCAB_FROM_CLASS: describe_unstated(operand, "tokenizer class"); return VOCAB_OK;
+    case VOCAB_FROM_FAIRSEQ: describe_unstated(operand, "fairseq dictionary"); return VOCAB_OK;
+    case VOCAB_FROM_TIKTOKEN: describe_tiktoken(operand); return VOCAB_OK;
+    case VOCAB_FROM_VOCAB_TXT: describe_vocab_txt(operand, beside); return VOCAB_OK;
+    default: break;
     }
     VOCAB_TRY(vocab_file_read(origin->path, &file->text, err));
     if (origin->format == VOCAB_FROM_SENTENCEPIECE) {

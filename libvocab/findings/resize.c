@@ -62,7 +62,8 @@ static bool needs_head_flag(const vocab_wording *w, uint32_t n_rows) {
     const vocab_field *field = w->field;
     uint32_t given = w->request->head_size;
     /* With no labels the same ids are the head's targets. */
-    if (field->table.kind == VOCAB_TABLE_EMBEDDING) return given && given < n_rows && !vocab_has_labels(w);
+    if (field->table.kind == VOCAB_TABLE_EMBEDDING)
+        return given && given < n_rows && !vocab_has_labels(w->state->fields, w->state->n_fields);
     return given || field->table.n_rows != field->n_embedding_rows || !must_grow_embedding(field, n_rows);
 }
 

@@ -25,12 +25,6 @@ static inline bool vocab_is_past_the_vocab(const vocab_wording *w) {
     return w->field->tokens && !vocab_field_is_classes(w->field) && w->stats->max >= (int64_t)w->field->tokens->by_id.n;
 }
 
-static inline bool vocab_has_labels(const vocab_wording *w) {
-    for (size_t i = 0; i < w->state->n_fields; i++)
-        if (w->state->fields[i].role == VOCAB_ROLE_LABEL) return true;
-    return false;
-}
-
 static inline bool vocab_is_of_mix(const vocab_wording *w) {
     return w->state->mixture.sources.n;
 }

@@ -40,9 +40,7 @@ vocab_status vocab_class_labels_read(const vocab_chunk *chunk, const char *colum
     vocab_json_file file = {0};
     VOCAB_TRY(read_info(chunk->input, column, names, err));
     if (names->by_id.n || !chunk->metadata.n) return VOCAB_OK;
-    vocab_buf_add_str(&file.text, vocab_buf_str(&chunk->metadata));
-    vocab_buf_terminated(&file.text);
-    vocab_status rc = file.text.failed ? vocab_fail_memory(err) : vocab_json_file_parse(&file, err);
+    vocab_status rc = vocab_json_file_parse_copy(&file, vocab_buf_str(&chunk->metadata), err);
     if (!rc) rc = add_names(vocab_json_get(file.root, "info"), column, names, err);
     if (rc == VOCAB_ERR_FORMAT) vocab_error_prefix(err, vocab_input_name(chunk->input));
     vocab_json_file_free(&file);

@@ -139,9 +139,8 @@ vocab_status vocab_described_load(const vocab_described *described, vocab_model 
     vocab_strings conflicts = {0};
     vocab_model_reading reading = {.weights = described->weights, .model = model, .conflicts = &conflicts, .err = err};
     vocab_json_file *json = &reading.config.json;
-    vocab_buf_add_text(&json->text, *described->config ? described->config : "{}");
-    vocab_buf_terminated(&json->text);
-    vocab_status rc = json->text.failed ? vocab_fail_memory(err) : vocab_json_file_parse(json, err);
+    vocab_status rc =
+        vocab_json_file_parse_copy(json, vocab_str_of(*described->config ? described->config : "{}"), err);
     if (rc) vocab_error_prefix(err, described->name);
     if (!rc) vocab_config_find_sections(described->name, &reading.config);
     if (!rc) rc = vocab_read_tables(&reading);

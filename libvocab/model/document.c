@@ -73,9 +73,7 @@ static vocab_value *from_json(vocab_arena *arena, const vocab_json *json) {
 
 static vocab_status parse_json(vocab_document *document, vocab_error *err) {
     vocab_json_file file = {0};
-    vocab_buf_add_str(&file.text, vocab_buf_str(&document->text));
-    vocab_buf_terminated(&file.text);
-    vocab_status rc = file.text.failed ? vocab_fail_memory(err) : vocab_json_file_parse(&file, err);
+    vocab_status rc = vocab_json_file_parse_copy(&file, vocab_buf_str(&document->text), err);
     if (!rc) document->root = from_json(&document->arena, file.root);
     vocab_json_file_free(&file);
     return document->arena.failed ? vocab_fail_memory(err) : rc;

@@ -87,18 +87,6 @@ static const vocab_family families[] = {
     {"moonshine", BOTH, NO_SEGMENTS, .positions = {SOFT}, .reads_no_text = true},
 };
 
-vocab_str vocab_take_word(const char **words) {
-    vocab_str word = {*words, strcspn(*words, " ")};
-    *words += word.n + (word.at[word.n] == ' ');
-    return word;
-}
-
-bool vocab_words_have(const char *words, vocab_str word) {
-    while (*words)
-        if (vocab_str_equal(vocab_take_word(&words), word)) return true;
-    return false;
-}
-
 const vocab_family *vocab_family_find(vocab_str model_type) {
     for (size_t i = 0; i < VOCAB_COUNT(families); i++)
         if (vocab_words_have(families[i].types, model_type)) return &families[i];

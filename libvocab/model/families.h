@@ -1,6 +1,7 @@
 /* What a config does not say: how each family of models uses the sizes in it. */
 #pragma once
 
+#include "base/words.h"
 #include "model/facts.h"
 
 /* Zeroed, nothing is known. */
@@ -42,7 +43,3 @@ typedef struct {
 
 /* NULL if it is not in the table. */
 const vocab_family *vocab_family_find(vocab_str model_type);
-
-/* Takes the next word off a list with single spaces between them. */
-vocab_str vocab_take_word(const char **words);
-bool vocab_words_have(const char *words, vocab_str word);

@@ -27,6 +27,13 @@ static void read_configured(const vocab_config_view *view, const vocab_position_
     if (vocab_json_u64(value, INT32_MAX, &n)) out->n = n;
 }
 
+/* `what` says what takes those positions. */
+static void shorten(vocab_size *longest, uint32_t n_taken, const char *what) {
+    size_t n_used = strlen(longest->from);
+    snprintf(longest->from + n_used, sizeof longest->from - n_used, ", less %u %s", n_taken, what);
+    longest->n -= n_taken;
+}
+
 static vocab_status read_side(vocab_model_reading *reading, const vocab_config_view *view,
                               const vocab_position_rule *rule, vocab_tensor_side side, vocab_positions *out) {
     vocab_positions found = {.kind = kind_in(view, rule)};
@@ -43,12 +50,7 @@ static vocab_status read_side(vocab_model_reading *reading, const vocab_config_v
         if (found.longest.n && found.longest.n <= n_reserved)
             return vocab_fail(reading->err, VOCAB_ERR_FORMAT, "%s leaves no position after those that %.*s reserves",
                               found.longest.from, VOCAB_SHOWN(view->type));
-        if (found.longest.n && n_reserved) {
-            size_t n_used = strlen(found.longest.from);
-            snprintf(found.longest.from + n_used, sizeof found.longest.from - n_used, ", less %u reserved",
-                     (unsigned)n_reserved);
-            found.longest.n -= n_reserved;
-        }
+        if (found.longest.n && n_reserved) shorten(&found.longest, n_reserved, "reserved");
     }
     if (found.longest.n) *out = found;
     return VOCAB_OK;
@@ -70,9 +72,7 @@ static vocab_status subtract(uint32_t n_tokens, vocab_size *longest, vocab_error
     if (longest->n <= n_tokens)
         return vocab_fail(err, VOCAB_ERR_USAGE, "%s leaves no position after %u virtual tokens", longest->from,
                           n_tokens);
-    size_t n_used = strlen(longest->from);
-    snprintf(longest->from + n_used, sizeof longest->from - n_used, ", less %u virtual tokens", n_tokens);
-    longest->n -= n_tokens;
+    shorten(longest, n_tokens, "virtual tokens");
     return VOCAB_OK;
 }
 

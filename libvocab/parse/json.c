@@ -72,6 +72,12 @@ vocab_status vocab_json_file_parse(vocab_json_file *file, vocab_error *err) {
     return VOCAB_OK;
 }
 
+vocab_status vocab_json_file_parse_copy(vocab_json_file *file, vocab_str text, vocab_error *err) {
+    vocab_buf_add_str(&file->text, text);
+    vocab_buf_terminated(&file->text);
+    return file->text.failed ? vocab_fail_memory(err) : vocab_json_file_parse(file, err);
+}
+
 void vocab_json_file_free(vocab_json_file *file) {
     free(file->text.at);
     vocab_json_parser_free(file->parser);

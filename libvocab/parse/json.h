@@ -67,6 +67,9 @@ typedef struct {
 
 /* Parses file->text, as vocab_file_read left it. Text that is no JSON is VOCAB_ERR_FORMAT. */
 vocab_status vocab_json_file_parse(vocab_json_file *file, vocab_error *err);
+
+/* The same for a copy of `text`, in an empty file. */
+vocab_status vocab_json_file_parse_copy(vocab_json_file *file, vocab_str text, vocab_error *err);
 void vocab_json_file_free(vocab_json_file *file);
 
 /* Adds a quoted string. A byte that is not UTF-8 becomes the four characters \xNN. */

@@ -31,7 +31,7 @@ static void find_ends(vocab_model_ids *ids, const vocab_model *model, const voca
 }
 
 static bool teaches_decoder(const vocab_field *field, const vocab_model *model) {
-    bool is_targets = field->role == VOCAB_ROLE_LABEL && field->table.kind == VOCAB_TABLE_LM_HEAD;
+    bool is_targets = vocab_field_is_targets(field);
     bool has_its_ids = is_targets || field->alignment.kind == VOCAB_ALIGNED;
     return (field->is_causal && has_its_ids) || (is_targets && model->shape == VOCAB_MODEL_ENCODER_DECODER);
 }

@@ -179,7 +179,7 @@ static vocab_status fail_no_size(const vocab_binder *b, const vocab_field *field
 
 static void add_models_ids(const vocab_binder *b, vocab_field *field) {
     const vocab_model *model = b->model;
-    bool is_targets = field->role == VOCAB_ROLE_LABEL && field->table.kind == VOCAB_TABLE_LM_HEAD;
+    bool is_targets = vocab_field_is_targets(field);
     if (is_targets && model->objective == VOCAB_OBJECTIVE_CTC)
         field->model_ids.blank = (vocab_special_id){.is_known = true, .id = model->blank_id};
     if (field->role == VOCAB_ROLE_INPUT && vocab_field_is_tokens(field)) field->model_ids.image = model->image;
@@ -192,23 +192,16 @@ static void add_models_ids(const vocab_binder *b, vocab_field *field) {
  * can show that they are tags. validate/tags.h judges those. */
 static void allow_for_tags(const vocab_binder *b, vocab_field *field) {
     bool is_stated = b->sizes->head.n || field->table.origin == VOCAB_SIZE_FROM_PLAN;
-    bool is_targets = field->role == VOCAB_ROLE_LABEL && field->table.kind == VOCAB_TABLE_LM_HEAD;
-    if (is_stated || !is_targets || field->alignment.kind != VOCAB_ALIGNED) return;
+    if (is_stated || !vocab_field_is_targets(field) || field->alignment.kind != VOCAB_ALIGNED) return;
     field->tagger = (vocab_tagger){.n_most_tags = most_tags(b->model), .n_classes = b->model->class_head.n};
 }
 
 /* ---- The whole ---- */
 
-static bool has_labels(const vocab_field *fields, size_t n_fields) {
-    for (size_t i = 0; i < n_fields; i++)
-        if (fields[i].role == VOCAB_ROLE_LABEL) return true;
-    return false;
-}
-
 vocab_status vocab_bind(vocab_field *fields, size_t n_fields, const vocab_sizes *sizes, int *unsized,
                         vocab_error *err) {
     vocab_binder b = {.fields = fields, .n_fields = n_fields, .sizes = sizes, .model = &sizes->model};
-    b.has_labels = has_labels(fields, n_fields);
+    b.has_labels = vocab_has_labels(fields, n_fields);
     int ids = vocab_find_input_ids(fields, n_fields);
     b.choices = ids != VOCAB_NO_FIELD && vocab_field_is_nested(fields, n_fields, ids) ? ids + 1 : VOCAB_NO_FIELD;
     *unsized = VOCAB_NO_FIELD;
@@ -234,7 +227,7 @@ vocab_status vocab_check_sizes_are_used(const vocab_field *fields, size_t n_fiel
         has_head |= field->role == VOCAB_ROLE_LABEL && (vocab_field_is_tokens(field) || vocab_field_is_classes(field));
         has_limit |= vocab_field_takes_limit(field);
     }
-    has_head |= has_tokens && !has_labels(fields, n_fields);
+    has_head |= has_tokens && !vocab_has_labels(fields, n_fields);
     const char *unused = NULL;
     if (sizes->max_length.n && !has_limit) unused = "--max-length";
     if (sizes->embedding.n && !has_tokens) unused = "--embedding-size";

@@ -12,8 +12,7 @@ static vocab_alignment_kind alignment_of_labels(const vocab_model *model) {
 /* A decoder's inputs are its labels moved on by one. */
 static vocab_field_alignment alignment_of_decoder_inputs(const vocab_binder *b, size_t index) {
     for (size_t i = index; b->model->shape == VOCAB_MODEL_ENCODER_DECODER && i--;)
-        if (b->fields[i].role == VOCAB_ROLE_LABEL && b->fields[i].table.kind == VOCAB_TABLE_LM_HEAD)
-            return (vocab_field_alignment){.kind = VOCAB_SHIFTED, .with = i};
+        if (vocab_field_is_targets(&b->fields[i])) return (vocab_field_alignment){.kind = VOCAB_SHIFTED, .with = i};
     return (vocab_field_alignment){.kind = VOCAB_UNALIGNED};
 }
 

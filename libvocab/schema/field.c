@@ -34,6 +34,12 @@ int vocab_find_input_ids(const vocab_field *fields, size_t n_fields) {
     return VOCAB_NO_FIELD;
 }
 
+bool vocab_has_labels(const vocab_field *fields, size_t n_fields) {
+    for (size_t i = 0; i < n_fields; i++)
+        if (fields[i].role == VOCAB_ROLE_LABEL) return true;
+    return false;
+}
+
 int vocab_find_field(const vocab_field *fields, size_t n_fields, const char *name) {
     for (size_t i = 0; i < n_fields; i++)
         if (!strcmp(fields[i].name, name)) return (int)i;

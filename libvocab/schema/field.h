@@ -167,6 +167,11 @@ static inline bool vocab_field_is_tokens(const vocab_field *field) {
     return field->table.kind == VOCAB_TABLE_EMBEDDING || field->table.kind == VOCAB_TABLE_LM_HEAD;
 }
 
+/* Whether it holds the labels of a language-model head. */
+static inline bool vocab_field_is_targets(const vocab_field *field) {
+    return field->role == VOCAB_ROLE_LABEL && field->table.kind == VOCAB_TABLE_LM_HEAD;
+}
+
 static inline bool vocab_field_is_mask(const vocab_field *field) {
     return field->table.kind == VOCAB_TABLE_MASK || field->table.kind == VOCAB_TABLE_LOSS_MASK;
 }
@@ -193,6 +198,8 @@ static inline vocab_field_alignment vocab_stated_alignment(const vocab_field *fi
 
 /* The field that holds the model's input ids, or VOCAB_NO_FIELD. */
 int vocab_find_input_ids(const vocab_field *fields, size_t n_fields);
+
+bool vocab_has_labels(const vocab_field *fields, size_t n_fields);
 
 /* The field of that name, or VOCAB_NO_FIELD. */
 int vocab_find_field(const vocab_field *fields, size_t n_fields, const char *name);

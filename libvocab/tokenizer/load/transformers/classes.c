@@ -330,24 +330,6 @@ static const char types_without_class[] =
 static const char types_with_own_class[] =
     "hyperclovax_vision_v2 qwen2 qwen3_5 qwen3_5_moe qwen3_5_moe_text qwen4_exp siglip2";
 
-vocab_str vocab_take_name(vocab_str *list) {
-    const char *space = memchr(list->at, ' ', list->n);
-    vocab_str name = {list->at, space ? (size_t)(space - list->at) : list->n};
-    *list = vocab_str_from(*list, name.n + (space != NULL));
-    return name;
-}
-
-int vocab_names_find(const char *list, vocab_str name) {
-    vocab_str rest = vocab_str_of(list);
-    for (int index = 0; rest.n; index++)
-        if (vocab_str_equal(vocab_take_name(&rest), name)) return index;
-    return -1;
-}
-
-bool vocab_names_have(const char *list, vocab_str name) {
-    return list && vocab_names_find(list, name) >= 0;
-}
-
 static vocab_str without_suffix(vocab_str name, const char *suffix) {
     return vocab_str_ends(name, vocab_str_of(suffix)) ? vocab_str_slice(name, 0, name.n - strlen(suffix)) : name;
 }
@@ -368,9 +350,9 @@ const vocab_tokenizer_class *vocab_class_choose(const vocab_json *tokenizer_conf
     vocab_str type = vocab_json_string(vocab_json_get(model_config, "model_type"));
     const vocab_json *code = vocab_json_get(tokenizer_config, "auto_map");
     bool has_own_code = vocab_json_is(code, VOCAB_JSON_ARRAY) || vocab_json_get(code, "AutoTokenizer");
-    if (has_own_code || vocab_names_have(types_without_class, type)) return NULL;
-    bool goes_by_type = !name.n || vocab_names_have(types_with_own_class, type);
+    if (has_own_code || vocab_words_have(types_without_class, type)) return NULL;
+    bool goes_by_type = !name.n || vocab_words_have(types_with_own_class, type);
     for (const vocab_tokenizer_class *c = classes; c < classes + VOCAB_COUNT(classes); c++)
-        if (goes_by_type ? vocab_names_have(c->model_types, type) : vocab_names_have(c->names, name)) return c;
+        if (goes_by_type ? vocab_words_have(c->model_types, type) : vocab_words_have(c->names, name)) return c;
     return NULL;
 }

@@ -2,6 +2,7 @@
  * are strings, with a space between two names. */
 #pragma once
 
+#include "base/words.h"
 #include "parse/json.h"
 
 typedef enum {
@@ -83,15 +84,6 @@ typedef struct {
 static inline bool vocab_class_is_python(const vocab_tokenizer_class *class) {
     return class && class->model >= VOCAB_CLASS_CHARACTERS;
 }
-
-/* Takes the next name off a list. */
-vocab_str vocab_take_name(vocab_str *list);
-
-/* `list` may be NULL. */
-bool vocab_names_have(const char *list, vocab_str name);
-
-/* The index of a name in a list, or -1. */
-int vocab_names_find(const char *list, vocab_str name);
 
 /* The class that AutoTokenizer picks, from the two configs, which may be NULL. NULL if it is not in the table. */
 const vocab_tokenizer_class *vocab_class_choose(const vocab_json *tokenizer_config, const vocab_json *model_config);

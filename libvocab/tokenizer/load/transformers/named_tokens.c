@@ -102,8 +102,7 @@ static vocab_status add_other_keys(const adder *a, const vocab_json *file, bool 
 static vocab_status add_class_extras(const adder *a, vocab_error *err) {
     vocab_tok_builder *builder = a->builder;
     const char *languages = builder->side.class ? builder->side.class->languages : NULL;
-    for (vocab_str rest = vocab_str_of(languages ? languages : ""); rest.n;)
-        VOCAB_TRY(add_default(a, special(vocab_take_name(&rest)), err));
+    for (const char *rest = languages; rest && *rest;) VOCAB_TRY(add_default(a, special(vocab_take_word(&rest)), err));
     for (unsigned i = 0; i < vocab_tok_builder_extra_ids(builder); i++) {
         vocab_strings_take(&builder->made_tokens, vocab_format("<extra_id_%u>", i));
         if (builder->made_tokens.failed) return vocab_fail_memory(err);

@@ -29,8 +29,7 @@ static void list_entries(vocab_tok_builder *builder, const vocab_spm_pieces *pie
         add_role(builder, entries, first_roles[i]);
     for (size_t i = class->has_fairseq_order ? N_FAIRSEQ_REPLACED : 0; i < pieces->n; i++)
         VOCAB_PUSH(entries, pieces->at[i]);
-    for (vocab_str rest = vocab_str_of(class->languages ? class->languages : ""); rest.n;)
-        add_entry(entries, vocab_take_name(&rest));
+    for (const char *rest = class->languages; rest && *rest;) add_entry(entries, vocab_take_word(&rest));
     if (class->has_fairseq_order) add_role(builder, entries, VOCAB_MASK);
     for (unsigned i = vocab_tok_builder_extra_ids(builder); i--;) {
         vocab_strings_take(made, vocab_format("<extra_id_%u>", i));

@@ -5,16 +5,16 @@
 
 bool vocab_class_switch(const vocab_tok_builder *builder, vocab_str key) {
     const vocab_json *value = vocab_json_find(builder->side.config.root, key);
-    if (!value) return vocab_names_have(builder->side.class->true_by_default, key);
-    if (value->type == VOCAB_JSON_NULL) return vocab_names_have(builder->side.class->true_if_null, key);
+    if (!value) return vocab_words_have(builder->side.class->true_by_default, key);
+    if (value->type == VOCAB_JSON_NULL) return vocab_words_have(builder->side.class->true_if_null, key);
     return value->type == VOCAB_JSON_NUMBER
                ? vocab_json_double(value) != 0
                : value->type == VOCAB_JSON_TRUE || (value->type != VOCAB_JSON_FALSE && value->n);
 }
 
 static bool switches_are(const vocab_tok_builder *builder, const char *keys, bool wanted, bool has_charsmap) {
-    for (vocab_str rest = vocab_str_of(keys ? keys : ""); rest.n;) {
-        vocab_str key = vocab_take_name(&rest);
+    for (const char *rest = keys; rest && *rest;) {
+        vocab_str key = vocab_take_word(&rest);
         if ((vocab_str_is(key, "charsmap") ? has_charsmap : vocab_class_switch(builder, key)) != wanted) return false;
     }
     return true;

@@ -17,7 +17,7 @@ static vocab_str setting(const vocab_tok_builder *builder, const char *key) {
 }
 
 static vocab_status add_language_code(vocab_tok_builder *builder, vocab_str code, vocab_error *err) {
-    int index = vocab_names_find(builder->side.class->language_codes, code);
+    int index = vocab_words_find(builder->side.class->language_codes, code);
     if (!code.n) return vocab_fail(err, VOCAB_ERR_USAGE, "a target needs tgt_lang in tokenizer_config.json");
     if (index < 0)
         return vocab_fail(err, VOCAB_ERR_USAGE, "the tokenizer's class has no language \"%.*s\"", VOCAB_SHOWN(code));
@@ -116,7 +116,7 @@ vocab_status vocab_class_set_template(vocab_tok_builder *builder, vocab_error *e
     if (class->trims_offsets && vocab_json_flag(builder->side.config.root, "trim_offsets", true))
         VOCAB_PUSH(&layout->trims,
                    (vocab_trim){.keeps_prefix_space = vocab_class_switch(builder, vocab_str_of("add_prefix_space"))});
-    for (vocab_str rest = vocab_str_of(builder->options->pairs ? template.pair : template.single); rest.n;)
-        VOCAB_TRY(add_word(builder, vocab_take_name(&rest), err));
+    for (const char *rest = builder->options->pairs ? template.pair : template.single; *rest;)
+        VOCAB_TRY(add_word(builder, vocab_take_word(&rest), err));
     return layout->slots.failed || layout->trims.failed ? vocab_fail_memory(err) : VOCAB_OK;
 }
