@@ -97,8 +97,8 @@ static void sample_first_value(const vocab_cell *cell, const vocab_items *items,
         outer = *items;
         cell = vocab_items_take(&outer);
         sample->is_nested = vocab_items_open_cell(&row, cell, NULL);
+        if (sample->is_nested && row.n) cell = vocab_items_take(&row);
     }
-    if (sample->is_nested && row.n) cell = vocab_items_take(&row);
     sample->is_integer = cell->type == VOCAB_JSON_NUMBER && vocab_number_is_whole(cell, &id);
 }
 

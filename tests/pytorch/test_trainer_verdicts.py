@@ -319,6 +319,16 @@ def test_faulty_data_does_not(name, make_rows, saved):
         assert outcome.status != 0, outcome.stderr
 
 
+@pytest.mark.parametrize("name", ["tags", "tags-decoder"])
+@pytest.mark.parametrize(("n_tags", "verdict"), [(2, RUNS), (3, FAILS)])
+def test_tags_must_fit_the_head_that_a_checkpoint_gets_by_default(name, n_tags, verdict, saved):
+    setup = dataclasses.replace(SETUPS[name], settings={})
+    rows = each(labels=lambda row: [min(tag, n_tags - 1) for tag in row["labels"]])(setup)
+    assert bool(setup.failure(datasets.Dataset.from_list(rows))) == (verdict == FAILS)
+    for outcome in check(rows, "--model", saved(setup, "pretrained")):
+        assert outcome.status == (verdict == FAILS), outcome.stderr
+
+
 @pytest.mark.parametrize(
     ("texts", "n_rows", "runs"),
     [(["w7", "w7 w8"], ROWS, FAILS), (["w7", "w8"], ROWS, RUNS), (["w7", "w7 w8"], ROWS + 8, RUNS)],
