@@ -7,6 +7,7 @@ import re
 import subprocess
 
 import pyarrow as pa
+from chat_models import assistant, user
 from support import ROOT, VOCAB, VOCABC, write, write_jsonl
 from tokenizers import Tokenizer
 from weights_files import table, write_zip_checkpoint
@@ -102,10 +103,8 @@ def chat():
         "{% for m in messages %}<|{{ m.role }}|>{{ m.content }}{{ eos_token }}{% endfor %}"
         "{% if add_generation_prompt %}<|assistant|>{% endif %}"
     )
-    write_model(LLAMA, ["<|user|>", "<|assistant|>"], chat_template=template)
-    turns = [("Was it good?", "Very."), ("And the end?", "It was far too long.")]
-    chats = [[{"role": "user", "content": asked}, {"role": "assistant", "content": said}] for asked, said in turns]
-    write_jsonl([{"messages": messages} for messages in chats], "chats.jsonl")
+    write_model({**LLAMA, "vocab_size": N_TOKENS + 2}, ["<|user|>", "<|assistant|>"], chat_template=template)
+    write_jsonl([{"messages": [user("Was it good?"), assistant("Very.")]}], "chats.jsonl")
 
 
 # What each section needs, beyond the files that it shows.
@@ -115,6 +114,8 @@ DATA = {
     "Classification": encoder,
     "Tagging": encoder,
     "Chats": chat,
+    "Preference pairs": chat,
+    "A template that vocabc cannot run": chat,
     "From text to training windows": decoder,
     "Labels that count from 1": setfit,
     "One bad row in a tokenized dataset": vec2text,

@@ -21,6 +21,7 @@ LAYERS = [
     "schema",
     "diagnostics",
     "formats",
+    "chat",
     "encode",
     "histogram",
     "shard",

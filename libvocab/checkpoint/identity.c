@@ -21,6 +21,7 @@ static uint64_t digest_option(vocab_option_id id, const vocab_setting *setting) 
     switch (id) {
     case VOCAB_OPT_MODEL: /* the content of these files counts, in the plan's digest, and not their paths */
     case VOCAB_OPT_VOCAB:
+    case VOCAB_OPT_CHAT_TEMPLATE:
     case VOCAB_OPT_PLAN: return setting->is_given;
     case VOCAB_OPT_EMBEDDING_SIZE: /* 0 for a reference, whose value counts in the field's digest */
     case VOCAB_OPT_HEAD_SIZE:
@@ -28,7 +29,11 @@ static uint64_t digest_option(vocab_option_id id, const vocab_setting *setting) 
     case VOCAB_OPT_ALLOW: /* by value, since one value has several spellings, and may be the default */
     case VOCAB_OPT_IGNORE_INDEX:
     case VOCAB_OPT_LEVEL:
+    case VOCAB_OPT_TRAIN_ON:
     case VOCAB_OPT_SHARD_SIZE: return setting->number;
+    case VOCAB_OPT_TEMPLATE_VAR:
+        for (size_t i = 0; i < setting->texts.n; i++) vocab_digest_text(&digest, setting->texts.at[i]);
+        return digest;
     default: vocab_digest_text(&digest, setting->text); return setting->is_given ? digest : 0;
     }
 }
@@ -118,6 +123,7 @@ static vocab_identity identity_without_files(const vocab_job *job, const vocab_r
     vocab_identity identity = {.build = vocab_identity_build(), .plan = inputs->plan_digest, .part = state->part};
     for (vocab_option_id id = 0; id < VOCAB_N_OPTIONS; id++)
         identity.options[id] = digest_option(id, &job->settings[id]);
+    identity.options[VOCAB_OPT_DATE] = state->request.date; /* given or not, and whole, for checkpoint/earlier_date.h */
     for (size_t i = 0; i < state->n_fields; i++) digest_field(&identity.plan, &state->fields[i]);
     digest_faults(&identity.plan, static_faults);
     return identity;

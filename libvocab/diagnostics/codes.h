@@ -23,6 +23,9 @@
     X(VOCAB_PLACEHOLDER_COUNT)                                                                                         \
     X(VOCAB_BLANK_IN_TARGET)                                                                                           \
     X(VOCAB_TAGS_AS_TOKENS)                                                                                            \
+    X(VOCAB_TEMPLATE_ERROR)                                                                                            \
+    X(VOCAB_PROMPT_NOT_PREFIX)                                                                                         \
+    X(VOCAB_SAME_PAIR)                                                                                                 \
     X(VOCAB_SIZE_CONFLICT)                                                                                             \
     X(VOCAB_VOCAB_MISMATCH)                                                                                            \
     X(VOCAB_SKIPPED_SYMBOL)                                                                                            \
@@ -38,6 +41,9 @@
     X(VOCAB_DOUBLE_BOS)                                                                                                \
     X(VOCAB_UNKNOWN_RATE)                                                                                              \
     X(VOCAB_NO_END_TOKEN)                                                                                              \
+    X(VOCAB_PROMPT_DIFFERS)                                                                                            \
+    X(VOCAB_DROPPED_CONTENT)                                                                                           \
+    X(VOCAB_STOP_TOKEN_CUT)                                                                                            \
     X(VOCAB_UNUSED_CLASS)                                                                                              \
     X(VOCAB_UNUSED_SOURCE)                                                                                             \
     X(VOCAB_MANY_EPOCHS)                                                                                               \

@@ -37,6 +37,7 @@ typedef struct {
     char id[64];      /* a JSON number, since a label may not fit any integer type; or empty */
     char detail[256]; /* what is wrong here; may hold users' text */
     bool is_fraction; /* the value at fault is a number with a fractional part */
+    bool is_settled;  /* its snippet is final */
     vocab_snippet snippet;
 } vocab_example;
 

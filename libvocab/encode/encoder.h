@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "chat/format.h"
 #include "encode/batch.h"
 #include "encode/classes.h"
 
@@ -31,6 +32,7 @@ struct vocab_encoder {
 
     const vocab_tokenizer *tokenizer; /* for ids it is optional, and says which are special */
     size_t n_cache_bytes;
+    const vocab_chat_format *chat_format;
     const struct vocab_symbols *symbols;
     vocab_str separator; /* for joining a list of strings */
 
@@ -50,6 +52,15 @@ extern const vocab_encoder_kind vocab_encode_question;
 /* A prompt, its completion and the end token as one text. The second field has the same ids, with the prompt's
  * ignored. */
 extern const vocab_encoder_kind vocab_encode_prompt_completion;
+
+/* The last columns of the next two, which are a chat's tools and its template's keyword arguments. */
+enum { VOCAB_N_CHAT_COLUMNS = 2 };
+
+/* A chat into the ids of one or more records. The second field has the same ids, with all but the targets ignored. */
+extern const vocab_encoder_kind vocab_encode_chat;
+
+/* A preference pair into a field for its prompt and one for each side; or into two whose sides keep the prompt. */
+extern const vocab_encoder_kind vocab_encode_preference;
 
 /* A list of words into token ids. An inner encoder of ids reads a tag for each word, or one class. */
 extern const vocab_encoder_kind vocab_encode_pretokenized;

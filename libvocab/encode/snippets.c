@@ -38,10 +38,15 @@ static vocab_example *take(cursor *c) {
     return NULL;
 }
 
+void vocab_snippets_settle(vocab_batch *batch) {
+    cursor c = {.batch = batch};
+    for (vocab_example *example; (example = take(&c));) example->is_settled = true;
+}
+
 /* The next example that is about an id of that field. */
 static vocab_example *take_id(cursor *c, size_t field) {
     vocab_example *example;
-    while ((example = take(c)) && (c->fault->field != (int)field || !*example->id)) continue;
+    while ((example = take(c)) && (c->fault->field != (int)field || !*example->id || example->is_settled)) continue;
     return example;
 }
 

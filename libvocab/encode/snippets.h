@@ -21,3 +21,6 @@ void vocab_snippets_from_words(vocab_batch *batch, size_t field, int tags_field,
 
 /* The record as its file has it, for the examples that have nothing better. */
 void vocab_snippets_from_source(vocab_batch *batch, const vocab_record *record);
+
+/* Where a record gives several: keeps the ids of later ones from being quoted for the examples so far. */
+void vocab_snippets_settle(vocab_batch *batch);

@@ -103,6 +103,8 @@ vocab_report *vocab_report_from(const vocab_run_state *state) {
         .read_compiled = state->is_compiled,
         .has_no_corpus = state->has_no_corpus,
         .has_live_model = state->request.is_live,
+        .has_chats = state->request.has_chats,
+        .date = state->request.date,
         .part = state->part,
         .n_records = state->n_records,
         .n_dropped = vocab_count_dropped(state),

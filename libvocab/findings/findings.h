@@ -8,9 +8,10 @@
 
 struct vocab_report {
     vocab_command command;
-    bool read_compiled, has_no_corpus, has_live_model;
+    bool read_compiled, has_no_corpus, has_live_model, has_chats;
     bool is_observed; /* the ids come from a running script, in n_calls */
     uint64_t n_calls;
+    vocab_date date; /* that a chat template saw, or 0 */
     vocab_part part;
     const char *device; /* static text */
     uint64_t n_records, n_dropped;

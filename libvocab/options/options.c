@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "chat/format.h"
 #include "histogram/counter.h"
 #include "model/model.h"
 #include "options/values.h"
@@ -20,6 +21,7 @@ enum {
 
 _Static_assert(VOCAB_DEVICE_AUTO == 0 && VOCAB_DEVICE_CUDA == 1 && VOCAB_DEVICE_CPU == 2, "the order of --device");
 _Static_assert(VOCAB_TASK_CLASSES == 0 && VOCAB_TASK_REGRESSION == 2, "the order of --task");
+_Static_assert(VOCAB_TRAIN_ON_ASSISTANT == 0 && VOCAB_TRAIN_ON_ALL == 2, "the order of --train-on");
 _Static_assert(VOCAB_LEVEL_FAST == 0 && VOCAB_LEVEL_SMALL == 1, "the order of --level");
 
 /* clang-format off */
@@ -53,6 +55,18 @@ static const struct {
         {"target", "COLUMN", "text to generate; adds labels", CORPUS, false}},
     [VOCAB_OPT_ANSWERS] = {.selects_data = true, .about =
         {"answers", "COLUMN", "answers in a pair's second text; adds their spans", CORPUS, false}},
+    [VOCAB_OPT_MESSAGES] = {.selects_data = true, .about =
+        {"messages", "COLUMN", "the column of chats (default: messages)", CORPUS, false}},
+    [VOCAB_OPT_CHAT_TEMPLATE] = {.about =
+        {"chat-template", "FILE", "a Jinja template for chats (default: the model's)", CORPUS, false}},
+    [VOCAB_OPT_TEMPLATE_VAR] = {.about =
+        {"template-var", "NAME=JSON", "a variable of the chat template; may be repeated", CORPUS, false}},
+    [VOCAB_OPT_DATE] = {.parse = vocab_parse_date, .about =
+        {"date", "YYYY-MM-DD", "the date that the template sees (default: today)", CORPUS, false}},
+    [VOCAB_OPT_TRAIN_ON] = {.parse = vocab_parse_choice, .about =
+        {"train-on", "assistant|last|all", "the turns that are targets (default: assistant)", CORPUS, false}},
+    [VOCAB_OPT_STOP_TOKEN] = {.about =
+        {"stop-token", "TOKEN", "a token that ends a turn; may be repeated", CORPUS, false}},
     [VOCAB_OPT_LABEL] = {.selects_data = true, .about =
         {"label", "COLUMN", "a class, or one for each id or word; adds labels", READERS, false}},
     [VOCAB_OPT_NO_LABEL] = {.about =

@@ -6,6 +6,7 @@
 #include <locale.h>
 #include <strings.h>
 
+#include "base/date.h"
 #include "base/integers.h"
 #include "base/limits.h"
 #include "base/part.h"
@@ -160,6 +161,15 @@ vocab_status vocab_parse_part(const vocab_option *option, const char *text, int6
     if (index < count) return VOCAB_OK;
     return vocab_fail(err, VOCAB_ERR_USAGE, "--%s counts from 0, so the last of %" PRId64 " is %" PRId64 "/%" PRId64,
                       option->name, count, count - 1, count);
+}
+
+vocab_status vocab_parse_date(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
+    vocab_date date;
+    if (!vocab_date_parse(text, &date))
+        return vocab_fail(err, VOCAB_ERR_USAGE, "--%s takes a day such as 2025-07-31, not \"%.60s\"", option->name,
+                          text);
+    *out = date;
+    return VOCAB_OK;
 }
 
 vocab_status vocab_parse_dtype(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {

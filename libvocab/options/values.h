@@ -33,6 +33,9 @@ vocab_value_parser vocab_parse_bytes;
 /* I/N, with N in the upper 32 bits. */
 vocab_value_parser vocab_parse_part;
 
+/* YYYY-MM-DD, as a vocab_date. */
+vocab_value_parser vocab_parse_date;
+
 /* Gives the type's width in bytes. */
 vocab_value_parser vocab_parse_dtype;
 

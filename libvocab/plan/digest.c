@@ -41,5 +41,6 @@ uint64_t vocab_plan_digest(const vocab_plan *plan) {
     uint64_t digest = 0;
     for (size_t i = 0; i < plan->n_fields; i++) add_field(&digest, &plan->fields[i], &plan->sources[i]);
     for (size_t i = 0; i < plan->n_forbidden_columns; i++) vocab_digest_text(&digest, plan->forbidden_columns[i]);
+    vocab_chat_format_digest(&plan->chat_format, &digest);
     return digest;
 }

@@ -1,5 +1,6 @@
 #include "plan/encoders.h"
 
+#include "encode/snippets.h"
 #include "validate/record.h"
 
 enum { LEAST_CACHE_BYTES = 48 << 20, WORKER_CACHE_BYTES = 12 << 20, MOST_CACHE_BYTES = 768 << 20 };
@@ -12,6 +13,8 @@ static const vocab_encoder_kind *const kinds[] = {
     [VOCAB_AS_IDS] = &vocab_encode_ids,
     [VOCAB_AS_FLOATS] = &vocab_encode_floats,
     [VOCAB_AS_PRETOKENIZED] = &vocab_encode_pretokenized,
+    [VOCAB_AS_CHAT] = &vocab_encode_chat,
+    [VOCAB_AS_PREFERENCE] = &vocab_encode_preference,
 };
 
 /* ---- Building ---- */
@@ -27,7 +30,8 @@ typedef struct {
 /* The size of each tokenizer's word cache. Many tokenizers share the memory of about three. */
 static size_t cache_bytes(const vocab_plan *plan, size_t n_workers) {
     size_t n_tokenizers = 0;
-    for (size_t i = 0; i < plan->n_fields; i++) n_tokenizers += vocab_encoding_tokenizes(plan->sources[i].encoding);
+    for (size_t i = 0; i < plan->n_fields; i++)
+        n_tokenizers += vocab_encoding_tokenizes(plan->sources[i].encoding) && plan->sources[i].n_columns;
     size_t n_bytes = VOCAB_MAX(LEAST_CACHE_BYTES, VOCAB_MIN(n_workers * WORKER_CACHE_BYTES, MOST_CACHE_BYTES));
     return n_bytes / (1 + n_tokenizers / 3);
 }
@@ -42,6 +46,7 @@ static void read_column(vocab_encoders *encoders, vocab_encoder *encoder, vocab_
     encoders->columns.names[index] = column.name;
     encoders->columns.holds_numbers[index] = is_numbers;
     encoders->named_by[index] = column.named_by;
+    encoders->is_required[index] = !column.is_optional;
     encoder->columns[encoder->n_columns++] = index;
 }
 
@@ -61,6 +66,7 @@ static vocab_encoder encoder_for(const builder *b, size_t index) {
         .column_names = &b->encoders->columns,
         .tokenizer = source->tokenizer,
         .n_cache_bytes = b->n_cache_bytes,
+        .chat_format = &b->plan->chat_format,
         .symbols = source->symbols,
         .classes = source->classes,
         .ignore_index = b->ignore_index,
@@ -114,6 +120,8 @@ static void add_field(builder *b, size_t index) {
     case VOCAB_AS_COMPLETION: extend_encoder(b, of_text, &vocab_encode_prompt_completion, index); break;
     case VOCAB_AS_ANSWERS: extend_encoder(b, of_text, &vocab_encode_question, index); break;
     case VOCAB_AS_ROW_LENGTHS: extend_encoder(b, b->of_field[index - 1], &vocab_encode_nested, index); break;
+    case VOCAB_AS_CHAT:
+    case VOCAB_AS_PREFERENCE: index ? extend_encoder(b, b->of_field[0], NULL, index) : add_own_encoder(b, index); break;
     default: vocab_plan_is_tags(b->plan, index) ? add_tags(b, of_text, index) : add_own_encoder(b, index);
     }
 }
@@ -124,14 +132,15 @@ static void add_image_column(vocab_encoders *encoders, const vocab_plan *plan) {
                                .fields = {vocab_plan_main_field(plan)},
                                .column_names = &encoders->columns,
                                .skips_absent = plan->may_lack_images};
-    read_column(encoders, encoder, (vocab_source_column){.name = plan->image_column}, true);
+    read_column(encoders, encoder, (vocab_source_column){.name = plan->image_column, .is_optional = true}, true);
 }
 
 static void add_forbidden_columns(vocab_encoders *encoders, const vocab_plan *plan) {
     vocab_encoder *encoder = &encoders->at[encoders->n++];
     *encoder = (vocab_encoder){.kind = &vocab_encode_forbidden_columns, .column_names = &encoders->columns};
     for (size_t i = 0; i < plan->n_forbidden_columns; i++)
-        read_column(encoders, encoder, (vocab_source_column){.name = plan->forbidden_columns[i]}, true);
+        read_column(encoders, encoder, (vocab_source_column){.name = plan->forbidden_columns[i], .is_optional = true},
+                    true);
 }
 
 vocab_status vocab_encoders_build(vocab_encoders *encoders, const vocab_plan *plan, const vocab_run_context *context,
@@ -145,8 +154,8 @@ vocab_status vocab_encoders_build(vocab_encoders *encoders, const vocab_plan *pl
     if (n_columns > VOCAB_MAX_FIELDS)
         return vocab_fail(err, VOCAB_ERR_LIMIT, "the plan's columns are past the limit of %d", VOCAB_MAX_FIELDS);
     for (size_t i = 0; i < plan->n_fields; i++) add_field(&b, i);
-    encoders->n_required_columns = encoders->columns.n;
     if (plan->image_column) add_image_column(encoders, plan);
+    encoders->n_allowed_columns = encoders->columns.n;
     if (plan->n_forbidden_columns) add_forbidden_columns(encoders, plan);
     return VOCAB_OK;
 }
@@ -187,6 +196,8 @@ bool vocab_encoders_run(const vocab_encoders *encoders, vocab_encoders_worker *w
         for (size_t i = 0; i < encoders->n; i++)
             if (!vocab_encoders_run_one(encoders, worker, i, record, batch)) return false;
         vocab_check_record(batch);
+        if (n_outputs > 1 && vocab_needs_snippets(batch)) vocab_snippets_settle(batch);
     }
+    if (n_outputs > 1) batch->stats[0].n_added_records += n_outputs - 1;
     return true;
 }

@@ -10,7 +10,8 @@ enum { VOCAB_MAX_ENCODERS = VOCAB_MAX_FIELDS + 2 }; /* those of images and of fo
 typedef struct {
     vocab_column_names columns;
     const char *named_by[VOCAB_MAX_FIELDS];
-    size_t n_required_columns; /* they come first; the rest are optional or forbidden */
+    bool is_required[VOCAB_MAX_FIELDS];
+    size_t n_allowed_columns; /* they come first; the rest are forbidden */
 
     vocab_encoder at[VOCAB_MAX_ENCODERS];
     size_t n;

@@ -4,18 +4,12 @@
 
 /* ---- For no-end-token ---- */
 
-static bool has_end(const vocab_model_ids *ids, int64_t id) {
-    for (size_t i = 0; i < ids->n_ends; i++)
-        if (ids->ends[i] == id) return true;
-    return false;
-}
-
 static void add_end(vocab_model_ids *ids, int64_t id) {
-    if (id >= 0 && id < VOCAB_MAX_ROWS && !has_end(ids, id) && ids->n_ends < VOCAB_MAX_END_IDS)
+    if (id >= 0 && id < VOCAB_MAX_ROWS && !vocab_is_end_id(ids, id) && ids->n_ends < VOCAB_MAX_END_IDS)
         ids->ends[ids->n_ends++] = id;
 }
 
-static void find_ends(vocab_model_ids *ids, const vocab_model *model, const vocab_tokenizer *tokenizer) {
+void vocab_find_end_ids(vocab_model_ids *ids, const vocab_model *model, const vocab_tokenizer *tokenizer) {
     static const vocab_declared_tokens none;
     const vocab_declared_tokens *tokens = tokenizer ? vocab_tokenizer_declared(tokenizer) : &none;
     int64_t pad = -1; /* the tokenizer's, if it has one */
@@ -27,7 +21,7 @@ static void find_ends(vocab_model_ids *ids, const vocab_model *model, const voca
         if (!strcmp(tokens->at[i].key, "eos_token")) add_end(ids, tokens->at[i].id);
         if (!strcmp(tokens->at[i].key, "pad_token")) pad = tokens->at[i].id;
     }
-    ids->pads_with_end = pad < 0 || has_end(ids, pad); /* with no pad token, users make the end token one */
+    ids->pads_with_end = pad < 0 || vocab_is_end_id(ids, pad); /* with no pad token, users make the end token one */
 }
 
 static bool teaches_decoder(const vocab_field *field, const vocab_model *model) {
@@ -59,10 +53,10 @@ vocab_status vocab_plan_finish(vocab_plan *plan, const vocab_run_context *contex
     if (context->sizes->model_name && implied_pad >= vocab_sizes_embedding(context->sizes, VOCAB_ENCODER_SIDE))
         plan->fields[ids].model_ids.implied_pad = implied_pad;
     for (vocab_field *field = plan->fields; field < plan->fields + plan->n_fields; field++) {
-        if (teaches_decoder(field, model)) find_ends(&field->model_ids, model, tokenizer);
+        if (teaches_decoder(field, model)) vocab_find_end_ids(&field->model_ids, model, tokenizer);
         if (field == &plan->fields[ids] && vocab_field_is_tokens(field) && model->is_classifier &&
             model->shape == VOCAB_MODEL_ENCODER_DECODER) {
-            find_ends(&field->model_ids, model, NULL);
+            vocab_find_end_ids(&field->model_ids, model, NULL);
             field->model_ids.classifies_by_end = true;
         }
         if (field->type == VOCAB_VALUES_FLOATS && field->table.n_rows == 1)

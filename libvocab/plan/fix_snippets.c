@@ -142,7 +142,8 @@ static char *truncating_line(const vocab_plan *plan, size_t index, const vocab_r
     uint32_t limit = field->limit.n_ids;
     if (request->plan)
         return vocab_format("ids = ids[:%" PRIu32 "]  # where the loader makes the field %s", limit, field->name);
-    if (vocab_plan_has_completion(plan, index))
+    if (request->has_pairs) return vocab_format("DPOConfig(..., max_length=%" PRIu32 ")", limit);
+    if (request->has_chats || vocab_plan_has_completion(plan, index))
         return vocab_format("input_ids, labels = input_ids[:%" PRIu32 "], labels[:%" PRIu32 "]  # once they are joined",
                             limit, limit);
     return vocab_format("tokenizer(%s..., truncation=True, max_length=%" PRIu32 ")%s",

@@ -2,6 +2,7 @@
 #include "plan/from_flags.h"
 
 #include "plan/bind_corpus.h"
+#include "plan/chats.h"
 #include "plan/finish.h"
 #include "plan/flags/planner.h"
 #include "schema/columns.h"
@@ -17,6 +18,7 @@ vocab_column_names vocab_columns_sought_by_flags(const vocab_job *job) {
                            settings[VOCAB_OPT_TEXT_PAIR].text,
                            settings[VOCAB_OPT_TARGET].text,
                            settings[VOCAB_OPT_LABEL].text,
+                           settings[VOCAB_OPT_MESSAGES].text,
                            "input_ids",
                            "label",
                            "labels"};
@@ -30,10 +32,13 @@ vocab_column_names vocab_columns_sought_by_flags(const vocab_job *job) {
 
 static vocab_status check_rival_flags(const vocab_planner *p, vocab_error *err) {
     static const vocab_option_id rivals[][2] = {
-        {VOCAB_OPT_LABEL, VOCAB_OPT_NO_LABEL},  {VOCAB_OPT_LABEL, VOCAB_OPT_TARGET},
-        {VOCAB_OPT_WORDS, VOCAB_OPT_TEXT},      {VOCAB_OPT_WORDS, VOCAB_OPT_TARGET},
-        {VOCAB_OPT_WORDS, VOCAB_OPT_TEXT_PAIR}, {VOCAB_OPT_ANSWERS, VOCAB_OPT_TARGET},
-        {VOCAB_OPT_ANSWERS, VOCAB_OPT_LABEL},
+        {VOCAB_OPT_LABEL, VOCAB_OPT_NO_LABEL},     {VOCAB_OPT_LABEL, VOCAB_OPT_TARGET},
+        {VOCAB_OPT_WORDS, VOCAB_OPT_TEXT},         {VOCAB_OPT_WORDS, VOCAB_OPT_TARGET},
+        {VOCAB_OPT_WORDS, VOCAB_OPT_TEXT_PAIR},    {VOCAB_OPT_ANSWERS, VOCAB_OPT_TARGET},
+        {VOCAB_OPT_ANSWERS, VOCAB_OPT_LABEL},      {VOCAB_OPT_MESSAGES, VOCAB_OPT_TEXT},
+        {VOCAB_OPT_MESSAGES, VOCAB_OPT_TEXT_PAIR}, {VOCAB_OPT_MESSAGES, VOCAB_OPT_WORDS},
+        {VOCAB_OPT_MESSAGES, VOCAB_OPT_TARGET},    {VOCAB_OPT_MESSAGES, VOCAB_OPT_ANSWERS},
+        {VOCAB_OPT_MESSAGES, VOCAB_OPT_LABEL},
     };
     for (size_t i = 0; i < VOCAB_COUNT(rivals); i++)
         if (vocab_planner_is_given(p, rivals[i][0]) && vocab_planner_is_given(p, rivals[i][1]))
@@ -43,7 +48,7 @@ static vocab_status check_rival_flags(const vocab_planner *p, vocab_error *err) 
 }
 
 static bool names_text(const vocab_planner *p) {
-    return p->text || p->pair || p->words;
+    return p->text || p->pair || p->words || p->chats.columns->name;
 }
 
 static vocab_status find_columns(vocab_planner *p, vocab_error *err) {
@@ -69,12 +74,8 @@ static vocab_status take_implied_columns(vocab_planner *p, vocab_error *err) {
         p->text = "question";
         p->pair = "context";
         p->answers = p->answers ? p->answers : "answers";
-    } else if (vocab_schema_probe_has(p->probe, "messages")) {
-        return vocab_fail(
-            err, VOCAB_ERR_USAGE,
-            "%s holds chat \"messages\", whose ids depend on the model's chat template; first make input_ids "
-            "of them with the tokenizer's apply_chat_template",
-            vocab_input_name(input));
+    } else if (!p->target && !p->label && !p->answers && p->context->command != VOCAB_VERIFY) {
+        return vocab_planner_find_chats(p, err);
     }
     return VOCAB_OK;
 }
@@ -110,6 +111,7 @@ static bool is_tokenized(const vocab_planner *p) {
 static vocab_status add_fields(vocab_planner *p, vocab_error *err) {
     const vocab_sizes *sizes = p->context->sizes;
     p->seeks_labels = !p->label && !p->target && !p->answers && !vocab_planner_is_given(p, VOCAB_OPT_NO_LABEL);
+    if (p->chats.columns->name) return vocab_plan_chats(p, err);
     if (has_no_text_input(p)) return vocab_plan_no_text_input(p, err);
     if (is_tokenized(p)) return vocab_plan_tokenized(p, err);
     p->seeks_labels &= sizes->model_name && !vocab_sizes_is_decoder_only(sizes);
@@ -179,16 +181,18 @@ static vocab_status finish_ids(const vocab_planner *p, vocab_error *err) {
 vocab_status vocab_plan_from_flags(vocab_plan *plan, const vocab_run_context *context, vocab_schema_probe *probe,
                                    vocab_error *err) {
     const vocab_setting *settings = context->job->settings;
-    vocab_planner p = {.plan = plan,
-                       .context = context,
-                       .model = &context->sizes->model,
-                       .probe = probe,
-                       .text = settings[VOCAB_OPT_TEXT].text,
-                       .pair = settings[VOCAB_OPT_TEXT_PAIR].text,
-                       .words = settings[VOCAB_OPT_WORDS].text,
-                       .target = settings[VOCAB_OPT_TARGET].text,
-                       .answers = settings[VOCAB_OPT_ANSWERS].text,
-                       .label = settings[VOCAB_OPT_LABEL].text};
+    vocab_planner p = {
+        .plan = plan,
+        .context = context,
+        .model = &context->sizes->model,
+        .probe = probe,
+        .text = settings[VOCAB_OPT_TEXT].text,
+        .pair = settings[VOCAB_OPT_TEXT_PAIR].text,
+        .words = settings[VOCAB_OPT_WORDS].text,
+        .target = settings[VOCAB_OPT_TARGET].text,
+        .answers = settings[VOCAB_OPT_ANSWERS].text,
+        .label = settings[VOCAB_OPT_LABEL].text,
+        .chats = {VOCAB_AS_CHAT, {{.name = settings[VOCAB_OPT_MESSAGES].text, .named_by = "--messages"}}}};
     VOCAB_TRY(check_rival_flags(&p, err));
     VOCAB_TRY(find_columns(&p, err));
     VOCAB_TRY(take_implied_columns(&p, err));
@@ -198,5 +202,6 @@ vocab_status vocab_plan_from_flags(vocab_plan *plan, const vocab_run_context *co
     VOCAB_TRY(check_label_options(&p, err));
     VOCAB_TRY(check_rival_labels(&p, err));
     VOCAB_TRY(vocab_plan_finish(plan, context, err));
+    VOCAB_TRY(vocab_plan_load_chat_format(plan, context, probe, err));
     return context->state->request.is_tokenized ? finish_ids(&p, err) : VOCAB_OK;
 }

@@ -34,6 +34,8 @@ void vocab_plan_attach(const vocab_plan *plan, vocab_run_state *state) {
     state->n_fields = plan->n_fields;
     if (!request->input) request->input = plan->sources[0].file;
     request->is_tokenized = vocab_encoding_is_integers(plan->sources[vocab_plan_main_field(plan)].encoding);
+    request->has_chats = plan->sources->encoding == VOCAB_AS_CHAT;
+    request->has_pairs = plan->sources->encoding == VOCAB_AS_PREFERENCE;
     for (size_t i = 0; i < plan->n_fields; i++)
         if (vocab_encoding_is_integers(plan->sources[i].encoding))
             request->columns[i] = plan->sources[i].columns[0].name;
@@ -42,4 +44,5 @@ void vocab_plan_attach(const vocab_plan *plan, vocab_run_state *state) {
 void vocab_plan_free(vocab_plan *plan) {
     for (size_t i = 0; i < VOCAB_N_TOKENIZER_USES; i++) vocab_tokenizer_free(plan->tokenizers[i]);
     vocab_classes_free(&plan->classes);
+    vocab_chat_format_free(&plan->chat_format);
 }

@@ -2,6 +2,7 @@
  * schema/bind.h then sets it against the model, and plan/encoders.h makes its encoders. */
 #pragma once
 
+#include "chat/format.h"
 #include "encode/classes.h"
 #include "encode/symbols.h"
 #include "plan/context.h"
@@ -18,6 +19,8 @@ typedef enum {
     VOCAB_AS_SEGMENTS,     /* the segment ids of the field that this one is aligned with */
     VOCAB_AS_ANSWERS, /* where the answer starts in the pair that this field points into; in a second, where it ends */
     VOCAB_AS_ROW_LENGTHS, /* makes the field before a list of lists, and has their lengths */
+    VOCAB_AS_CHAT,        /* the plan's first field reads the columns, and has the ids; the second has their labels */
+    VOCAB_AS_PREFERENCE,  /* the same for the first two or three fields: the prompt if there are three, and the sides */
     VOCAB_AS_STORED,      /* read from shards */
 } vocab_encoding;
 
@@ -25,19 +28,25 @@ static inline bool vocab_encoding_is_integers(vocab_encoding encoding) {
     return encoding == VOCAB_AS_CLASSES || encoding == VOCAB_AS_IDS;
 }
 
+/* Whether it may go through a chat template. */
+static inline bool vocab_encoding_renders(vocab_encoding encoding) {
+    return encoding == VOCAB_AS_CHAT || encoding == VOCAB_AS_PREFERENCE;
+}
+
 static inline bool vocab_encoding_tokenizes(vocab_encoding encoding) {
-    return encoding == VOCAB_AS_SUBWORD || encoding == VOCAB_AS_PRETOKENIZED;
+    return encoding == VOCAB_AS_SUBWORD || encoding == VOCAB_AS_PRETOKENIZED || vocab_encoding_renders(encoding);
 }
 
 typedef struct {
     const char *name;
     const char *named_by; /* "--text" or "the plan", for messages; NULL if it was found unasked */
+    bool is_optional;     /* a file may lack it */
 } vocab_source_column;
 
 /* How one field is made. It borrows all that it points to. */
 typedef struct {
     vocab_encoding encoding;
-    vocab_source_column columns[2];
+    vocab_source_column columns[5]; /* the most are those of a preference pair */
     size_t n_columns;
     const char *file;           /* whose lines stand for the column; or NULL */
     const vocab_str *separator; /* that joins a list of strings into one text; or NULL */
@@ -69,6 +78,8 @@ typedef struct {
     vocab_tokenizer *tokenizers[VOCAB_N_TOKENIZER_USES];
     const vocab_tokenizer *tokenizer; /* the first of them, or NULL */
     vocab_classes classes;
+
+    vocab_chat_format chat_format; /* which plan/chats.h loads */
 } vocab_plan;
 
 /* Returns the new field. */

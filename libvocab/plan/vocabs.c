@@ -25,13 +25,14 @@ vocab_tokenizer_options vocab_plan_tokenizer_options(const vocab_plan *plan, siz
     const vocab_setting *settings = context->job->settings;
     bool needs_end = vocab_plan_has_completion(plan, field);
     return (vocab_tokenizer_options){
-        .no_special_tokens = settings[VOCAB_OPT_NO_SPECIAL_TOKENS].is_given,
+        .no_special_tokens =
+            settings[VOCAB_OPT_NO_SPECIAL_TOKENS].is_given || plan->sources[field].encoding == VOCAB_AS_CHAT,
         .specials_as_text = settings[VOCAB_OPT_SPECIALS_AS_TEXT].is_given,
         .lowercase = settings[VOCAB_OPT_LOWERCASE].is_given,
         .append_eos = settings[VOCAB_OPT_APPEND_EOS].is_given && !needs_end,
         .needs_end = needs_end,
         .end_id = only_end_id(&context->sizes->model, end_id),
-        .pairs = plan->sources[field].n_columns == 2,
+        .pairs = plan->sources[field].encoding == VOCAB_AS_SUBWORD && plan->sources[field].n_columns == 2,
         .is_target = plan->fields[field].role == VOCAB_ROLE_LABEL && plan->sources[field].encoding == VOCAB_AS_SUBWORD,
         .has_words = plan->sources[field].encoding == VOCAB_AS_PRETOKENIZED,
         .eos_token = settings[VOCAB_OPT_APPEND_EOS].text,

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "findings/findings.h"
+#include "report/chats.h"
 #include "report/mixture.h"
 #include "report/statistics.h"
 
@@ -134,7 +135,9 @@ char *vocab_report_json(const vocab_report *report) {
     vocab_add_json_sentences(&out, &report->columns_read);
     vocab_buf_add_text(&out, ",\n   \"left_out\": ");
     vocab_add_json_sentences(&out, &report->columns_left_out);
-    vocab_buf_add_text(&out, "},\n  \"output\": ");
+    vocab_buf_add_text(&out, "},\n  \"chats\": ");
+    vocab_chats_add_json(&out, report);
+    vocab_buf_add_text(&out, ",\n  \"output\": ");
     add_output(&out, report);
     vocab_buf_add_text(&out, ",\n  \"mixture\": ");
     vocab_mixture_add_json(&out, &report->mixture);

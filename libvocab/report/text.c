@@ -6,6 +6,7 @@
 #include "findings/findings.h"
 #include "findings/wording.h"
 #include "report/caveats.h"
+#include "report/chats.h"
 #include "report/excerpt.h"
 #include "report/mixture.h"
 #include "report/statistics.h"
@@ -188,6 +189,13 @@ static void add_left_out(page *out, const vocab_report *report) {
     VOCAB_PUSH(&out->text, '\n');
 }
 
+static void add_chat_figures(page *out, const vocab_report *report) {
+    if (!report->has_chats || !report->n_records) return;
+    add_styled(out, BOLD, "note: ");
+    vocab_chats_describe(&out->text, report);
+    VOCAB_PUSH(&out->text, '\n');
+}
+
 static void add_what_fits(vocab_buf *text, const vocab_report *report) {
     vocab_buf_add_text(text, ": every id fits, in ");
     if (vocab_counts_calls(report))
@@ -209,6 +217,7 @@ static void add_pass(page *out, const vocab_report *report) {
     if (report->mixture.sources.n) vocab_mixture_add_text(text, &report->mixture);
     vocab_fields_add_table(text, report->fields, report->stats, report->n_fields);
     VOCAB_PUSH(text, '\n');
+    add_chat_figures(out, report);
     add_left_out(out, report);
     for (size_t i = 0; i < report->not_checked.n; i++) {
         add_styled(out, BOLD, "note: ");

@@ -1,6 +1,7 @@
 /* compile, check, verify and export: one run, with different sources and sinks. */
 #include "run/commands.h"
 
+#include "checkpoint/earlier_date.h"
 #include "options/job_provenance.h"
 #include "options/repairs.h"
 #include "run/destinations.h"
@@ -53,6 +54,15 @@ static vocab_status open_and_guard_inputs(const vocab_command_run *c, vocab_erro
     return rc;
 }
 
+/* For a chat template that asks for a date, where the job gives none. */
+static vocab_status settle_date(const vocab_command_run *c, vocab_error *err) {
+    vocab_run_state *state = &c->run->state;
+    if (!state->request.date || c->run->job->settings[VOCAB_OPT_DATE].is_given || !c->kind->open_sink) return VOCAB_OK;
+    VOCAB_TRY(vocab_take_earlier_date(c->run->job, &state->request.date, err));
+    vocab_provenance_add_option(&state->provenance, "date", vocab_date_format(state->request.date).text);
+    return vocab_provenance_failed(&state->provenance) ? vocab_fail_memory(err) : VOCAB_OK;
+}
+
 static vocab_status stamp_inputs(vocab_command_run *c, vocab_error *err) {
     const vocab_source *source = c->run->source;
     c->inputs.has_pipe = source->has_pipe;
@@ -97,6 +107,7 @@ vocab_status vocab_command_open_input(vocab_command_run *c, vocab_error *err) {
 }
 
 vocab_status vocab_command_open_output(vocab_command_run *c, vocab_error *err) {
+    VOCAB_TRY(settle_date(c, err));
     VOCAB_TRY(stamp_inputs(c, err));
     VOCAB_TRY(open_histograms(c, err));
     return open_outputs(c, err);

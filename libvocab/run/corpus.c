@@ -144,7 +144,7 @@ static vocab_status find_columns(const vocab_encoders *encoders, vocab_record_re
     bool has_all = true;
     VOCAB_TRY(vocab_records_open(reader, chunk, &encoders->columns, err));
     VOCAB_TRY(vocab_records_find_columns(reader, 1, found, err));
-    for (size_t i = 0; i < encoders->n_required_columns; i++) has_all &= found->has[i];
+    for (size_t i = 0; i < encoders->columns.n; i++) has_all &= found->has[i] || !encoders->is_required[i];
     if (has_all) return VOCAB_OK;
     VOCAB_TRY(vocab_records_open(reader, chunk, &encoders->columns, err));
     return vocab_records_find_columns(reader, SIZE_MAX, found, err);
@@ -174,9 +174,8 @@ vocab_status vocab_corpus_check_columns(const vocab_corpus *corpus, vocab_record
     vocab_columns_found found;
     VOCAB_TRY(find_columns(encoders, reader, chunk, &found, err));
     for (size_t i = 0; found.is_known && i < encoders->columns.n; i++) {
-        bool is_required = i < encoders->n_required_columns;
-        if (is_required && !found.has[i]) return fail_column(encoders, i, reader, err);
-        if (!is_required && found.has[i] && !vocab_encoding_is_integers(plan->sources[0].encoding))
+        if (encoders->is_required[i] && !found.has[i]) return fail_column(encoders, i, reader, err);
+        if (i >= encoders->n_allowed_columns && found.has[i] && !vocab_encoding_is_integers(plan->sources[0].encoding))
             return fail_late_column(file, encoders->columns.names[i], err);
     }
     for (const vocab_encoder *encoder = encoders->at; encoder < encoders->at + encoders->n; encoder++) {

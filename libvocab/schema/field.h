@@ -120,6 +120,12 @@ typedef struct {
                                too */
 } vocab_model_ids;
 
+static inline bool vocab_is_end_id(const vocab_model_ids *ids, int64_t id) {
+    for (size_t i = 0; i < ids->n_ends; i++)
+        if (ids->ends[i] == id) return true;
+    return false;
+}
+
 /* What a pretrained model would take if it were loaded as a tagger. Zeroed, the labels cannot be meant for one. */
 typedef struct {
     uint32_t n_most_tags; /* labels from here on are tokens */

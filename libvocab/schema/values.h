@@ -17,6 +17,7 @@ typedef struct {
     uint64_t n_offenders, first_offender; /* the latter is an index among all of the field's ids */
     uint64_t end_counts;                  /* bit n is set if some record has n end tokens, where a check counts them */
     uint64_t n_tag_like;                  /* see validate/tags.h */
+    uint64_t n_added_records; /* in the first field: those past the first that a record of the corpus gave */
 } vocab_field_stats;
 
 #define VOCAB_NO_STATS ((vocab_field_stats){.min = INT64_MAX, .max = INT64_MIN, .first_offender = UINT64_MAX})
@@ -35,6 +36,7 @@ static inline void vocab_stats_extend(vocab_field_stats *stats, const vocab_fiel
     if (!stats->n_offenders && next->n_offenders) stats->first_offender = stats->n_ids + next->first_offender;
     stats->end_counts |= next->end_counts;
     stats->n_tag_like += next->n_tag_like;
+    stats->n_added_records += next->n_added_records;
     stats->n_ids += next->n_ids;
     stats->n_ignored += next->n_ignored;
     stats->n_offenders += next->n_offenders;

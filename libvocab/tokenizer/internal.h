@@ -18,8 +18,8 @@ struct vocab_tokenizer {
     vocab_u32s opening, closing;
     uint32_t end_id, unknown_id, implied_pad_id;
     bool cuts_left;
-    bool for_pairs, for_end, for_targets, for_words; /* as it was loaded */
-    bool has_languages;                              /* so a target gets other ids than a source */
+    bool for_pairs, for_end, for_targets, for_words, is_bare; /* as it was loaded */
+    bool has_languages;                                       /* so a target gets other ids than a source */
     vocab_origin origin;
 
     /* Borrowed by steps. */

@@ -25,7 +25,7 @@ void vocab_tokenizer_free(vocab_tokenizer *tokenizer) {
 
 bool vocab_tokenizer_serves(const vocab_tokenizer *t, const vocab_tokenizer_options *options) {
     return t->for_pairs == options->pairs && t->for_end == options->needs_end && t->for_words == options->has_words &&
-           (t->for_targets == options->is_target || !t->has_languages);
+           t->is_bare == options->no_special_tokens && (t->for_targets == options->is_target || !t->has_languages);
 }
 
 const vocab_tokens *vocab_tokenizer_tokens(const vocab_tokenizer *tokenizer) {

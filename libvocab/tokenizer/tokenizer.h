@@ -96,6 +96,10 @@ bool vocab_tokenize_bare(vocab_tokenizer_worker *worker, vocab_str text, vocab_u
 bool vocab_tokenize_with_offsets(vocab_tokenizer_worker *worker, const vocab_str texts[], vocab_u32s *ids,
                                  vocab_u32s *segments, vocab_offset_list *offsets, vocab_text_remarks *remarks);
 
+/* The same for one text, and quicker where the tokens joined are that text: the offsets are then their places in it. */
+bool vocab_tokenize_spelled(vocab_tokenizer_worker *worker, vocab_str text, vocab_u32s *ids, vocab_offset_list *offsets,
+                            vocab_text_remarks *remarks);
+
 /* vocab_tokenize_bare with offsets. No post-processor runs, so they are never trimmed. */
 bool vocab_tokenize_bare_with_offsets(vocab_tokenizer_worker *worker, vocab_str text, vocab_u32s *ids,
                                       vocab_offset_list *offsets, vocab_text_remarks *remarks);

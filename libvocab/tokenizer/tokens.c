@@ -19,6 +19,13 @@ bool vocab_tokens_get(const vocab_tokens *tokens, int64_t id, vocab_str *text) {
     return true;
 }
 
+uint32_t vocab_tokens_find(const vocab_tokens *tokens, vocab_str text) {
+    vocab_str token;
+    for (size_t id = tokens->by_id.n; id--;)
+        if (vocab_tokens_get(tokens, id, &token) && vocab_str_equal(token, text)) return id;
+    return VOCAB_NO_ID;
+}
+
 void vocab_tokens_store(const vocab_tokens *tokens, vocab_buf *out) {
     size_t n_ids = tokens->by_id.n;
     vocab_buf_add_u32(out, n_ids);

@@ -27,6 +27,9 @@ bool vocab_tokens_set(vocab_tokens *tokens, uint32_t id, vocab_str text, uint32_
 /* Whether the id has a token. `tokens` may be NULL. */
 bool vocab_tokens_get(const vocab_tokens *tokens, int64_t id, vocab_str *text);
 
+/* The highest id that has this token, or VOCAB_NO_ID. It looks at each in turn. */
+uint32_t vocab_tokens_find(const vocab_tokens *tokens, vocab_str text);
+
 /* The stored form, which is part of the shard format. */
 void vocab_tokens_store(const vocab_tokens *tokens, vocab_buf *out);
 vocab_status vocab_tokens_restore(vocab_str stored, vocab_tokens *out, vocab_error *err);

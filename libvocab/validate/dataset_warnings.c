@@ -76,7 +76,8 @@ static void check_end_token(vocab_run_state *state, size_t field) {
     vocab_place input = vocab_whole_file(state->request.input);
     if (!ids->n_ends || has_error(state, field) || vocab_faults_find(&state->faults, VOCAB_TAGS_AS_TOKENS)) return;
     if (!ids->classifies_by_end) {
-        if (!counts) vocab_faults_count(&state->faults, VOCAB_NO_END_TOKEN, (int)field, input);
+        if (!counts && state->stats[field].n_ids)
+            vocab_faults_count(&state->faults, VOCAB_NO_END_TOKEN, (int)field, input);
     } else if (counts & 1 || __builtin_popcountll(counts) > 1) {
         vocab_example_describe(vocab_faults_count_as(&state->faults, VOCAB_NO_END_TOKEN, true, (int)field, input),
                                "its records have from %d to %d end tokens", __builtin_ctzll(counts),

@@ -67,6 +67,8 @@ static bool follows_other_field(const vocab_batch *batch, size_t field) {
 static const char *why_uncut(const vocab_batch *batch, size_t field) {
     if (!batch->handling.truncates) return "";
     if (batch->entries[field].keeps_placeholders) return ", and --truncate never cuts an image placeholder";
+    if (batch->fields[field].limit.scope == VOCAB_LIMIT_WITH_PROMPT)
+        return ", and --truncate cuts no prompt, and no pair that is ids already";
     bool is_one_text = batch->fields[field].limit.scope == VOCAB_LIMIT_RECORDS;
     return is_one_text ? ", and its special tokens alone pass the limit"
                        : ", and --truncate cuts only a record of one sequence";

@@ -1,6 +1,7 @@
 /* How a run was asked for, so that advice fits the command that was typed and the model at hand. */
 #pragma once
 
+#include "base/date.h"
 #include "base/limits.h"
 #include "model/facts.h"
 #include "schema/field.h"
@@ -12,8 +13,10 @@ typedef struct {
     uint32_t head_size;               /* that of --head-size, or 0 */
     int64_t ignore_index;
     bool has_classes, is_tokenized, truncates;
-    bool lacks_labels; /* the model needs some and none are read, so any column left out may hold them */
-    bool has_output;   /* otherwise the trainer reads the input as it stands, and no flag changes what it gets */
+    bool lacks_labels;         /* the model needs some and none are read, so any column left out may hold them */
+    bool has_chats, has_pairs; /* which vocabc makes the ids of; the latter are preference pairs */
+    vocab_date date;           /* that the chat template sees, if it asks */
+    bool has_output; /* otherwise the trainer reads the input as it stands, and no flag changes what it gets */
     const char *columns[VOCAB_MAX_FIELDS]; /* that each field's values are read from; NULL if they are made from text */
 
     /* Of the model. */

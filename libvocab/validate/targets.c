@@ -48,12 +48,6 @@ static void check_blank(vocab_batch *batch, size_t field) {
     }
 }
 
-static bool is_end(const vocab_model_ids *ids, uint32_t id) {
-    for (size_t i = 0; i < ids->n_ends; i++)
-        if (id == ids->ends[i]) return true;
-    return false;
-}
-
 /* One end token in a batch is enough for no-end-token, which validate/dataset_warnings.c decides. */
 static void seek_end_target(vocab_batch *batch, size_t field) {
     const vocab_field *about = &batch->fields[field];
@@ -61,7 +55,7 @@ static void seek_end_target(vocab_batch *batch, size_t field) {
     if (!about->model_ids.n_ends || batch->stats[field].end_counts) return;
     if (!vocab_entry_is_sound_list(batch, ids) || vocab_entry_length(batch, ids) != n_values) return;
     for (size_t i = n_values; i-- > about->is_causal && !batch->stats[field].end_counts;)
-        if (is_end(&about->model_ids, vocab_entry_value(batch, ids, i)) && is_target(batch, field, i))
+        if (vocab_is_end_id(&about->model_ids, vocab_entry_value(batch, ids, i)) && is_target(batch, field, i))
             batch->stats[field].end_counts = 1U << 1;
 }
 
@@ -69,7 +63,7 @@ void vocab_count_end_tokens(vocab_batch *batch, size_t field) {
     size_t count = 0;
     if (!vocab_entry_is_sound_list(batch, field)) return;
     for (size_t i = 0; i < vocab_entry_length(batch, field); i++)
-        count += is_end(&batch->fields[field].model_ids, vocab_entry_value(batch, field, i));
+        count += vocab_is_end_id(&batch->fields[field].model_ids, vocab_entry_value(batch, field, i));
     batch->stats[field].end_counts |= (uint64_t)1 << VOCAB_MIN(count, 63);
 }
 

@@ -1,5 +1,6 @@
 """Turns keyword arguments into the library's options. The library supplies the list of options."""
 
+import datetime
 import difflib
 import functools
 import itertools
@@ -48,8 +49,12 @@ def _list_classes(classes: Iterable[Any], cleanup: ExitStack) -> str:
 def _flag_values(keyword: str, value: Any, cleanup: ExitStack) -> list[Any]:
     """The values to set the option to: several, for a flag that may be repeated."""
     is_many = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
-    if keyword == "allow" and is_many:
+    if keyword in ("allow", "stop_token", "template_var") and is_many:
         return list(value)
+    if keyword == "template_var" and isinstance(value, Mapping):
+        return [f"{name}={json.dumps(given)}" for name, given in value.items()]
+    if keyword == "date" and isinstance(value, datetime.date):
+        return [f"{value:%Y-%m-%d}"]
     if keyword == "classes" and is_many and not isinstance(value, set | frozenset):  # a set has no order
         return [_list_classes(value, cleanup)]
     if keyword == "vocab" and is_live_vocab(value):

@@ -1,6 +1,7 @@
 """A column of Python's, NumPy's or another library's values, as an Arrow array."""
 
 import contextlib
+import json
 import sys
 from collections.abc import Iterator, Mapping, Set
 from typing import Any
@@ -62,6 +63,17 @@ def _of_several_types(values: list[Any]) -> pa.Array:
     )
 
 
+def _has_lists_of_dicts(values: Any) -> bool:
+    is_plain = isinstance(values, list | tuple) or is_from("pandas", values, "Series")
+    return is_plain and any(isinstance(value, list) and value and type(value[0]) is dict for value in values)
+
+
+def _as_json(values: Any) -> pa.Array:
+    """For messages and tools. A struct would give all dicts one order of keys, and make 1 beside 0.5 a float."""
+    texts = [None if isinstance(value, float) else json.dumps(value) for value in values]  # pandas marks a gap with NaN
+    return pa.array(texts, pa.json_(pa.large_string()))
+
+
 def columns_of(rows: list[Any]) -> dict[Any, list[Any]]:
     """Every key that any row has."""
     return {name: [row.get(name) for row in rows] for name in dict.fromkeys(name for row in rows for name in row)}
@@ -75,7 +87,7 @@ def to_arrow(values: Any) -> Any:
     if isinstance(values, Iterator):
         values = list(values)
     with contextlib.suppress(*_MISFITS):
-        return _of_one_type(values)
+        return _as_json(values) if _has_lists_of_dicts(values) else _of_one_type(values)
     values = [_plain(value) for value in values]
     with contextlib.suppress(*_MISFITS):
         return _of_one_type(values)

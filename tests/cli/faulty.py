@@ -3,7 +3,9 @@
 import json
 from pathlib import Path
 
+import chat_models as chats
 import small_models as small
+from chat_models import assistant, chat_model, user, write_chats
 from small_models import CLASSIFIER, DECODER, ID, MASKED, ROWS, SEQ2SEQ, TAGGER, ids, model
 from support import MODEL, REVIEWS, VOCAB, run, write, write_jsonl, write_texts, write_tokenizer_config
 from token_files import write_megatron, write_raw
@@ -610,3 +612,52 @@ def untrained_rows():
     flags = model(DECODER, grown("<user>"), vocab_size=ROWS + 1)
     write_safetensors("model/model.safetensors", {"wte.weight": table(ROWS + 1)})
     return "check", write_texts(["<user> a b"]), *flags
+
+
+# ---- Chats ----
+
+
+@case
+def template_error():
+    return "check", write_chats([user("Hi"), user("Hello?"), assistant("Yes.")]), *chat_model(chats.ALTERNATING)
+
+
+@case
+def template_error__no_stop_token():
+    return "check", write_chats(chats.GREETING), *chat_model(stops=[chats.PAD])
+
+
+@case
+def prompt_not_prefix():
+    return "check", write_chats([chats.system("Be brief."), *chats.GREETING]), *chat_model(chats.MOVES_SYSTEM)
+
+
+@case
+def prompt_differs():
+    return "check", write_chats(chats.GREETING), *chat_model(chats.OPENS_REASONING)
+
+
+@case
+def dropped_content():
+    return "check", write_chats([user("Hi"), assistant("Hello.", reasoning_content="A greeting.")]), *chat_model()
+
+
+@case
+def special_in_text__in_a_message():
+    return "check", write_chats([user("What is <|end|> for?"), assistant("Stopping.")]), *chat_model()
+
+
+@case
+def no_targets__no_answer():
+    return "check", write_chats(chats.GREETING, [user("Hi")]), *chat_model()
+
+
+@case
+def stop_token_cut():
+    corpus = write_chats([user("Hi"), assistant("Well, " * 20)])
+    return "compile", corpus, *chat_model(), "--max-length", 20, "--truncate", "-o", "out"
+
+
+@case
+def same_pair():
+    return "check", write_jsonl([{"prompt": "It is", "chosen": " good.", "rejected": " good."}]), *chat_model()

@@ -8,10 +8,12 @@ import pickle
 import shutil
 from typing import NamedTuple
 
+import chat_models
 import pyarrow as pa
 import pyarrow.parquet as pq
 import weights_files
 import zstandard
+from chat_models import assistant, chat_model, user
 from cli import sample_folders, token_files
 from fuzz import seeds, targets
 from support import write, write_jsonl
@@ -30,6 +32,7 @@ WORDS = "--vocab words.txt --embedding-size 12"
 LABELLED = f"{WORDS} --label label --head-size 3"
 COMPILE = f"compile corpus {LABELLED} --shard-size 1 -o w/a/out"
 EXPORT = "export compiled --field input_ids -o w/a/out --format"
+CHATS = "compile chats.jsonl --model chat --drop-bad -o w/a/out"
 
 JOBS = {
     "compile": Job(COMPILE, recovery="--resume"),
@@ -81,6 +84,14 @@ JOBS = {
     "SQuAD": Job(f"check squad.json {WORDS} --json"),
     "a dataset's splits": Job(f"check splits --split train {WORDS} --json"),
     "choices": Job("compile choices.jsonl --embedding-size 9 --json -o w/out"),
+    "chats": Job(f"{CHATS} --template-var mood=[1] --stop-token <|end|> --json", recovery="--force"),
+    "a part of chats": Job(
+        f"{CHATS} --part 1/2 --resume", earlier=(f"{CHATS} --part 0/2",), recovery="--resume", later="merge w/a/out"
+    ),
+    "chats whose next turn stops them": Job("check chats.jsonl --model stopless --json"),
+    "chats with generation tags": Job("check chats.jsonl --model chat --chat-template tagged.jinja --train-on last"),
+    "preference pairs": Job("check pairs.jsonl --model chat --max-length 14 --truncate --json"),
+    "pairs of strings": Job("check string-pairs.jsonl --model chat --json"),
     "token files": Job("verify a.bin a.ds a.npy --embedding-size 99 --json"),
     "MDS and litdata": Job("verify mds lit --embedding-size 99 --json"),
 }
@@ -96,6 +107,7 @@ COLUMNAR_JOBS = {
         "merge w/a/out", earlier=(f"{PARQUET} --part 0/2", f"{PARQUET} --part 1/2"), recovery="--resume"
     ),
     "Arrow": Job(f"compile a.feather a.arrows {LABELLED} -o w/a/out", recovery="--force"),
+    "chats in Parquet": Job("check chats.parquet --model chat --json"),
     "export to Arrow": Job("export compiled -o w/a/out --format arrow", recovery="--force"),
     "export to Parquet": Job("export compiled -o w/a/out --format parquet", recovery="--force"),
 }
@@ -178,6 +190,22 @@ def write_models():
     write("sizes.pkl", pickle.dumps({"rows": 300}))
 
 
+def write_chat_inputs():
+    vocab = chat_models.tokenizer_of_bytes()
+    dated = "{{ strftime_now('%Y') and mood }}"
+    chat_model(dated + chat_models.DROPS_REASONING, name="chat", vocab=vocab)
+    chat_model(chat_models.NEXT_TURN_STOPS, stops=["<|user|>", "<|tool|>"], name="stopless", vocab=vocab)
+    write("tagged.jinja", chat_models.TAGGED)
+    parts = user([{"type": "text", "text": "a"}])
+    turns = [parts, chat_models.call('{"n": 1.5}'), chat_models.tool('"b"'), assistant("c<|end|>", thinking="d")]
+    turns += [user("e"), assistant("f", tool_calls=[])]
+    write_jsonl([{"messages": turns, "tools": json.dumps(chat_models.TOOLS)}], "chats.jsonl")
+    as_json = pa.array(map(json.dumps, turns), pa.json_())
+    pq.write_table(pa.table({"messages": pa.ListArray.from_arrays([0, len(turns)], as_json)}), "chats.parquet")
+    write_jsonl([{"chosen": [parts, assistant("b" * 20)], "rejected": [parts, assistant("c")]}], "pairs.jsonl")
+    write_jsonl([{"prompt": "a", "chosen": "b", "rejected": "c"}], "string-pairs.jsonl")
+
+
 def write_inputs():
     for name, content in targets.FIXED_FILES.items():
         write(name, content)
@@ -188,3 +216,4 @@ def write_inputs():
     write_columnar()
     write_vocabs()
     write_models()
+    write_chat_inputs()

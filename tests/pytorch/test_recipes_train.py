@@ -74,18 +74,23 @@ def test_vec2text():
         model(input_ids=cached["input_ids"], labels=cached["labels"])
 
 
-def assert_only_the_mended_model_trains(made, unmended):
+def assert_trained(made):
     assert made["result"].global_step and 0 < made["result"].training_loss < 20
-    with pytest.raises(IndexError):
-        unmended(**made["collator"](list(exported())))
 
 
 def test_tagging():
-    assert_only_the_mended_model_trains(followed("Tagging", AutoModel), Tagger.from_pretrained("model"))
+    made = followed("Tagging", AutoModel)
+    assert_trained(made)
+    with pytest.raises(IndexError):
+        Tagger.from_pretrained("model")(**made["collator"](list(exported())))
 
 
-def test_chat():
-    made = followed("Chats", AutoModelForCausalLM)
-    assert_only_the_mended_model_trains(made, AutoModelForCausalLM.from_pretrained("model"))
+@pytest.mark.parametrize("title", ["Chats", "Preference pairs"])
+def test_chats_and_pairs(title):
+    assert_trained(followed(title, AutoModelForCausalLM))
+
+
+def test_a_template_applied_in_python():
+    made = followed("A template that vocabc cannot run")
     answer = [label for label in exported()[0]["labels"] if label != -100]
     assert made["tokenizer"].decode(answer) == "Very.<|endoftext|>"

@@ -31,7 +31,7 @@ static struct ArrowArray turn_lists = {
 static struct ArrowArray chats = {.length = 2, BUFFERS(NULL), CHILDREN(ArrowArray, 1, &turn_lists)};
 static struct ArrowArray batch = {.length = 2, BUFFERS(NULL), CHILDREN(ArrowArray, 1, &chats)};
 
-#define TURNS "[{\"role\": \"user\", \"score\": -7}, null, {\"role\": \"tool\", \"score\": null}]"
+#define TURNS "[{\"role\": \"user\", \"score\": -7}, null, {\"role\": \"tool\"}]"
 
 static const struct {
     const char *column;

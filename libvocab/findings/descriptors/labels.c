@@ -98,7 +98,7 @@ VOCAB_DESCRIBE(VOCAB_BAD_LABEL) = {
 };
 
 static void say_no_targets(const vocab_wording *w) {
-    bool is_mask = w->field->table.kind == VOCAB_TABLE_LOSS_MASK;
+    bool is_mask = w->field && w->field->table.kind == VOCAB_TABLE_LOSS_MASK;
     vocab_say_counted(w, is_mask ? "the loss mask hides every token" : "every label is ignored", "record");
 }
 

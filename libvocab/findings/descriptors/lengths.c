@@ -34,7 +34,7 @@ static void say_too_long(const vocab_wording *w) {
 }
 
 static void add_truncating_code(const vocab_wording *w) {
-    if (w->request->plan || w->state->is_compiled) return;
+    if (w->request->plan || w->request->has_chats || w->state->is_compiled) return;
     vocab_buf_printf(w->help, "\ntokenizer(%s..., truncation=True, max_length=%" PRIu32 ")",
                      w->field->side == VOCAB_DECODER_SIDE ? "text_target=" : "", w->field->limit.n_ids);
 }

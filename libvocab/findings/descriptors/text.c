@@ -29,6 +29,16 @@ VOCAB_DESCRIBE(VOCAB_UNICODE_VERSION) = {
     .fixes = "Compare the ids of those records with the library's.",
 };
 
+static void advise_special_in_text(const vocab_wording *w) {
+    if (!w->request->has_chats && !w->request->has_pairs) return;
+    vocab_buf_add_text(
+        w->help,
+        vocab_is_error_by_itself(w)
+            ? "this tokenizer sets sanitize_control_tokens, and vocabc cannot encode the spelling as plain text; take "
+              "it out of the messages"
+            : "it becomes that token's id, so the model sees a turn begin or end there; take it out of the messages");
+}
+
 VOCAB_DESCRIBE(VOCAB_SPECIAL_IN_TEXT) = {
     .name = "special-in-text",
     .severity = VOCAB_SEVERITY_WARNING,
@@ -38,6 +48,7 @@ VOCAB_DESCRIBE(VOCAB_SPECIAL_IN_TEXT) = {
     .help = "it becomes that token's id, which is right for a chat template; if it is only text, tokenize with "
             "split_special_tokens=True",
     .repair = "--specials-as-text",
+    .advise = advise_special_in_text,
     .summary = "the text spells out a special token",
     .causes = "The tokenizer turns the spelling into the special id, as its own library does. That is intended in text "
               "from a chat template. In scraped text, or in source code that mentions the token, it ends a document or "

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "formats/arrow/schema.h"
+
 /* A cell counts as four bytes toward a record's limit, as in vocab_arrow_decoded_bytes. */
 enum { MAX_CELLS = VOCAB_MAX_RECORD_BYTES / 4 };
 
@@ -38,13 +40,16 @@ static void add_cell_cstr(builder *b, vocab_json_type type, const char *text) {
     add_cell(b, type, vocab_str_of(text));
 }
 
+static bool is_nested(const vocab_cell *cell) {
+    return cell->type == VOCAB_JSON_ARRAY || cell->type == VOCAB_JSON_OBJECT;
+}
+
 static void point_to_texts(vocab_column_state *state) {
     const char *text = state->text.at;
     for (size_t i = 0; i < state->cells.n; i++) {
         vocab_cell *cell = &state->cells.at[i];
-        bool is_nested = cell->type == VOCAB_JSON_ARRAY || cell->type == VOCAB_JSON_OBJECT;
         cell->text = text;
-        text += 1 + (is_nested ? 0 : cell->n);
+        text += 1 + (is_nested(cell) ? 0 : cell->n);
     }
 }
 
@@ -67,14 +72,41 @@ static void add_text(builder *b, vocab_str text) {
 /* Binary values inside a struct or a list of numbers need not be UTF-8: they may be images, which are only counted. */
 static bool may_be_any_bytes(const builder *b, vocab_arrow_array array) {
     bool is_binary = strpbrk(array.schema->format, "zZ"); /* Arrow's formats z, Z and vz */
-    bool is_nested = b->state->cells.n > 0;
-    return is_binary && is_nested && (b->is_in_struct || b->holds_numbers);
+    bool is_inside = b->state->cells.n > 0;
+    return is_binary && is_inside && (b->is_in_struct || b->holds_numbers);
+}
+
+/* datasets stores values of mixed types as JSON, as it does with messages of which only some have tool calls. The
+ * parser takes only containers, so the text is put in a list. */
+static void add_json(builder *b, vocab_str text) {
+    vocab_buf *list = &b->reader->copy;
+    vocab_json_parser **parser = &b->state->json;
+    vocab_json_result parsed = {.outcome = VOCAB_JSON_NO_MEMORY};
+    list->n = 0;
+    VOCAB_PUSH(list, '[');
+    vocab_buf_add_str(list, text);
+    VOCAB_PUSH(list, ']');
+    text = vocab_buf_terminated(list);
+    if (!list->failed && (*parser || (*parser = vocab_json_parser_new())))
+        parsed = vocab_json_parse(*parser, text.at, text.n);
+    if (parsed.outcome || parsed.root->n != 1) {
+        vocab_records_refuse(b->reader, b->record, "\"%s\" is of the type JSON, and holds none", b->name);
+        if (parsed.outcome == VOCAB_JSON_NO_MEMORY) b->record->state = VOCAB_RECORD_NO_MEMORY;
+        return;
+    }
+    for (const vocab_json *value = parsed.root + 1; value < vocab_json_next(parsed.root); value++) {
+        add_cell(b, value->type, is_nested(value) ? vocab_str_of("") : (vocab_str){value->text, value->n});
+        if (!is_record_valid(b)) return;
+        b->state->cells.at[b->state->cells.n - 1] = *value;
+    }
 }
 
 static void add_string(builder *b, vocab_arrow_array array, int64_t row) {
     vocab_str text;
     if (!vocab_arrow_string_at(array, row, &text))
         refuse_damaged(b);
+    else if (vocab_str_is(vocab_arrow_metadata(array.schema, "ARROW:extension:name"), "arrow.json"))
+        add_json(b, text);
     else if (may_be_any_bytes(b, array) && !vocab_utf8_valid(text.at, text.n))
         add_cell_cstr(b, VOCAB_JSON_SURROGATE_STRING, ""); /* an encoder that wants text refuses this type */
     else
@@ -92,6 +124,9 @@ static void add_float(builder *b, double value) {
     snprintf(digits, sizeof digits, "%.*g", DBL_DECIMAL_DIG, value);
     char *comma = strchr(digits, ','); /* the decimal point, in some locales */
     if (comma) *comma = '.';
+    /* A chat template prints 1.0 and 1 differently. Columns of numbers know their floats by `float_columns`. */
+    if (!b->holds_numbers && isfinite(value) && !strpbrk(digits, ".e"))
+        memcpy(digits + strlen(digits), ".0", sizeof ".0");
     b->has_floats = true;
     add_cell_cstr(b, VOCAB_JSON_NUMBER, isnan(value) ? "NaN" : digits);
 }
@@ -114,18 +149,22 @@ static void add_list(builder *b, vocab_arrow_range items) {
     end_nested(b, at, items.end - items.start);
 }
 
+/* A struct has every key that any row has, so a null member stands for one that is absent. */
 static void add_struct(builder *b, vocab_arrow_array array, int64_t row) {
     size_t at = b->state->cells.n;
+    int64_t n_members = 0;
     bool was_in_struct = b->is_in_struct;
     b->is_in_struct = true;
     add_cell_cstr(b, VOCAB_JSON_OBJECT, "");
     for (int64_t i = 0; i < array.data->n_children && is_record_valid(b); i++) {
         vocab_arrow_array field = vocab_arrow_child(array, i);
+        if (!b->holds_numbers && vocab_arrow_is_null(field, array.data->offset + row)) continue;
         add_text(b, vocab_str_of(field.schema->name ? field.schema->name : ""));
         if (is_record_valid(b)) add_value(b, field, array.data->offset + row);
+        n_members++;
     }
     b->is_in_struct = was_in_struct;
-    end_nested(b, at, array.data->n_children);
+    end_nested(b, at, n_members);
 }
 
 /* Adds a list's items, a dictionary's entry or a union's member, which another array holds. */

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "plan/chats.h"
+#include "plan/file/chats.h"
 #include "plan/file/entries.h"
 #include "schema/columns.h"
 
@@ -168,6 +170,7 @@ static void add_column(vocab_field_source *source, const char *name) {
 /* The others come with an earlier field, as the end of an answer does with its start. */
 static bool reads_column(const vocab_field_spec *spec, const vocab_plan *plan, const vocab_field *field) {
     if (spec->encoding == VOCAB_AS_ANSWERS) return !count_made_with(plan, field->alignment.with, VOCAB_AS_ANSWERS);
+    if (vocab_encoding_renders(spec->encoding)) return !plan->n_fields;
     return spec->encoding != VOCAB_AS_SEGMENTS && spec->encoding != VOCAB_AS_ROW_LENGTHS;
 }
 
@@ -186,6 +189,7 @@ static vocab_status set_source(vocab_planned_field *planned, const vocab_plan *p
     } else if (reads_column(spec, plan, field)) {
         add_column(source, column ? column->text.at : spec->name);
     }
+    if (vocab_encoding_renders(spec->encoding) && source->n_columns) vocab_source_add_chat_columns(source);
     if (!spec->values[VOCAB_KEY_FILE]) return VOCAB_OK;
     source->file = planned->file.text;
     return vocab_reference_file(spec->values[VOCAB_KEY_FILE]->text, spec->dir, &planned->file, err);
@@ -199,6 +203,7 @@ vocab_status vocab_plan_add_planned_field(vocab_plan *plan, vocab_planned_field 
     vocab_field_source source;
     snprintf(field.name, sizeof field.name, "%s", spec->name);
     VOCAB_TRY(set_table(spec, context->sizes, &field, err));
+    if (vocab_encoding_renders(spec->encoding)) vocab_chat_field_set_part(spec, plan->n_fields, &field);
     VOCAB_TRY(set_sizes(spec, context->sizes, &field, err));
     if (vocab_encoding_tokenizes(spec->encoding) && !spec->values[VOCAB_KEY_VOCAB] && !has_jobs_vocab)
         return vocab_spec_fail_no_vocab(spec, err);

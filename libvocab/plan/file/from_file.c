@@ -1,7 +1,9 @@
 #include "plan/file/from_file.h"
 
 #include "plan/bind_corpus.h"
+#include "plan/chats.h"
 #include "plan/file/audit.h"
+#include "plan/file/chats.h"
 #include "plan/file/field.h"
 #include "plan/finish.h"
 #include "plan/vocabs.h"
@@ -9,9 +11,9 @@
 /* ---- Stating the plan ---- */
 
 static vocab_status forbid_column_flags(const vocab_job *job, vocab_error *err) {
-    static const vocab_option_id replaced[] = {VOCAB_OPT_TEXT,   VOCAB_OPT_TEXT_PAIR, VOCAB_OPT_WORDS,
-                                               VOCAB_OPT_TARGET, VOCAB_OPT_ANSWERS,   VOCAB_OPT_LABEL,
-                                               VOCAB_OPT_TASK,   VOCAB_OPT_NO_LABEL,  VOCAB_OPT_CLASSES};
+    static const vocab_option_id replaced[] = {
+        VOCAB_OPT_TEXT,  VOCAB_OPT_TEXT_PAIR, VOCAB_OPT_WORDS,    VOCAB_OPT_TARGET,  VOCAB_OPT_ANSWERS,
+        VOCAB_OPT_LABEL, VOCAB_OPT_TASK,      VOCAB_OPT_NO_LABEL, VOCAB_OPT_CLASSES, VOCAB_OPT_MESSAGES};
     return vocab_job_forbid(job, replaced, VOCAB_COUNT(replaced),
                             "cannot be used with --plan, which gives every column and what it holds", err);
 }
@@ -52,6 +54,7 @@ vocab_status vocab_plan_from_file(vocab_plan *plan, vocab_plan_file *file, const
                                   vocab_error *err) {
     VOCAB_TRY(forbid_column_flags(context->job, err));
     VOCAB_TRY(vocab_plan_spec_read(context->job->settings[VOCAB_OPT_PLAN].text, &file->spec, err));
+    VOCAB_TRY(vocab_chat_fields_check(&file->spec, err));
     for (size_t i = 0; i < file->spec.n_fields; i++) {
         file->fields[i].spec = &file->spec.fields[i];
         VOCAB_TRY(vocab_plan_add_planned_field(plan, &file->fields[i], context, err));
@@ -100,6 +103,7 @@ vocab_status vocab_plan_file_bind(vocab_plan *plan, vocab_plan_file *file, const
         vocab_check_sizes_are_used(plan->fields, plan->n_fields, context->sizes, settings[VOCAB_OPT_PLAN].text, err));
     for (size_t i = 0; i < plan->n_fields; i++) VOCAB_TRY(load_own_vocab(plan, &file->fields[i], i, context, err));
     VOCAB_TRY(vocab_plan_finish(plan, context, err));
+    VOCAB_TRY(vocab_plan_load_chat_format(plan, context, probe, err));
     if (settings[VOCAB_OPT_VOCAB].is_given && !plan->tokenizer)
         return vocab_fail(err, VOCAB_ERR_USAGE,
                           "--vocab is for a field of tokens with no vocab of its own, and the plan has none");

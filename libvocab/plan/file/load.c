@@ -114,11 +114,7 @@ static vocab_status load_vocab(const loader *l, vocab_tokenizer_options for_text
 uint32_t vocab_planned_find(const vocab_planned_field *planned, vocab_str symbol) {
     if (!planned->tokenizer)
         return planned->symbols.ids.n ? vocab_symbols_find(&planned->symbols, symbol) : VOCAB_NO_ID;
-    const vocab_tokens *tokens = vocab_tokenizer_tokens(planned->tokenizer);
-    vocab_str token;
-    for (size_t id = tokens->by_id.n; id--;)
-        if (vocab_tokens_get(tokens, id, &token) && vocab_str_equal(token, symbol)) return id;
-    return VOCAB_NO_ID;
+    return vocab_tokens_find(vocab_tokenizer_tokens(planned->tokenizer), symbol);
 }
 
 static vocab_status settle_unknown(vocab_planned_field *planned, vocab_error *err) {

@@ -10,8 +10,9 @@ static const char *const key_names[VOCAB_N_KEYS + 1] = {
     "column", "file", "join",  "encode",     "vocab", "unknown", "overflow",     "size",
     "role",   "also", "remap", "max_length", "table", "side",    "aligned_with",
 };
-static const char *const encodings[] = {"subword",      "words",      "chars",    "classes", "ids",         "floats",
-                                        "pretokenized", "completion", "segments", "answers", "row_lengths", NULL};
+static const char *const encodings[] = {"subword",     "words",        "chars",      "classes",  "ids",
+                                        "floats",      "pretokenized", "completion", "segments", "answers",
+                                        "row_lengths", "chat",         "preference", NULL};
 static const char *const tables[] = {[VOCAB_TABLE_GENERIC] = "other",
                                      [VOCAB_TABLE_EMBEDDING] = "embedding",
                                      [VOCAB_TABLE_LM_HEAD] = "lm_head",
@@ -90,13 +91,20 @@ static vocab_status check_once(const char *plan, const vocab_value *map, size_t 
 
 /* ---- One field ---- */
 
+/* A pair of texts; a prompt and its answer, perhaps with an input between; or two sides, perhaps after a prompt. */
+static bool is_list_of_columns(const vocab_field_spec *field, const vocab_value *value) {
+    size_t n_most = vocab_encoding_renders(field->encoding) ? 3 : field->encoding == VOCAB_AS_SUBWORD ? 2 : 0;
+    bool is_list = value->kind == VOCAB_VALUE_LIST && value->n_items >= 2 && value->n_items <= n_most;
+    for (size_t i = 0; is_list && i < value->n_items; i++) is_list = value->items[i]->text.n;
+    return is_list;
+}
+
 static vocab_status check_shape(const vocab_field_spec *field, vocab_plan_key key, vocab_error *err) {
     const vocab_value *value = field->values[key];
     bool is_container = value->kind == VOCAB_VALUE_LIST || value->kind == VOCAB_VALUE_MAP;
-    bool is_pair = key == VOCAB_KEY_COLUMN && field->encoding == VOCAB_AS_SUBWORD && value->kind == VOCAB_VALUE_LIST &&
-                   value->n_items == 2 && value->items[0]->text.n && value->items[1]->text.n;
+    bool is_columns = key == VOCAB_KEY_COLUMN && is_list_of_columns(field, value);
     bool is_inline_vocab = key == VOCAB_KEY_VOCAB && !vocab_encoding_tokenizes(field->encoding);
-    bool takes_container = key == VOCAB_KEY_ALSO || key == VOCAB_KEY_REMAP || is_pair || is_inline_vocab;
+    bool takes_container = key == VOCAB_KEY_ALSO || key == VOCAB_KEY_REMAP || is_columns || is_inline_vocab;
     if (value->kind == VOCAB_VALUE_NONE)
         return vocab_spec_fail(field, key, err, "it has no value; put a space, or text that starts with #, in quotes");
     if (is_container && !takes_container)
@@ -148,6 +156,7 @@ static vocab_status take_choices(vocab_field_spec *field, vocab_error *err) {
 
 static vocab_status check_keys_apply(const vocab_field_spec *field, vocab_error *err) {
     enum { ID_KEYS = KEY(UNKNOWN) | KEY(OVERFLOW) | KEY(REMAP), OWN_INPUT_KEYS = KEY(FILE) | KEY(JOIN) };
+    enum { CHAT_KEYS = KEY(ENCODE) | KEY(COLUMN) | KEY(SIZE) | KEY(MAX_LENGTH) | KEY(ALSO) };
     static const unsigned without_effect[] = {
         [VOCAB_AS_SUBWORD] = KEY(ALIGNED_WITH),
         [VOCAB_AS_FLOATS] =
@@ -157,6 +166,8 @@ static vocab_status check_keys_apply(const vocab_field_spec *field, vocab_error 
         [VOCAB_AS_SEGMENTS] = ID_KEYS | OWN_INPUT_KEYS | KEY(VOCAB) | KEY(MAX_LENGTH) | KEY(TABLE) | KEY(COLUMN),
         [VOCAB_AS_ANSWERS] = ID_KEYS | OWN_INPUT_KEYS | KEY(VOCAB) | KEY(MAX_LENGTH) | KEY(TABLE) | KEY(SIZE),
         [VOCAB_AS_ROW_LENGTHS] = ~KEY(ENCODE),
+        [VOCAB_AS_CHAT] = ~CHAT_KEYS,
+        [VOCAB_AS_PREFERENCE] = ~CHAT_KEYS,
     };
     for (vocab_plan_key key = 0; key < VOCAB_N_KEYS; key++)
         if (field->values[key] && without_effect[field->encoding] >> key & 1)

@@ -5,6 +5,12 @@
 #include "plan/schema_probe.h"
 #include "schema/columns.h"
 
+/* The columns of a corpus of chats or of preference pairs. If the first has no name, it is of neither. */
+typedef struct {
+    vocab_encoding encoding;
+    vocab_source_column columns[3];
+} vocab_chat_layout;
+
 typedef struct {
     vocab_plan *plan;
     const vocab_run_context *context;
@@ -15,6 +21,7 @@ typedef struct {
 
     /* The columns that flags name, or that the corpus implies; or NULL. */
     const char *text, *pair, *words, *target, *answers, *label;
+    vocab_chat_layout chats;
     bool seeks_labels; /* by their columns' names */
 } vocab_planner;
 
@@ -51,3 +58,8 @@ void vocab_planner_forbid(const vocab_planner *p, const char *column);
 vocab_status vocab_plan_text(const vocab_planner *p, vocab_error *err);
 vocab_status vocab_plan_tokenized(const vocab_planner *p, vocab_error *err);
 vocab_status vocab_plan_no_text_input(const vocab_planner *p, vocab_error *err);
+
+/* Sets `chats` if the corpus has their columns; but for prompts and completions that are strings, `text` and `target`.
+ */
+vocab_status vocab_planner_find_chats(vocab_planner *p, vocab_error *err);
+vocab_status vocab_plan_chats(const vocab_planner *p, vocab_error *err);

@@ -1,5 +1,6 @@
 /* A report as one page: the verdict, the findings, each field, and what was not checked. */
 #include "report/caveats.h"
+#include "report/chats.h"
 #include "report/html/html.h"
 #include "report/mixture.h"
 
@@ -64,6 +65,11 @@ static void add_verdict(vocab_buf *out, const vocab_report *report) {
         vocab_buf_add_text(out, " <b>It trains ");
         vocab_add_conditions(out, report);
         vocab_buf_add_text(out, ".</b>");
+    }
+    if (ok && report->has_chats) {
+        VOCAB_PUSH(out, ' ');
+        vocab_chats_describe(out, report);
+        VOCAB_PUSH(out, '.');
     }
     vocab_buf_add_text(out, "</p>\n</header>\n");
 }

@@ -173,7 +173,8 @@ static vocab_tok_builder start_builder(const vocab_tokenizer_options *options, c
         *t = (vocab_tokenizer){.for_pairs = options->pairs,
                                .for_end = options->needs_end,
                                .for_targets = options->is_target,
-                               .for_words = options->has_words};
+                               .for_words = options->has_words,
+                               .is_bare = options->no_special_tokens};
     return (vocab_tok_builder){.tokenizer = t,
                                .options = options,
                                .path = path,

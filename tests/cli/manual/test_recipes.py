@@ -1,9 +1,11 @@
 """The commands of docs/guide/ do what the pages say. tests/pytorch runs their training code too."""
 
+import shutil
+
 import pyarrow as pa
 import pytest
-from recipes import DATA, follow, sections
-from support import dump, failure, reference_ids
+from recipes import DATA, END, follow, sections
+from support import dump, reference_ids
 
 
 def read_arrow(folder):
@@ -42,6 +44,14 @@ def test_a_class_has_one_id_in_training_and_validation():
     assert exported("Classification")["labels"] == [1, 0] and read_arrow("validation")["labels"] == [0]
 
 
+def test_chats_and_pairs_end_with_the_stop_token():
+    answer = [*reference_ids(["Very."])[0], *reference_ids([END])[0]]
+    assert [label for label in exported("Chats")["labels"][0] if label != -100] == answer
+    shutil.rmtree("out")
+    shutil.rmtree("train")
+    assert exported("Preference pairs")["chosen_ids"] == [answer]
+
+
 def test_pre_training():
     DATA["From text to training windows"]()
     made = follow("From text to training windows", with_python=True)
@@ -54,8 +64,3 @@ def test_a_long_run_keeps_every_document_in_order(title):
     follow(title, with_python=False)
     expected = reference_ids(f"Document {i} of {name}." for name in "ab" for i in range(5))
     assert [ids[:-1] for ids in dump("out")] == expected
-
-
-def test_a_chat_is_told_to_apply_its_template():
-    DATA["Chats"]()
-    assert "apply_chat_template" in failure("check", "chats.jsonl", "--model", "model")

@@ -1,0 +1,104 @@
+#include "chat/content.h"
+
+#include "base/unicode.h"
+#include "chat/adapt.h"
+
+/* ---- Finding a text ---- */
+
+/* memmem prepares for a long needle at a greater cost than the search, so the needle's start is tried first. */
+static const char *find(vocab_str text, vocab_str needle) {
+    enum { N_FIRST_BYTES = 16 };
+    const char *found = memmem(text.at, text.n, needle.at, VOCAB_MIN(needle.n, N_FIRST_BYTES));
+    if (!found) return NULL;
+    text = vocab_str_from(text, found - text.at);
+    return vocab_str_starts(text, needle) ? found : memmem(text.at, text.n, needle.at, needle.n);
+}
+
+/* Goes on from the last find, and only then looks everywhere. */
+static bool has_exactly(vocab_content_search *s, vocab_str needle) {
+    if (!needle.n) return true;
+    vocab_str text = vocab_buf_str(&s->records[s->record].output.text);
+    const char *found = find(vocab_str_from(text, s->offset), needle);
+    if (found) s->offset = found + needle.n - text.at;
+    for (size_t i = 0; !found && i < s->n_records; i++)
+        found = find(vocab_buf_str(&s->records[(s->record + i) % s->n_records].output.text), needle);
+    return found;
+}
+
+/* As Python's strip, which also takes the four separators from U+001C on. */
+static vocab_str stripped(vocab_str text) {
+    for (size_t n_before = 0; n_before != text.n;) {
+        n_before = text.n;
+        text = vocab_str_trim(vocab_str_from(text, vocab_space_end(text, 0)), "\x1c\x1d\x1e\x1f");
+        text.n = vocab_space_start(text, text.n);
+    }
+    return text;
+}
+
+/* The length of what a template may escape or rewrite at the start of the text: a character, or a tag like <think>. */
+static size_t count_rewritable(vocab_str text) {
+    enum { MOST_TAG_BYTES = 24 };
+    const char *tag_end = *text.at == '<' ? memchr(text.at, '>', VOCAB_MIN(text.n, MOST_TAG_BYTES)) : NULL;
+    if (tag_end) return tag_end + 1 - text.at;
+    return (uint8_t)*text.at < ' ' || *text.at == '"' || *text.at == '\\';
+}
+
+static bool has_text(vocab_content_search *s, vocab_str text) {
+    if (has_exactly(s, stripped(text))) return true;
+    size_t start = 0;
+    for (size_t at = 0; at < text.n; at = VOCAB_MAX(at + 1, start)) {
+        size_t n_skipped = count_rewritable(vocab_str_from(text, at));
+        if (!n_skipped) continue;
+        if (!has_exactly(s, stripped(vocab_str_slice(text, start, at)))) return false;
+        start = at + n_skipped;
+    }
+    return has_exactly(s, stripped(vocab_str_from(text, start)));
+}
+
+/* ---- What to find ---- */
+
+static vocab_str after_reasoning(vocab_str content) {
+    const vocab_str closing = vocab_str_of("</think>");
+    for (const char *found; (found = memmem(content.at, content.n, closing.at, closing.n));)
+        content = vocab_str_from(content, found + closing.n - content.at);
+    return content;
+}
+
+static bool has_content(vocab_content_search *s, vocab_jinja_value content, bool with_reasoning) {
+    for (size_t i = 0; content.kind == VOCAB_JINJA_LIST && i < content.n; i++)
+        if (!has_content(s, vocab_jinja_member(content.items[i], "text"), with_reasoning)) return false;
+    vocab_str text = vocab_jinja_text(content);
+    return has_text(s, text) || (!with_reasoning && has_text(s, after_reasoning(text)));
+}
+
+static bool has_names(vocab_content_search *s, vocab_jinja_value functions) {
+    for (size_t i = 0; functions.kind == VOCAB_JINJA_LIST && i < functions.n; i++)
+        if (!has_text(s, vocab_jinja_text(vocab_jinja_member(vocab_function_of(functions.items[i]), "name"))))
+            return false;
+    return true;
+}
+
+void vocab_check_tools_kept(vocab_content_search *s) {
+    if (!has_names(s, vocab_chat_variable(s->chat, "tools")))
+        vocab_chat_report(s->chat, VOCAB_DROPPED_CONTENT, "the template leaves out the tools");
+    s->offset = 0;
+}
+
+static const char *find_dropped(vocab_content_search *s, vocab_jinja_value message, bool is_trained) {
+    if (is_trained && !has_text(s, vocab_jinja_text(vocab_jinja_member(message, "reasoning_content"))))
+        return "reasoning";
+    if (!has_content(s, vocab_jinja_member(message, "content"), is_trained)) return "text";
+    return has_names(s, vocab_jinja_member(message, "tool_calls")) ? NULL : "tool call";
+}
+
+void vocab_check_message_kept(vocab_content_search *s, vocab_jinja_value messages, size_t index, bool is_trained) {
+    if (s->chat->reported & vocab_code_bit(VOCAB_DROPPED_CONTENT)) return;
+    for (; s->record + 1 < s->n_records && s->records[s->record].n_messages <= index; s->record++) s->offset = 0;
+    vocab_str role = vocab_jinja_text(vocab_jinja_member(messages.items[index], "role"));
+    const char *dropped = find_dropped(s, messages.items[index], is_trained);
+    if (dropped)
+        vocab_chat_report(s->chat, VOCAB_DROPPED_CONTENT, "the %s of message %zu, by the %.*s, %s", dropped, index,
+                          VOCAB_SHOWN(role),
+                          index < s->records[s->record].n_messages ? "is left out by the template"
+                                                                   : "follows the last turn that is trained");
+}
