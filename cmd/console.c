@@ -16,14 +16,26 @@ void hold_closed_streams(void) {
         if (fcntl(fd, F_GETFD) < 0) open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
-bool stderr_is_terminal(void) {
+static bool is_terminal(int fd) {
     const char *kind = getenv("TERM");
-    return isatty(STDERR_FILENO) && !(kind && !strcmp(kind, "dumb"));
+    return isatty(fd) && !(kind && !strcmp(kind, "dumb"));
+}
+
+static bool takes_colour(int fd) {
+    const char *off = getenv("NO_COLOR");
+    return is_terminal(fd) && !(off && *off);
+}
+
+bool stderr_is_terminal(void) {
+    return is_terminal(STDERR_FILENO);
 }
 
 bool stderr_takes_colour(void) {
-    const char *off = getenv("NO_COLOR");
-    return stderr_is_terminal() && !(off && *off);
+    return takes_colour(STDERR_FILENO);
+}
+
+bool stdout_takes_colour(void) {
+    return takes_colour(STDOUT_FILENO);
 }
 
 int print_error(const vocab_error *err) {

@@ -8,6 +8,7 @@ void hold_closed_streams(void);
 
 bool stderr_is_terminal(void);
 bool stderr_takes_colour(void);
+bool stdout_takes_colour(void);
 
 /* Prints the error, and gives the exit status for it. */
 int print_error(const vocab_error *err);

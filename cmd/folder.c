@@ -1,6 +1,8 @@
 /* vocabc inspect and vocabc dump, which print what one compiled folder holds. */
 #include "cmd/arguments.h"
 #include "cmd/console.h"
+#include "options/values.h"
+#include "report/dump.h"
 
 typedef vocab_status folder_printer(const vocab_dataset *dataset, const arguments *args, vocab_error *err);
 
@@ -51,9 +53,20 @@ const command inspect_command = {
 /* ---- dump ---- */
 
 static const vocab_option decode_option = {.name = "decode", .help = "add each id's token, as FIELD_tokens"};
+static const vocab_option show_option = {.name = "show", .help = "print text with its targets marked, and no JSON"};
+static const vocab_option limit_option = {.name = "limit", .value_name = "N", .help = "print only the first N records"};
 
 static vocab_status print_dump(const vocab_dataset *dataset, const arguments *args, vocab_error *err) {
-    return vocab_dataset_dump(dataset, find_setting(args, &decode_option), write_stdout, NULL, err);
+    const setting *limit = find_setting(args, &limit_option);
+    int64_t n_most_records = INT64_MAX;
+    if (limit) VOCAB_TRY(vocab_parse_count(&limit_option, limit->value, &n_most_records, err));
+    vocab_dump_options options = {.decodes = find_setting(args, &decode_option),
+                                  .shows_text = find_setting(args, &show_option),
+                                  .colours = stdout_takes_colour(),
+                                  .n_most_records = n_most_records};
+    if (options.decodes && options.shows_text)
+        return vocab_fail(err, VOCAB_ERR_USAGE, "--decode adds to the JSON, which --show replaces; give one of them");
+    return vocab_dump(dataset, options, write_stdout, NULL, err);
 }
 
 static int run_dump(const arguments *args) {
@@ -63,11 +76,14 @@ static int run_dump(const arguments *args) {
 const command dump_command = {
     .name = "dump",
     .usage = "DIR [OPTIONS]",
-    .summary = "print a compiled folder's records as JSON Lines",
-    .description = "Prints a JSON object for each record, with a key for each field.\n",
+    .summary = "print a compiled folder's records as JSON Lines, or as text",
+    .description = "Prints a JSON object for each record, with a key for each field. With --show it prints\n"
+                   "their text, with the ids that carry loss between brackets.\n",
     .examples = "  vocabc dump out > ids.jsonl\n\n"
                 "  # How the first record was split\n"
-                "  vocabc dump out --decode | head -n 1\n",
-    .own = {&decode_option},
+                "  vocabc dump out --decode --limit 1\n\n"
+                "  # What a model would learn from the first three\n"
+                "  vocabc dump out --show --limit 3\n",
+    .own = {&decode_option, &show_option, &limit_option},
     .run = run_dump,
 };

@@ -2,7 +2,7 @@
 
 import json
 
-from support import MODEL, REVIEWS, VOCAB, reviews, run, write, write_jsonl
+from support import MODEL, REVIEWS, VOCAB, reference_ids, reviews, run, write, write_jsonl
 
 HOSTILE = (
     "</pre></title></style><script>document.title='ran'</script><img src=x.png onerror=\"document.title='ran'\">"
@@ -51,6 +51,13 @@ def hostile():
     return ["check", corpus, "--text", HOSTILE, "--vocab", vocab, "--embedding-size", 771, *labels], 1
 
 
+def targets():
+    """A prompt too long to show whole, and a hostile answer."""
+    prompt, answer = reference_ids(["Say it again.\n" * 99, f"{HOSTILE}\n⟧"])
+    rows = [{"input_ids": prompt + answer, "labels": [-100] * len(prompt) + answer}] * 4
+    return ["check", write_jsonl(rows), *MODEL, "--head-size", 4096], 0
+
+
 def empty():
     return ["check", write("empty.jsonl", ""), *MODEL], 1
 
@@ -59,7 +66,7 @@ def no_corpus():
     return ["check", *MODEL], 0
 
 
-SCENES = [passing, added_token, many_faults, extremes, hostile, empty, no_corpus]
+SCENES = [passing, added_token, many_faults, extremes, hostile, targets, empty, no_corpus]
 
 
 def make_page(scene):

@@ -137,6 +137,7 @@ void vocab_report_free(vocab_report *report) {
     vocab_strings_free(&report->columns_read);
     vocab_strings_free(&report->columns_left_out);
     vocab_strings_free(&report->not_checked);
+    vocab_strings_free(&report->first_records);
     vocab_strings_free(&report->files);
     vocab_strings_free(&report->exported);
     vocab_mixture_free(&report->mixture);

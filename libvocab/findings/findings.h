@@ -24,8 +24,9 @@ struct vocab_report {
     vocab_strings conditions; /* of a pass; see findings/conditions.h */
     vocab_strings columns_read, columns_left_out;
     vocab_strings not_checked;
-    vocab_mixture mixture; /* empty unless a mix has come as far as its output */
-    vocab_strings files;   /* the paths that the examples point to */
+    vocab_strings first_records; /* see findings/record_text.h; only where some of the ids are targets */
+    vocab_mixture mixture;       /* empty unless a mix has come as far as its output */
+    vocab_strings files;         /* the paths that the examples point to */
 
     char *output; /* as it was named, if it was published */
     uint64_t n_shards, n_output_bytes;

@@ -125,7 +125,7 @@ static const struct {
         {"tokens", "N", "ids to train on, such as 10B; may repeat sources", VOCAB_MIX, false}},
     [VOCAB_OPT_PACK] = {.parse = vocab_parse_length, .about =
         {"pack", "LENGTH", "join records into rows of up to LENGTH ids", VOCAB_MIX, false}},
-    [VOCAB_OPT_SEED] = {.parse = vocab_parse_seed, .about =
+    [VOCAB_OPT_SEED] = {.parse = vocab_parse_count, .about =
         {"seed", "N", "of the shuffle, sample and split (default: 0)", VOCAB_MIX, false}},
     [VOCAB_OPT_NO_SHUFFLE] = {.about =
         {"no-shuffle", NULL, "keep the order of the sources", VOCAB_MIX, false}},

@@ -116,7 +116,7 @@ vocab_status vocab_parse_length(const vocab_option *option, const char *text, in
     return parse_between(option, text, 1, VOCAB_MAX_ROWS - 1, out, err);
 }
 
-vocab_status vocab_parse_seed(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
+vocab_status vocab_parse_count(const vocab_option *option, const char *text, int64_t *out, vocab_error *err) {
     return parse_between(option, text, 0, LARGEST_NUMBER, out, err);
 }
 

@@ -8,7 +8,7 @@ typedef vocab_status vocab_value_parser(const vocab_option *option, const char *
 /* Reads a number such as 0.6 or 1e9, in any locale. Gives what follows it and any space, or NULL if there is none. */
 const char *vocab_read_real(const char *text, double *out);
 
-vocab_value_parser vocab_parse_threads, vocab_parse_label, vocab_parse_length, vocab_parse_seed;
+vocab_value_parser vocab_parse_threads, vocab_parse_label, vocab_parse_length, vocab_parse_count;
 
 /* A number, with K, M, B or T for powers of 1000. */
 vocab_value_parser vocab_parse_token_count;

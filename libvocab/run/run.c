@@ -4,9 +4,12 @@
 #include "base/cpu.h"
 #include "base/pipeline.h"
 #include "findings/findings.h"
+#include "findings/record_text.h"
 #include "options/repairs.h"
 #include "validate/dataset_warnings.h"
 #include "validate/untrained_rows.h"
+
+enum { N_SHOWN_RECORDS = 3 };
 
 typedef struct {
     vocab_batch batch;
@@ -19,6 +22,7 @@ typedef struct {
     vocab_run *run;
     vocab_handling handling;
     slot_state *slots;
+    size_t n_records_to_show;
     atomic_bool is_refused;
     char *_Atomic first_error;
     _Atomic uint64_t n_bytes_done, n_records_done;
@@ -85,6 +89,20 @@ static vocab_status list_bad_records(scan *s, const vocab_batch *batch, const vo
                         : VOCAB_OK;
 }
 
+/* The fields of a batch with an error may be out of step. */
+static void show_first_records(scan *s, const vocab_batch *batch) {
+    vocab_strings *shown = &s->run->first_records;
+    if (s->is_refused || shown->n >= s->n_records_to_show) return;
+    vocab_record_layout layout = vocab_record_layout_of(batch->fields, batch->n_fields, true);
+    vocab_record_values record[VOCAB_MAX_FIELDS] = {0};
+    for (size_t i = 0; i < batch->data[0].lengths.n && shown->n < s->n_records_to_show && !shown->failed; i++) {
+        vocab_buf text = {0};
+        vocab_advance_record(record, batch->data, batch->n_fields, i);
+        vocab_add_record_text(&text, &layout, record);
+        vocab_strings_take(shown, vocab_buf_finish(&text));
+    }
+}
+
 static vocab_status commit(void *context, size_t slot, bool *wants_checkpoint, vocab_error *err) {
     scan *s = context;
     vocab_run *run = s->run;
@@ -108,6 +126,7 @@ static vocab_status commit(void *context, size_t slot, bool *wants_checkpoint, v
     run->source->resume_position.n_bytes += extent.n_bytes;
     notice_refusal(s);
     VOCAB_TRY(list_bad_records(s, &unit->batch, &extent, err));
+    show_first_records(s, &unit->batch);
     unit->is_kept &= !s->is_refused;
     return unit->is_kept ? run->sink->kind->place(run->sink, slot, &extent, wants_checkpoint, err) : VOCAB_OK;
 }
@@ -147,6 +166,8 @@ static vocab_status begin(scan *s, vocab_error *err) {
     s->n_bytes_left = source->n_bytes - VOCAB_MIN(source->resume_position.n_bytes, source->n_bytes);
     s->n_records_done = run->state.n_records;
     s->handling.lists |= writes_part(run);
+    if (!run->state.n_records && vocab_fields_have_targets(run->state.fields, run->state.n_fields))
+        s->n_records_to_show = N_SHOWN_RECORDS;
     notice_refusal(s);
     return VOCAB_OK;
 }
@@ -206,8 +227,10 @@ vocab_status vocab_run_report(vocab_run *run, vocab_command command, vocab_repor
     }
     note_unchecked(state);
     if (state->faults.failed || state->python.failed || state->not_checked.failed) return vocab_fail_memory(err);
-    if (!(*out = vocab_report_from(state))) return vocab_fail_memory(err);
+    if (run->first_records.failed || !(*out = vocab_report_from(state))) return vocab_fail_memory(err);
     (*out)->command = command;
+    (*out)->first_records = run->first_records;
+    run->first_records = (vocab_strings){0};
     (*out)->device = vocab_device_name(run->device);
     return ((*out)->profiles = vocab_profiles_of(&run->histograms, (*out)->stats)) ? VOCAB_OK : vocab_fail_memory(err);
 }
@@ -245,5 +268,6 @@ void vocab_run_free(vocab_run *run) {
     vocab_bad_list_free(&run->bad_list);
     vocab_sizes_free(&run->sizes);
     vocab_restored_free(&run->restored);
+    vocab_strings_free(&run->first_records);
     free(run);
 }

@@ -19,6 +19,7 @@ typedef struct vocab_run {
     vocab_run_state state;
     vocab_checkpoints checkpoints;
     vocab_restored restored;
+    vocab_strings first_records; /* as text, for the report */
 } vocab_run;
 
 /* With nothing open; NULL when out of memory. */

@@ -73,6 +73,8 @@ static void run_commands(char *commands) {
         while (n_words < MOST_WORDS && (words[n_words] = strsep(&command, " "))) n_words++;
         if (!strcmp(words[1], "tokenize"))
             tokenize_both_ways(words + 2);
+        else if (!strcmp(words[1], "render"))
+            render_twice(words + 2);
         else
             vocabc_main(n_words, words);
     }

@@ -16,6 +16,9 @@ int __wrap_print_error(const vocab_error *err); /* NOLINT(bugprone-reserved-iden
 /* The words are a vocab, a file of texts, and options; NULL ends them. */
 void tokenize_both_ways(char **words);
 
+/* The words are a template, and a JSON file of its variables. */
+void render_twice(char **words);
+
 /* stderr is closed, so the reason goes where the sanitizers write. */
 static inline void require(bool holds, const char *otherwise) {
     if (holds) return;

@@ -2,17 +2,19 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from random import Random
 from typing import NamedTuple
 
 import support
 from cli import token_files
+from jinja import generators
 
 from fuzz import seeds
 
 
 class Case(NamedTuple):
     files: str  # the names of those that the fuzzer writes
-    commands: str  # vocabc's, or `tokenize VOCAB TEXTS OPTION...`, between semicolons
+    commands: str  # vocabc's, `tokenize VOCAB TEXTS OPTION...` or `render TEMPLATE VARIABLES`, between semicolons
     seeds: Iterable[Sequence[str | bytes]]  # the contents of the files
 
 
@@ -174,10 +176,18 @@ def plans() -> Target:
     )
 
 
+def chat_templates() -> Target:
+    def seed(chance):
+        return generators.template(chance), json.dumps(generators.variables(chance))
+
+    return Target([Case("a.jinja a.json", "render a.jinja a.json", [seed(Random(i)) for i in range(200)])])
+
+
 def shards() -> Target:
     def case(folder):
         files = seeds.without_checksums(folder)
-        commands = [f"verify out {CHEAP}", "dump out --decode", "inspect out", "inspect out --histogram=input_ids"]
+        commands = [f"verify out {CHEAP}", "dump out --decode", "dump out --show"]
+        commands += ["inspect out", "inspect out --histogram=input_ids"]
         return Case(" ".join(f"out/{name}" for name in files), ";".join(commands), [list(files.values())])
 
     support.write("words.txt", FIXED_FILES["words.txt"])
@@ -192,6 +202,6 @@ TARGETS = {
     make.__name__.replace("_", "-"): make
     for make in (
         *(tokenizer_json, text_vocabs, protobuf, csv, json_and_text),
-        *(token_headers, mds, pickle, safetensors_and_configs, plans, shards),
+        *(token_headers, mds, pickle, safetensors_and_configs, plans, chat_templates, shards),
     )
 }

@@ -5,9 +5,9 @@ from random import Random
 from typing import Any
 
 WORDS = [
-    "a", "Bc", "hello", "WORLD", "x y", " ", "  ", "\n", "\n\n", "\r\n", "\t", "\u00a0", "\u3000", "\x1f", "\x85", "\u2028",
+    "a", "Bc", "hello", "WORLD", "x y", " ", "  ", "\n", "\n\n", "\r\n", "\t", "\u00a0", "\u3000", "\x1f", "\x85",
     "é", "Éß", "你好", "😀", "'", '"', "\\", "<b>&", "\x00", "\x7f", "\u200b", ",", "-", "12", "1.5", "1e3", "items",
-    "<think>", "</think>", "<tool_response>", "</tool_response>", "/no_think",
+    "<think>", "</think>", "<tool_response>", "</tool_response>", "/no_think", "\u2028",
 ]  # fmt: skip
 NUMBERS = [0, 1, 2, -3, 7, 2**63 - 1, -(2**63), 10**25, 1.0, -0.0, 0.1, 2.5, 1e16, 1e21, 1e-5, 5e-324, float("inf")]
 KEYS = ["city", "Days", "b", "a", "type", "items", "pop", "名"]
@@ -81,7 +81,14 @@ def variables(random: Random) -> dict[str, Any]:
     """Those that a random template reads."""
     rows = [{"role": random.choice("uUas"), "n": random.randrange(3), **record(random, 0)} for _ in range(4)]
     words = [text(random) for _ in range(random.randrange(4))]
-    return {"s": text(random), "n": random.randrange(-2, 5), "d": record(random), "x": data(random), "ws": words, "rows": rows}
+    return {
+        "s": text(random),
+        "n": random.randrange(-2, 5),
+        "d": record(random),
+        "x": data(random),
+        "ws": words,
+        "rows": rows,
+    }
 
 
 # Each <name> is replaced by one of that name's rules. Once a template is deep enough, only the first two are used.
@@ -93,8 +100,8 @@ GRAMMAR = {
         "<string>|replace(<string>, <any>)", "(<string>).replace(<string>, <string>, <int>)", "<list>|join(<string>)",
         "rows|join(attribute='role')", "<string>|indent(<int>, <bool>, blank=<bool>)", "(<string> * <int>)",
         "(<string>).upper()", "(<string>).capitalize()", "<literal>.join(<strings>)", "<string>|reverse",
-        "'{} {{{k}}}'.format(<any>, k=<any>)", "m(<any>)", "m(b=<any>)", "m(<any>, <any>)", "(<string> if <bool> else s)",
-        "strftime_now('%a %-d %B %Y, %H:%M %%')",
+        "'{} {{{k}}}'.format(<any>, k=<any>)", "m(<any>)", "m(b=<any>)", "m(<any>, <any>)",
+        "(<string> if <bool> else s)", "strftime_now('%a %-d %B %Y, %H:%M %%')",
     ],
     "int": [
         "n", "<digit>", "-<digit>", "(<int> + <int> - <int>)", "(<int> * <int>)", "(<int> // <int>)", "(<int> % <int>)",
@@ -117,10 +124,11 @@ GRAMMAR = {
         "<iterable>|list", "<dict>|dictsort", "rows|sort(attribute='<key>', reverse=<bool>)", "(<int> * <list>)",
     ],
     "iterable": [
-        "rows", "ws", "<list>", "<dict>", "<string>", "(<dict>).items()", "(<dict>).values()", "<dict>|items", "missing",
-        "range(<int>)", "range(<int>, <int>, <int>)", "<iterable>|select", "<iterable>|reject('<test>')",
+        "rows", "ws", "<list>", "<dict>", "<string>", "(<dict>).items()", "(<dict>).values()", "<dict>|items",
+        "missing", "rows|unique(attribute='role')", "range(<int>)",
+        "range(<int>, <int>, <int>)", "<iterable>|select", "<iterable>|reject('<test>')",
         "rows|selectattr('n', 'gt', <int>)", "rows|rejectattr('<key>')", "<iterable>|select('in', <list>)",
-        "rows|map(attribute='<key>', default=<any>)", "<iterable>|reverse", "rows|unique(attribute='role')",
+        "rows|map(attribute='<key>', default=<any>)", "<iterable>|reverse",
     ],
     "dict": [
         "d", "rows[0]", "{<string>: <any>, 'a': <any>}", "{1: <any>, true: 2, none: 1.0}", "dict(<dict>, a=<any>)",
@@ -165,8 +173,8 @@ CHOICES = {
     "pick": ["first", "last", "min", "max"],
     "slice": ["1:", ":-1", "::-1", "n:", "-2:n", "n::-2", "1:9:2", ":"],
     "json": ["indent=2", "true", "sort_keys=true", "separators=(',', ':')", "indent=0", "indent='\t'"],
-    "test": "string defined undefined none mapping iterable sequence boolean true false integer number float".split(),
-    "loop": "index index0 first last length previtem nextitem revindex revindex0".split(),
+    "test": ["string", "defined", "none", "mapping", "iterable", "sequence", "boolean", "true", "integer", "number"],
+    "loop": ["index", "index0", "first", "last", "length", "previtem", "nextitem", "revindex", "revindex0"],
     "filter": ["a", "ns.n < 2", "ns.n is even", "b is not string"],
     "jump": ["break", "continue"],
     "text": ["", "t", " ", "\n", "  \n\t", "u\n  ", "\r\n", "\u00a0", " } ", "\x1f\n"],

@@ -21,6 +21,8 @@ N_SEEDS = int(os.environ.get("JINJA_SEEDS", "1500"))
 NOT_COMPILED, RENDERED, RAISED, FAILED, UNSUPPORTED = range(-1, 4)
 TRL_TEMPLATES = sorted(Path(importlib.util.find_spec("trl").origin).with_name("chat_templates").glob("*.jinja"))
 
+pytestmark = pytest.mark.filterwarnings("ignore:invalid escape sequence")
+
 
 @pytest.fixture(autouse=True)
 def fixed_date(monkeypatch):
@@ -63,7 +65,10 @@ def compare(cases):
             continue
         assert got[1].startswith("template:")
         if got[0] == RAISED:
-            assert type(want).__name__ == "TemplateError" and str(want).split("\n")[0][:20] in got[1], (template, variables)
+            assert type(want).__name__ == "TemplateError" and str(want).split("\n")[0][:20] in got[1], (
+                template,
+                variables,
+            )
         elif not isinstance(want, Exception):
             (failed if got[0] == FAILED else refused)[got[1].split(": ", 1)[1]] += 1
     return n_rendered, refused, failed
@@ -82,11 +87,10 @@ def test_random_templates():
     chances = [random.Random(seed) for seed in range(N_SEEDS)]
     cases = [(generators.template(chance), [generators.variables(chance) for _ in range(3)]) for chance in chances]
     n_rendered, refused, failed = compare(cases)
-    print(n_rendered, refused, failed)
     assert n_rendered > 1.5 * N_SEEDS
-    assert refused.total() < n_rendered / 10
+    assert refused.total() < n_rendered / 10, refused
     # We run lazy filters at once, and so may meet an error in an item that Python never asks for.
-    assert failed.total() < n_rendered / 100
+    assert failed.total() < n_rendered / 100, failed
 
 
 def test_templates_with_a_character_changed():

@@ -1,4 +1,5 @@
-/* A report as one page: the verdict, the findings, each field, and what was not checked. */
+/* A report as one page: the verdict, the findings, some records, each field, and what was not checked. */
+#include "findings/record_text.h"
 #include "report/caveats.h"
 #include "report/chats.h"
 #include "report/html/html.h"
@@ -82,6 +83,25 @@ static const vocab_offender_list *offenders_of(const vocab_report *report, int f
     return &none;
 }
 
+static void add_first_records(vocab_buf *out, const vocab_report *report) {
+    if (!report->first_records.n || !vocab_report_ok(report)) return;
+    vocab_buf_add_text(out, "<section class=\"records ok\">\n<h2>The first records</h2>\n"
+                            "<p class=\"sub\">The marked ids are the targets, which carry the loss.</p>\n");
+    vocab_buf escaped = {0};
+    for (size_t i = 0; i < report->first_records.n; i++, escaped.n = 0) {
+        for (vocab_str rest = vocab_str_of(report->first_records.at[i]); rest.n;) {
+            vocab_html_add_text(&escaped, vocab_str_take_line(&rest));
+            VOCAB_PUSH(&escaped, '\n');
+        }
+        vocab_buf_add_text(out, "<pre>");
+        vocab_add_wrapping_targets(out, vocab_buf_str(&escaped), "<mark>", "</mark>");
+        vocab_buf_add_text(out, "</pre>\n");
+    }
+    vocab_buf_add_text(out, "</section>\n");
+    out->failed |= escaped.failed;
+    free(escaped.at);
+}
+
 static void add_left_out(vocab_buf *out, const vocab_report *report) {
     vocab_buf sentence = {0};
     vocab_add_left_out(&sentence, report);
@@ -119,6 +139,7 @@ char *vocab_report_html(const vocab_report *report) {
     add_verdict(&out, report);
     for (size_t i = 0; i < report->findings.n; i++) vocab_html_add_finding(&out, &report->findings.at[i]);
     if (report->mixture.sources.n) add_mixture(&out, &report->mixture);
+    add_first_records(&out, report);
     for (size_t i = 0; i < report->n_fields; i++)
         vocab_html_add_field(&out, vocab_view_of(report, i), offenders_of(report, i));
     add_not_checked(&out, report);

@@ -27,6 +27,8 @@ const char vocab_html_style[] =
     "mark{background:var(--tint);color:var(--tone);font-weight:700;box-shadow:0 2px var(--tone);unicode-bidi:isolate}\n"
     ".token{white-space:break-spaces;background:var(--well);color:var(--ink);outline:1px solid var(--rule);\n"
     "border-radius:3px;padding:1px 2px}\n"
+    ".records pre{margin-top:10px}\n"
+    ".records mark{font-weight:400;box-shadow:none}\n"
     ".kicker{color:var(--tone);font-weight:700}\n"
     ".sub,.notes,.place span,dt,th,small,footer{color:var(--dim)}\n"
     ".sub,.notes,.place,footer{font-size:13.5px}\n"

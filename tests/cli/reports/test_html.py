@@ -7,7 +7,7 @@ import resource
 from pathlib import Path
 
 import pytest
-from pages import SCENES, added_token, hostile, make_page, many_faults, passing
+from pages import SCENES, added_token, hostile, make_page, many_faults, passing, targets
 from support import MODEL, REVIEWS, failure, run, snapshot, write, write_jsonl, write_texts
 
 OUR_TAGS = (
@@ -83,6 +83,16 @@ def test_users_text_stays_text():
     page = Page()
     assert "<i>" in page.within("code.token") and "<b>" in page.within("table.named")
     assert any(text.startswith("<u>\"'&w") for text in page.within("p.place"))
+
+
+def test_the_first_records_are_shown_with_their_targets():
+    make_page(targets)
+    page = Page()
+    marked = page.within("mark")
+    assert len(marked) == 3 and marked[0].startswith("⟦</pre></title>") and "\\u202e\\x1b\\n\n    \\u27e7" in marked[0]
+    assert re.search(r"Say it again.*\[… \d+ ids …\].*again", page.within("pre")[0], re.DOTALL)
+    make_page(passing)
+    assert not Page().within("section.records.ok")
 
 
 def test_the_page_is_the_same_on_any_thread_count():
