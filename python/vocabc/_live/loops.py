@@ -72,6 +72,9 @@ class Loop:
             yield first
             yield from batches
 
+    def is_running(self) -> bool:
+        return self.n_given > 0 and (self.is_open or self.is_read_ahead)
+
     def is_past_needed(self) -> bool:
         """Whether its latest request shows that it has run the extreme batches."""
         return self.n_needed is not None and self.n_requests >= self.n_needed + self._n_before_backward

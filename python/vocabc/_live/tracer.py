@@ -61,6 +61,7 @@ class Tracer:
         self._steps = Steps(None, lists_all)
         self._process = os.getpid()
         self._loops: list[Loop] = []  # the last to ask for a batch comes first
+        self._asked: set[Loop] = set()  # for a batch, since the last loop began
         self._followed: list[Loop] = []  # those that train; several if the script zips loaders
         self._cut_short: list[list[DataLoader]] = []  # the loaders of each earlier phase of training
         self._refusal: _Refusal | None = None
@@ -101,10 +102,12 @@ class Tracer:
         self._conclude_if_over()
         with self._busy():
             self._loops = [Loop(loader, self._steps), *(loop for loop in self._loops if loop.is_open)]
+        self._asked.clear()
         return _Batches(self, self._loops[0])
 
     def next_batch(self, loop: Loop, asking_module: str) -> Any:
         self._conclude_if_over()
+        self._asked.add(loop)
         loop.n_requests += 1
         if (may_end := loop in self._followed) and loop.n_needed is None:
             with self._unguarded():
@@ -154,8 +157,7 @@ class Tracer:
     def _note_refusal(self, bad: BadId) -> None:
         """The verdict waits until PyTorch is left, since this may be the middle of a backward pass."""
         if not self._refusal and not self._is_busy:
-            loops = [loop for loop in self._loops if loop.is_open or loop.is_read_ahead]
-            suspects = [(loop, fed) for loop in loops for fed in loop.unfinished()]
+            suspects = [(loop, fed) for loop in self._loops if loop.is_running() for fed in loop.unfinished()]
             self._refusal = _Refusal(bad, suspects, is_in_evaluation=not torch.is_grad_enabled())
             restraints.skip_saving(self._has_trained)
 
@@ -165,8 +167,9 @@ class Tracer:
         return any(loop.scan.loader.source in loaders for loaders in self._cut_short)
 
     def _training(self) -> list[Loop]:
-        running = (loop for loop in self._loops if loop.n_given and (loop.is_open or loop.is_read_ahead))
-        return [loop for loop in running if not self._is_cut_short(loop)]
+        """Lightning leaves the loop of its sanity check open, so the loops that asked most lately are preferred."""
+        loops = [loop for loop in self._loops if loop.is_running() and not self._is_cut_short(loop)]
+        return [loop for loop in loops if loop in self._asked] or loops
 
     def _find_training_loops(self) -> None:
         if not (loops := self._training()):
@@ -209,7 +212,7 @@ class Tracer:
 
     def _conclude_if_over(self) -> None:
         """The script may have caught the BadId, or left its loop. It gets no further than its next step or write."""
-        has_left = self._followed and not any(loop.is_open or loop.is_read_ahead for loop in self._active())
+        has_left = self._followed and not any(loop.is_running() for loop in self._active())
         if (self._refusal or has_left) and self._is_script() and threading.current_thread() is threading.main_thread():
             self.conclude(sys.exc_info()[1])
 

@@ -1,0 +1,206 @@
+"""vocabc trace, on the scripts in scripts/ and on short loops of every habit."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import lightning  # noqa: F401
+import pytest
+import setfit  # noqa: F401
+from forked import pip_command
+from support import PACKAGES, write
+from test_wrappers import sentence_transformer
+
+SCRIPTS = Path(__file__).parent / "scripts"
+FRAMEWORKS = ["plain", "accelerated", "with_trainer", "with_lightning"]
+STEP = "model(**batch)['loss'].backward(); optimizer.step()"
+
+
+def trace(*words, status):
+    return pip_command("trace", *words, status=status)
+
+
+def script(code):
+    write("common.py", (SCRIPTS / "common.py").read_text())
+    return write("train.py", "from common import *\n" + textwrap.dedent(code).replace("STEP", STEP))
+
+
+def assert_nothing_was_trained():
+    weights = Path("steps").read_text().split()
+    assert len(set(weights)) == 1 and len(weights) < 20
+    assert not Path("saved").exists() and not [*Path("run").glob("*")]
+
+
+# ---- Frameworks ----
+
+
+@pytest.mark.parametrize("n_records, bad", [(2000, [1357]), (2000, [5, 1999]), (19, [18]), (3, [1])])
+@pytest.mark.parametrize("name", FRAMEWORKS)
+def test_the_bad_records_are_named(name, n_records, bad):
+    outcome = trace("--json", SCRIPTS / f"{name}.py", n_records, *bad, status=1)
+    assert (outcome.records, outcome.finding["count"], outcome.finding["needs"]) == (bad, len(bad), 10)
+    assert outcome.finding["field"].endswith("head") and "common.py" in outcome.stderr
+    assert_nothing_was_trained()
+
+
+@pytest.mark.parametrize("n_records", [2000, 19, 12, 8, 3])
+@pytest.mark.parametrize("name", FRAMEWORKS)
+def test_a_sound_script_passes_before_its_epoch_ends(name, n_records):
+    report = json.loads(trace("--json", SCRIPTS / f"{name}.py", n_records, status=0).stdout)
+    assert report["ok"] and report["records"] == n_records
+    assert_nothing_was_trained()
+
+
+def test_lightnings_sanity_check_is_guarded(monkeypatch):
+    monkeypatch.setenv("BAD_VALIDATION", "1")
+    outcome = trace("--json", SCRIPTS / "with_lightning.py", 100, 5, 77, status=1)
+    assert outcome.records == [5, 77] and "eval_dataset" in outcome.finding["field"]
+
+
+def test_setfits_second_phase():
+    sentence_transformer().save_pretrained("sentences")
+    assert "--loader 2" in trace(SCRIPTS / "with_setfit.py", 1, status=0).stderr
+    outcome = trace("--json", "--loader", 2, SCRIPTS / "with_setfit.py", 1, status=1)
+    assert (outcome.records, outcome.finding["hint"]) == ([29, 59], "one-based")
+    trace("--loader", 2, SCRIPTS / "with_setfit.py", 0, status=0)
+    assert not Path("saved").exists()
+    assert "trained on only 2" in trace("--loader", 3, SCRIPTS / "with_setfit.py", 0, status=2).stderr
+
+
+# ---- Loops ----
+
+LOOPS = {
+    "by next": "batches = iter(loader())\nfor _ in range(len(batches)): batch = next(batches); STEP",
+    "cycled": "import itertools\nfor batch in itertools.cycle(loader()): STEP",
+    "after a look at a batch": "look = iter(loader(())); next(look)\nfor batch in loader(): STEP",
+    "after an evaluation": "for batch in loader(()): batch['labels'].sum()\nfor batch in loader(): STEP",
+    "after a warm-up": "model(**collate(records(())[:2]))['loss'].backward()\nfor batch in loader(): STEP",
+    "zipped": "for a, b in zip(loader(()), loader()): (model(**a)['loss'] + model(**b)['loss']).backward()",
+    "two backward passes": "for batch in loader(): model.head.bias.sum().backward(); STEP",
+    "with a closure": """
+        optimizer = torch.optim.LBFGS(model.parameters())
+        for batch in loader():
+            optimizer.step(lambda: (loss := model(**batch)["loss"]).backward() or loss)
+    """,
+    "catching every error": """
+        for batch in loader():
+            try:
+                STEP
+            except BaseException:
+                finish()
+    """,
+    "checkpointed": """
+        from torch.utils.checkpoint import checkpoint
+        for batch in loader():
+            checkpoint(lambda x: x * model(**batch)["loss"], model.head.bias[0], use_reentrant=True).backward()
+    """,
+}
+
+
+@pytest.mark.parametrize("code", LOOPS.values(), ids=LOOPS)
+def test_a_loop(code):
+    script(textwrap.dedent(code) + "\nfinish()")
+    assert trace("--json", "train.py", 400, 333, status=1).records == [333]
+    Path("steps").unlink()
+    trace("train.py", 400, status=0)
+    assert_nothing_was_trained()
+
+
+def test_an_endless_loader():
+    script("""
+        class Endless(torch.utils.data.IterableDataset):
+            def __iter__(self):
+                while True: yield from records()
+        for batch in DataLoader(Endless(), 4, collate_fn=collate): STEP
+    """)
+    assert "only the first 30 batches" in trace("--max-batches", 30, "train.py", 100, status=0).stderr
+    assert "batch 20" in trace("--max-batches", 30, "train.py", 100, 81, status=1).stderr
+
+
+# ---- Nothing passes in doubt ----
+
+FAILURES = {
+    "without training on a loader": "for batch in loader(): model(**batch)",
+    "steps its optimizer outside": "batch = collate(records())\nfor _ in range(3): STEP\nfinish()",
+    "trains outside": "while True: model.head.bias.sum().backward()",
+    "left its loop": "for batch in loader():\n    STEP\n    break\nfinish()",
+    "no embedding": "for batch in loader(): model.head.bias.sum().backward()",
+    "ZeroDivisionError": "for i, batch in enumerate(loader()):\n    STEP\n    1 / (1 - i)",
+    "KeyError: 'labels'": """
+        rows = records(); del rows[300]["labels"]
+        try:
+            for batch in DataLoader(rows, 4, collate_fn=collate): STEP
+        except KeyError:
+            finish()
+    """,
+    "the greatest length of input_ids, 7 (record 300)": """
+        from accelerate import Accelerator
+        rows = records(); rows[300]["input_ids"] = [1] * 7
+        for batch in Accelerator(cpu=True).prepare(DataLoader(rows, 4, collate_fn=collate)):
+            batch["input_ids"] += torch.zeros(6, dtype=torch.long)[: batch["input_ids"].shape[1]]; STEP
+    """,
+    "exited with 3": "sys.exit(3)",
+    "another thread": """
+        from concurrent.futures import ThreadPoolExecutor
+        batches, pool = iter(loader()), ThreadPoolExecutor(1)
+        while batch := pool.submit(next, batches).result(): STEP
+    """,
+    "torch.multiprocessing.spawn": "torch.multiprocessing.spawn(print, nprocs=2)",
+    "init_process_group asks for 2": "torch.distributed.init_process_group('gloo', 'file:///none', rank=0, world_size=2)",
+}
+
+
+@pytest.mark.parametrize("message, code", FAILURES.items(), ids=FAILURES)
+def test_a_script_that_shows_nothing_fails(message, code):
+    outcome = trace("--json", script(code), 400, status=2)
+    assert message in outcome.stderr and not outcome.stdout and not Path("saved").exists()
+    assert "runpy" not in outcome.stderr
+
+
+def test_launchers_of_several_processes_are_refused_by_name(monkeypatch):
+    assert "torch.distributed.run starts" in trace("-m", "torch.distributed.run", "train.py", status=2).stderr
+    assert "name the script alone" in trace("torchrun", "train.py", status=2).stderr
+    monkeypatch.setenv("DEVICES", "2")
+    assert "a group of 2 processes" in trace(SCRIPTS / "with_lightning.py", 100, status=2).stderr
+    monkeypatch.setenv("WORLD_SIZE", "8")
+    assert "one of 8 processes" in trace(SCRIPTS / "plain.py", 100, status=2).stderr
+
+
+# ---- The command ----
+
+
+@pytest.mark.parametrize(
+    "words, message",
+    [
+        ([], "required: script"),
+        (["--loader", 0, "train.py"], "a number from 1"),
+        (["--model", "bert", "train.py"], "--model"),
+        (["--bad-records", "train.py", "common.py"], "would be overwritten"),
+        (["--html", "absent/page.html", "train.py"], "absent"),
+        (["-m", "absent"], "No module named absent"),
+    ],
+)
+def test_a_mistake_in_the_command(words, message):
+    before = Path(script("finish()")).read_text()
+    assert message in trace(*words, status=2).stderr and Path("train.py").read_text() == before
+
+
+def test_the_real_command_runs_a_module_with_its_own_arguments():
+    code = """
+        import os, sys
+        print(__name__, sys.argv[1:]); del sys.argv[3:]
+        from common import *
+        os.chdir("project")
+        for batch in loader(): model(**batch)["loss"].backward()
+    """
+    script("")
+    write("project/train.py", textwrap.dedent(code))
+    own = ["400", "333", "--json", "--", "--help"]
+    words = ["trace", "--json", "--html", "page.html", "--bad-records", "bad.jsonl", "-m", "project.train", *own]
+    environment = {**os.environ, "PYTHONPATH": str(PACKAGES)}
+    done = subprocess.run([sys.executable, "-m", "vocabc", *words], env=environment, capture_output=True, text=True)
+    assert done.returncode == 1 and f"__main__ {own}" in done.stderr and not json.loads(done.stdout)["ok"]
+    assert json.loads(Path("bad.jsonl").read_text())["record"] == 333 and "id-range" in Path("page.html").read_text()
