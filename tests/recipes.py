@@ -84,6 +84,10 @@ def vec2text():
     write("cache/dataset_dict.json", '{"splits": ["train"]}')
 
 
+def script(name):
+    write("train.py", (ROOT / "tests/pytorch/scripts" / name).read_text())
+
+
 def encoder():
     write_model(BERT)
 
@@ -111,16 +115,21 @@ def chat():
 DATA = {
     "Resuming a run": corpus,
     "Splitting a run into parts": corpus,
+    "Labels that count from 1": setfit,
+    "One bad row in a tokenized dataset": vec2text,
+    "A model with no Hugging Face config": plbert,
+    "An input that is too long": keyphrase,
     "Classification": encoder,
     "Tagging": encoder,
     "Chats": chat,
     "Preference pairs": chat,
     "A template that vocabc cannot run": chat,
     "From text to training windows": decoder,
-    "Labels that count from 1": setfit,
-    "One bad row in a tokenized dataset": vec2text,
-    "A model with no Hugging Face config": plbert,
-    "An input that is too long": keyphrase,
+    "Find the record": lambda: script("phonemes.py"),
+    "Leave the bad records out": lambda: script("phonemes.py"),
+    "A record that is too long": lambda: script("keyphrases.py"),
+    "A second phase of training": lambda: script("with_setfit.py"),
+    "From a notebook, or before every run": vec2text,
 }
 
 
@@ -130,21 +139,25 @@ def sections():
     return dict(part.split("\n", 1) for page in pages for part in page.split("\n## ")[1:])
 
 
-def run_session(session):
+def run_natively(arguments):
+    env = {**os.environ, "VOCABC": str(VOCABC)}
+    done = subprocess.run(f'"$VOCABC"{arguments} 2>&1', shell=True, env=env, stdout=subprocess.PIPE, text=True)
+    return done.returncode, done.stdout
+
+
+def run_session(session, run):
     """Each line that the page shows must start a line of the output, and the first tells the exit status."""
     for entry in session.replace("\\\n", "").split("$ vocabc")[1:]:
         arguments, *shown = entry.splitlines()
-        command = f'"$VOCABC"{arguments} 2>&1'
-        env = {**os.environ, "VOCABC": str(VOCABC)}
-        done = subprocess.run(command, shell=True, env=env, stdout=subprocess.PIPE, text=True, check=False)
+        actual_status, output = run(arguments)
         first = shown[0] if shown else ""
         status = 1 if first.startswith("error[") else 2 if first.startswith("error:") else 0
-        assert done.returncode == status, f"vocabc{arguments}\n{done.stdout}"
+        assert actual_status == status, f"vocabc{arguments}\n{output}"
         for line in shown:
-            assert f"\n{line.removesuffix(' …')}" in f"\n{done.stdout}", f"vocabc{arguments}\n{done.stdout}"
+            assert f"\n{line.removesuffix(' …')}" in f"\n{output}", f"vocabc{arguments}\n{output}"
 
 
-def follow(title, with_python):
+def follow(title, with_python, run=run_natively):
     """Gives what the Python defined. Without Python, it stops at the first such block.
 
     A block with a name after its language is saved as that file.
@@ -154,7 +167,7 @@ def follow(title, with_python):
         if name:
             write(name, text)
         elif language == "console":
-            run_session(text)
+            run_session(text, run)
         elif with_python:
             exec(text, defined)
         else:

@@ -5,7 +5,7 @@ UNIT_TESTS := $(patsubst %.c,%,$(wildcard tests/unit/test_*.c))
 RUN_PYTHON = PYTHONPATH=tests $(PYTHON)
 PYTEST_ON_ALL_CORES = $(PYTHON) -m pytest -q -n auto --maxprocesses 8
 
-.PHONY: test-install bench-windows bench-labelled bench-guard
+.PHONY: test-install bench-windows bench-labelled bench-guard bench-scan
 .PHONY: bench-peers bench-stages bench-growth bench-serial
 .PHONY: test test-units test-python test-parity test-interop test-torch lint bench bench-formats bench-model
 .PHONY: bench-warnings test-slurm bench-shards test-browser bench-page browser-packages
@@ -89,6 +89,7 @@ bench: bench-peers ## run all the benchmarks: VOCABS="FILE..." CORPORA="JSONL...
 	$(SUBMAKE) bench-warnings
 	$(SUBMAKE) bench-windows
 	$(SUBMAKE) bench-guard
+	$(SUBMAKE) bench-scan
 
 bench-peers: all bench-packages $(BUILD)/tokenizers-1 ## time the whole job beside other tokenizers and pipelines
 	$(RUN_PYTHON) -m bench.whole_job $(BENCH_INPUTS) --tokenizers-1 $(BUILD)/tokenizers-1 $(BENCH_FLAGS)
@@ -128,6 +129,9 @@ bench-windows: all bench-packages ## time random windows from Python, beside dat
 
 bench-guard: all torch-packages ## time a training step with and without the guard; installs PyTorch
 	PYTHONPATH=$(BUILD)/python $(PYTHON) tests/bench/guard.py $(GUARD_FLAGS)
+
+bench-scan: all torch-packages ## time vocabc.check of a loader beside a bare pass over it; installs PyTorch
+	PYTHONPATH=$(BUILD)/python $(PYTHON) tests/bench/scan.py $(SCAN_FLAGS)
 
 bench-page: all python-packages ## measure the --html page for a vocab of 200,000 tokens
 	$(RUN_PYTHON) -m bench.page --program $(BUILD)/vocabc --scratch $(BUILD)

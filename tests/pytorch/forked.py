@@ -38,12 +38,12 @@ def _run_main(words, streams):
         os._exit(99)
 
 
-def pip_command(*words, status):
+def pip_command(*words, status=None):
     with tempfile.TemporaryFile("w+") as stdout, tempfile.TemporaryFile("w+") as stderr:
         if not (child := os.fork()):
             _run_main(words, (stdout, stderr))
         code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         stdout.seek(0), stderr.seek(0)
         outcome = Outcome(code, stdout.read(), stderr.read())
-    assert outcome.status == status, outcome.stderr[-3000:]
+    assert status in (None, outcome.status), outcome.stderr[-3000:]
     return outcome

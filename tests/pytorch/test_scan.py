@@ -6,7 +6,7 @@ import dataclasses
 import itertools
 import json
 import random
-import re
+import textwrap
 import tracemalloc
 from pathlib import Path
 
@@ -120,7 +120,7 @@ def test_every_offender_is_counted_and_listed_and_the_advice_leaves_them_out(mon
     assert [json.loads(line)["record"] for line in Path("bad.jsonl").read_text().splitlines()] == bad
     assert "id-range" in Path("page.html").read_text()
     defined = {"dataset": dataset, "torch": torch, "json": json}
-    exec("\n".join(line.strip() for line in re.findall(r"^ .*", finding.help.split("leave")[-1], re.M)), defined)
+    exec(textwrap.dedent(finding.help.partition("\n")[2]), defined)
     assert len(defined["dataset"]) == N_RECORDS - len(bad) and vocabc.check(loader(defined["dataset"]), model=model).ok
 
 

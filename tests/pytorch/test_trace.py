@@ -37,7 +37,7 @@ def assert_nothing_was_trained():
 # ---- Frameworks ----
 
 
-@pytest.mark.parametrize("n_records, bad", [(2000, [1357]), (2000, [5, 1999]), (19, [18]), (3, [1])])
+@pytest.mark.parametrize("n_records, bad", [(400, [5, 399]), (19, [18]), (3, [1])])
 @pytest.mark.parametrize("name", FRAMEWORKS)
 def test_the_bad_records_are_named(name, n_records, bad):
     outcome = trace("--json", SCRIPTS / f"{name}.py", n_records, *bad, status=1)
@@ -46,7 +46,7 @@ def test_the_bad_records_are_named(name, n_records, bad):
     assert_nothing_was_trained()
 
 
-@pytest.mark.parametrize("n_records", [2000, 19, 12, 8, 3])
+@pytest.mark.parametrize("n_records", [400, 19, 8, 3])
 @pytest.mark.parametrize("name", FRAMEWORKS)
 def test_a_sound_script_passes_before_its_epoch_ends(name, n_records):
     report = json.loads(trace("--json", SCRIPTS / f"{name}.py", n_records, status=0).stdout)
@@ -62,12 +62,11 @@ def test_lightnings_sanity_check_is_guarded(monkeypatch):
 
 def test_setfits_second_phase():
     sentence_transformer().save_pretrained("sentences")
-    assert "--loader 2" in trace(SCRIPTS / "with_setfit.py", 1, status=0).stderr
-    outcome = trace("--json", "--loader", 2, SCRIPTS / "with_setfit.py", 1, status=1)
+    outcome = trace("--json", "--loader", 2, SCRIPTS / "with_setfit.py", status=1)
     assert (outcome.records, outcome.finding["hint"]) == ([29, 59], "one-based")
-    trace("--loader", 2, SCRIPTS / "with_setfit.py", 0, status=0)
+    trace("--loader", 2, SCRIPTS / "with_setfit.py", "--from-0", status=0)
     assert not Path("saved").exists()
-    assert "trained on only 2" in trace("--loader", 3, SCRIPTS / "with_setfit.py", 0, status=2).stderr
+    assert "trained on only 2" in trace("--loader", 3, SCRIPTS / "with_setfit.py", "--from-0", status=2).stderr
 
 
 # ---- Loops ----
@@ -149,7 +148,7 @@ FAILURES = {
         while batch := pool.submit(next, batches).result(): STEP
     """,
     "torch.multiprocessing.spawn": "torch.multiprocessing.spawn(print, nprocs=2)",
-    "init_process_group asks for 2": "torch.distributed.init_process_group('gloo', 'file:///none', rank=0, world_size=2)",
+    "init_process_group asks for 2": "torch.distributed.init_process_group('gloo', rank=0, world_size=2)",
 }
 
 

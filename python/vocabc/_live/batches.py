@@ -11,6 +11,7 @@ import torch
 from numpy.typing import NDArray
 
 _NUMBERS = (int, float, np.number, np.bool_)
+_TEXTS = (str, bytes)
 _MOST_MEMBERS = 16  # a longer list is taken for items of one kind, and not for a tuple of different things
 _MOST_DEPTH = 8
 _NO_VALUES = np.empty(0, np.int64)
@@ -87,7 +88,7 @@ class Layout:
             yield name, array_of(value)
         elif isinstance(value, _NUMBERS):
             yield name, array_of(np.asarray(value))
-        elif isinstance(value, str | bytes):
+        elif isinstance(value, _TEXTS):
             yield name, Array(_NO_VALUES, (len(value),))
         elif depth < _MOST_DEPTH and (named := members(value) or _arrays_in(value)):
             for key, member in named.items():
@@ -98,7 +99,11 @@ class Layout:
             self.unread[name] = type(value).__name__
 
     def _walk_list(self, items: Any, name: str, depth: int) -> Iterator[tuple[str, Array]]:
-        if all(issubclass(kind, _NUMBERS) for kind in set(map(type, items))):
+        kinds = set(map(type, items))
+        if all(issubclass(kind, _TEXTS) for kind in kinds):  # or there are no items
+            yield name, Array(_NO_VALUES, (len(items), *sorted(map(len, items))[-1:]))
+            return
+        if all(issubclass(kind, _NUMBERS) for kind in kinds):
             yield name, array_of(np.asarray(items))
             return
         if len(items) == 1 or len(items) > _MOST_MEMBERS:  # a batch of one record shows which lists grow with a batch

@@ -33,7 +33,7 @@ class Values:
     harmless: frozenset[Any]  # ids that do not fit but never reach the table, such as T5's -100 in its embedding
 
     def __str__(self) -> str:
-        return f"the batch's {self.array}" + (f" {'+-'[self.offset < 0]} {abs(self.offset)}" if self.offset else "")
+        return f"the ids come from {self.array}" + f", and the step adds {self.offset}" * bool(self.offset)
 
     def offenders(self, array: Array | Extremes) -> Offenders:
         ids = np.asarray(array.values) + self.offset
@@ -52,7 +52,7 @@ class Length:
 
     def __str__(self) -> str:
         limit = (self.table.n_rows or 0) - 1 - self.offset
-        return f"positions in the batch's {self.array}, whose length may be at most {limit}"
+        return f"the ids are positions in {self.array}, whose length may be at most {limit}"
 
     def offenders(self, array: Array | Extremes) -> Offenders:
         length = array.shape[self.axis] if self.axis < len(array.shape) else 0

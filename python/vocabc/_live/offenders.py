@@ -100,7 +100,7 @@ class Search:
         return sorted(records), True
 
     def _in_all_batches(self, cause: Cause, fed: Fed) -> Field:
-        self._notes.append(f"the ids are {cause}")
+        self._notes.append(str(cause))
         records, is_complete = self._records_of(self._suspects(cause, fed))
         counts: Counter[Any] = Counter()
         named: dict[int, Offender] = {}

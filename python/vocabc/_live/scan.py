@@ -196,7 +196,7 @@ class Scan:
         kept = {batch: summary for pairs in held for batch, summary in pairs if batch.number > after}
         for batch, summary in kept.items():
             now = extremes_of(self.layout.arrays(batch.content))
-            if any(now[name] != summary.arrays[name] for name in now.keys() & summary.arrays.keys()):
+            if any(now[name].values != summary.arrays[name].values for name in now.keys() & summary.arrays.keys()):
                 raise UsageError(
                     "the loader writes each batch over the last, so none can be kept; make it yield copies"
                 )

@@ -81,7 +81,7 @@ class Steps:
         if not (self._refused or any(scan.profiles for scan in scans)):
             raise UsageError("the batches hold no tensor, array or list that vocabc could read")
         sampled = (
-            f"only the {n_steps} batches with the most extreme values and lengths went through the model, "
+            f"the tables saw only the {n_steps} batches with the most extreme values and lengths, "
             "so random collators and lookups inside the model were only sampled"
         )
         caveats = [sampled, *self.not_checked, *(caveat for scan in scans for caveat in _caveats(scan))]

@@ -269,6 +269,7 @@ class Tracer:
         if len(loops) < len(self._followed):
             not_checked.append("another loader was open, but was not read, since the steps took no more from it")
         not_checked.append(
-            f"evaluation, and any training loader after this one (see --loader {self._loader_number + 1})"
+            "the script was ended before its evaluation, its later steps and any other training loader, "
+            f"which --loader {self._loader_number + 1} would follow"
         )
         return self._steps.observations([loop.scan for loop in loops], max(loop.n_needed or 0 for loop in loops))

@@ -1,0 +1,64 @@
+"""docs/guide/training-crashed.md in full: each of its cases does crash PyTorch, and is led to its cause."""
+
+import os
+import runpy
+import sys
+
+import pytest
+import setfit  # noqa: F401
+from forked import pip_command
+from recipes import DATA, follow
+from test_wrappers import sentence_transformer
+from torch.nn.functional import cross_entropy
+from transformers import AutoConfig, AutoModelForSeq2SeqLM
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+
+def run(arguments):
+    outcome = pip_command(*arguments.split())
+    return outcome.status, outcome.stderr.replace(os.getcwd() + os.sep, "")
+
+
+def followed(title):
+    DATA[title]()
+    return follow(title, with_python=True, run=run)
+
+
+def test_plbert():
+    followed("Find the record")
+    script = runpy.run_path("train.py")
+    phonemes, words = script["Sentences"]()[4321]
+    with pytest.raises(IndexError, match="Target 2000"):
+        cross_entropy(script["Model"]()(phonemes), words)
+
+
+def test_the_subset_has_every_record_that_fits(monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(tmp_path)
+    dataset = followed("Leave the bad records out")["dataset"]
+    del sys.modules["train"]
+    assert len(dataset) == 4999 and max(words.max() for _, words in dataset) == 1999
+
+
+def test_keyphrases():
+    followed("A record that is too long")
+    with pytest.raises(IndexError):
+        runpy.run_path("train.py")
+
+
+def test_setfit():
+    sentence_transformer().save_pretrained("sentences")
+    followed("A second phase of training")
+    with pytest.raises(IndexError, match="Target 30"):
+        runpy.run_path("train.py")
+
+
+def test_vec2text():
+    title = "From a notebook, or before every run"
+    DATA[title]()
+    AutoModelForSeq2SeqLM.from_config(AutoConfig.from_pretrained("model")).save_pretrained("model")
+    made = follow(title, with_python=True)
+    (finding,) = made["report"].findings
+    assert (finding.examples[0].record, finding.needs, made["guard"].n_skipped) == (17, 32129, 1)
+    made["trainer"].remove_callback(made["guard"])
+    pytest.raises(IndexError, made["trainer"].train)
