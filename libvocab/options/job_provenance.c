@@ -26,22 +26,16 @@ static bool takes_path(const vocab_option *option) {
 
 static void add_value(vocab_provenance *provenance, vocab_option_id id, const char *text) {
     const vocab_option *option = vocab_option_at(id);
-    bool is_class_file = id == VOCAB_OPT_CLASSES && *text == '@';
-    vocab_buf value = {0};
-    if (is_class_file) VOCAB_PUSH(&value, *text++);
-    (is_class_file || takes_path(option) ? vocab_add_public_name : vocab_buf_add_text)(&value, text);
-    vocab_provenance_add_option(provenance, option->name, vocab_buf_terminated(&value).at);
-    provenance->options.failed |= value.failed;
-    free(value.at);
+    int n_marks = id == VOCAB_OPT_CLASSES && *text == '@'; /* which then names a file */
+    char *value = n_marks || takes_path(option) ? vocab_public_name(text + n_marks) : strdup(text);
+    vocab_strings_take(&provenance->options,
+                       value ? vocab_format("--%s=%.*s%s", option->name, n_marks, text, value) : NULL);
+    free(value);
 }
 
 void vocab_job_provenance(const vocab_job *job, vocab_command command, vocab_provenance *out) {
     snprintf(out->command, sizeof out->command, "%s", vocab_command_name(command));
-    for (size_t i = 0; i < job->inputs.n; i++) {
-        vocab_buf name = {0};
-        vocab_add_public_name(&name, job->inputs.at[i]);
-        vocab_strings_take(&out->inputs, vocab_buf_finish(&name));
-    }
+    for (size_t i = 0; i < job->inputs.n; i++) vocab_strings_take(&out->inputs, vocab_public_name(job->inputs.at[i]));
     for (vocab_option_id id = 0; id < VOCAB_N_OPTIONS; id++) {
         const vocab_setting *setting = &job->settings[id];
         if (!setting->is_given || vocab_option_is_operational(id)) continue;

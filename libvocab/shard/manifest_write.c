@@ -28,11 +28,10 @@ static void open_file(vocab_buf *out, const vocab_stored_file *file) {
 }
 
 static void add_size_origin(vocab_buf *out, const vocab_table *table) {
-    vocab_buf name = {0};
-    vocab_add_public_name(&name, table->size_from);
-    vocab_json_add_text(out, name.n ? vocab_buf_terminated(&name).at : NULL);
-    out->failed |= name.failed;
-    free(name.at);
+    char *name = vocab_public_name(table->size_from);
+    vocab_json_add_text(out, *table->size_from ? name : NULL);
+    out->failed |= !name;
+    free(name);
 }
 
 static void add_field(vocab_buf *out, const vocab_manifest *manifest, size_t i) {

@@ -19,7 +19,8 @@ static vocab_str without_secrets(const char *address) {
     return at_sign && *first_mark != '/' ? vocab_str_from(rest, at_sign + 1 - address) : rest;
 }
 
-void vocab_add_public_name(vocab_buf *out, const char *path) {
+char *vocab_public_name(const char *path) {
+    vocab_buf out = {0};
     vocab_str name = vocab_str_of(path);
     bool is_shortened = vocab_str_starts(name, vocab_str_of("...")); /* so it may have been absolute */
     bool shows_folders = *path == '/' || is_shortened || strstr(path, "../");
@@ -28,7 +29,8 @@ void vocab_add_public_name(vocab_buf *out, const char *path) {
         name = without_secrets(address + (*address == '/'));
         /* file:///a and a chain such as cache::file:///a hold paths of this machine. */
         shows_folders = *address != '/' || *name.at == '/' || strstr(path, "::");
-        if (!shows_folders) vocab_buf_add(out, path, address + 1 - path);
+        if (!shows_folders) vocab_buf_add(&out, path, address + 1 - path);
     }
-    vocab_buf_add_str(out, shows_folders ? last_name(name) : name);
+    vocab_buf_add_str(&out, shows_folders ? last_name(name) : name);
+    return vocab_buf_finish(&out);
 }

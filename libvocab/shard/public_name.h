@@ -3,5 +3,6 @@
 
 #include "base/buf.h"
 
-/* Adds a relative path as it is, a URL without its credentials and query, and only the last name of any other path. */
-void vocab_add_public_name(vocab_buf *out, const char *path);
+/* A relative path as it is, a URL without its credentials and query, and only the last name of any other path. For the
+ * caller to free(); NULL when out of memory. */
+char *vocab_public_name(const char *path);
