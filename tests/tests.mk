@@ -6,7 +6,7 @@ RUN_PYTHON = PYTHONPATH=tests $(PYTHON)
 PYTEST_ON_ALL_CORES = $(PYTHON) -m pytest -q -n auto --maxprocesses 8
 
 .PHONY: test-install bench-windows bench-labelled bench-guard bench-scan
-.PHONY: bench-peers bench-stages bench-growth bench-serial
+.PHONY: bench-mix bench-peers bench-stages bench-growth bench-serial
 .PHONY: test test-units test-python test-parity test-interop test-torch lint bench bench-formats bench-model
 .PHONY: bench-warnings test-slurm bench-shards test-browser bench-page browser-packages
 .PHONY: python-packages bench-packages interop-packages torch-packages
@@ -83,6 +83,7 @@ bench: bench-peers ## run all the benchmarks: VOCABS="FILE..." CORPORA="JSONL...
 	$(SUBMAKE) bench-growth
 	$(SUBMAKE) bench-formats
 	$(SUBMAKE) bench-serial
+	$(SUBMAKE) bench-mix
 	$(SUBMAKE) bench-page
 	$(SUBMAKE) bench-labelled
 	$(SUBMAKE) bench-model
@@ -117,6 +118,10 @@ bench-formats: all python-packages ## time each input format, and verify, on the
 bench-serial: all python-packages $(BUILD)/vocabc-clocked ## the serial share of each input format, on the same
 	$(SUBMAKE) arrow-plugin
 	$(RUN_PYTHON) -m bench.serial --program $(BUILD)/vocabc-clocked $(FIRST_INPUTS)
+
+bench-mix: all torch-packages ## time mix beside compile and TRL, and measure its memory and fill; installs PyTorch
+	$(SUBMAKE) arrow-plugin
+	$(RUN_PYTHON) -m bench.mixing $(BENCH_INPUTS) $(MIX_FLAGS)
 
 bench-labelled: all bench-packages ## time a million short labelled records, clean and bad, beside datasets.map
 	$(RUN_PYTHON) -m bench.labelled --program $(BUILD)/vocabc --scratch $(BUILD) \

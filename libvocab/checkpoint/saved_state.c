@@ -281,7 +281,8 @@ void vocab_totals_save(const vocab_run_state *state, const vocab_field_histogram
     for (size_t i = 0; i < state->n_fields; i++) {
         VOCAB_PUT_PLAIN(out, state->stats[i]);
         put_offenders(out, &state->monitor.offenders[i]);
-        put_counts(out, histograms->counts[i], count_rows(histograms, i));
+        put_counts(out, histograms->counts[i],
+                   VOCAB_MIN(count_rows(histograms, i), vocab_stats_rows(&state->stats[i])));
         put_counts(out, histograms->lengths[i].n_records, VOCAB_N_LENGTH_BINS);
     }
 }

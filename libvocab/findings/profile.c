@@ -47,7 +47,8 @@ static void sum_up(vocab_profile *profile, const counted_field *of) {
  * not. */
 static void list_unseen(vocab_profile *profile, const counted_field *of) {
     const vocab_tokens *tokens = vocab_field_is_classes(of->field) ? NULL : of->field->tokens;
-    size_t n_rows = of->field->table.n_rows, n_ids = tokens ? VOCAB_MIN(tokens->by_id.n, n_rows) : n_rows;
+    size_t n_rows = of->field->table.origin ? of->field->table.n_rows : of->n_counts; /* a mere bound has no rows */
+    size_t n_ids = tokens ? VOCAB_MIN(tokens->by_id.n, n_rows) : n_rows;
     uint32_t favoured[VOCAB_MAX_UNSEEN / 2], others[VOCAB_MAX_UNSEEN];
     size_t n_favoured = 0, n_others = 0;
     for (uint32_t id = 0; id < n_ids; id++) {

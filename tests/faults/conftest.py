@@ -24,6 +24,7 @@ def master_copy(tmp_path_factory):
         patch.chdir(folder)
         jobs.write_inputs()
         run("compile", "corpus", *jobs.LABELLED.split(), "--shard-size", 1, "-o", "compiled")
+        run("compile", "corpus", *jobs.WORDS.split(), "-o", "text")
     return folder
 
 

@@ -33,6 +33,8 @@ LABELLED = f"{WORDS} --label label --head-size 3"
 COMPILE = f"compile corpus {LABELLED} --shard-size 1 -o w/a/out"
 EXPORT = "export compiled --field input_ids -o w/a/out --format"
 CHATS = "compile chats.jsonl --model chat --drop-bad -o w/a/out"
+MIX = "mix compiled:2 compiled:1 --tokens 30 --shard-size 48 -o w/a/out"
+SPLIT = "mix text text --dedup --validation 40% --pack 4 --shard-size 8 -o w/a/out"
 
 JOBS = {
     "compile": Job(COMPILE, recovery="--resume"),
@@ -53,6 +55,14 @@ JOBS = {
         " --html w/page.html --bad-records w/bad.jsonl",
         status=1,
     ),
+    "mix": Job(MIX, recovery="--resume"),
+    "resume a killed mix": Job(f"{MIX} --resume", recovery="--resume", killed_at_rename=2),
+    "mix into two folders": Job(SPLIT, recovery="--resume"),
+    "mix over two earlier folders": Job(f"{SPLIT} --force", earlier=(f"{SPLIT} --seed 1",), recovery="--force"),
+    "a part of a mix": Job(
+        f"{SPLIT} --part 1/2", earlier=(f"{SPLIT} --part 0/2",), recovery="--resume", later="merge w/a/out"
+    ),
+    "merge of a mix": Job("merge w/a/out", earlier=(f"{SPLIT} --part 0/2", f"{SPLIT} --part 1/2"), recovery="--resume"),
     "export one file": Job(f"{EXPORT} npy", recovery="--force"),
     "export two files over earlier ones": Job(
         f"{EXPORT} megatron --force", earlier=(f"{EXPORT} megatron --dtype int32",), recovery="--force"

@@ -18,7 +18,7 @@ FAULTY = Path(os.environ.get("VOCABC_FAULTY", VOCABC)).absolute()
 PLANTER = VOCABC.parent / "planter.so"
 ARROW_PLUGIN = VOCABC.parent / "vocabc-arrow.so"
 PIP = Path(__file__).with_name("pip_command.py")  # in place of a program
-TAKES_THREADS = ("compile", "check", "verify", "export")
+TAKES_THREADS = ("compile", "check", "verify", "mix", "export")
 
 
 class Fault(NamedTuple):
@@ -100,11 +100,18 @@ def restore(files):
 
 
 def published(files):
-    """What a reader would take for the output. A manifest, or the first file of an export, vouches for the rest."""
+    """What a reader would take for the output. A manifest, or the first file of an export, vouches for the rest;
+    and the training set of a mix, for its validation set."""
     shown = {name: content for name, content in files.items() if content is not None and "/." not in f"/{name}"}
     shown.pop("bad.jsonl", None)  # it is written as the run goes
-    if manifest := next((content for name, content in shown.items() if name.endswith("/manifest.json")), None):
-        return {name: c for name, c in shown.items() if c == manifest or Path(name).name.encode() in manifest}
+    if not any(name.endswith("/train/manifest.json") for name in shown):
+        shown = {name: content for name, content in shown.items() if "/validation/" not in name}
+    if manifests := {Path(name).parent: content for name, content in shown.items() if name.endswith("/manifest.json")}:
+        return {
+            name: content
+            for name, content in shown.items()
+            if name.endswith("/manifest.json") or Path(name).name.encode() in manifests.get(Path(name).parent, b"")
+        }
     is_vouched = any(name.endswith((".bin", ".arrow", "index.json")) for name in shown)
     return {
         name: content

@@ -46,7 +46,7 @@ def said(run):
 
 def check_output(run, before, after):
     old, new, found = published(before), published(after), published(run.files)
-    may_vanish = not any(name.endswith("manifest.json") for name in old)
+    may_vanish = sum(name.endswith("manifest.json") for name in old) != 1  # only one rename replaces atomically
     assert found in (old, new, {} if may_vanish else old), f"the output is torn: {sorted(found)}"
 
 

@@ -27,6 +27,7 @@ COMMANDS = {
     "a part": f"compile data {LABELLED} --shard-size 40K --part 1/2 -o w",
     "a plan": "compile --plan plan.json -o w",
     "token files": "compile a.bin --embedding-size 70000 -o w",
+    "a mix": "mix compiled compiled --dedup --validation 10% --tokens 3M -o w",
     "verify": "verify compiled",
     "export": "export compiled --field input_ids --format megatron -o w/a",
 }

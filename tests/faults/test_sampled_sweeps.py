@@ -13,7 +13,7 @@ from faults.sweep import FAULTS, check_ending, check_output, pick_calls, sweep
 
 N_CALLS = int(os.environ.get("FAULT_SAMPLE", "20"))
 
-TEXT_JOBS = {name: JOBS[name] for name in ("compile", "a part", "merge")}
+TEXT_JOBS = {name: JOBS[name] for name in ("compile", "a part", "merge", "mix into two folders")}
 ALL_JOBS = COLUMNAR_JOBS | TEXT_JOBS
 PROGRAMS = {"native": FAULTY, "pip": PIP}
 
