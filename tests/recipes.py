@@ -8,7 +8,7 @@ import subprocess
 
 import pyarrow as pa
 from chat_models import assistant, user
-from support import ROOT, VOCAB, VOCABC, write, write_jsonl
+from support import ROOT, VOCAB, VOCABC, reviews, run, write, write_jsonl
 from tokenizers import Tokenizer
 from weights_files import table, write_zip_checkpoint
 
@@ -92,8 +92,19 @@ def encoder():
     write_model(BERT)
 
 
-def decoder():
+def raw_folders():
     write_model(LLAMA)
+    texts = [row["text"] for row in reviews()]
+    write_jsonl([{"text": text} for text in texts[:200] + texts[:10]], "raw/web/a.jsonl")
+    write_jsonl(
+        [{"text": f"def add_{i}(x):\n    return x + {i}\n" * (1 + i % 4)} for i in range(100)], "raw/code/a.jsonl"
+    )
+
+
+def compiled_folders():
+    raw_folders()
+    for name in ("web", "code"):
+        run("compile", f"raw/{name}", "--model", "model", "--append-eos", "-o", name)
 
 
 def corpus():
@@ -124,7 +135,9 @@ DATA = {
     "Chats": chat,
     "Preference pairs": chat,
     "A template that vocabc cannot run": chat,
-    "From text to training windows": decoder,
+    "From raw folders to a training step": raw_folders,
+    "Packed rows": compiled_folders,
+    "Megatron and flat files": compiled_folders,
     "Find the record": lambda: script("phonemes.py"),
     "Leave the bad records out": lambda: script("phonemes.py"),
     "A record that is too long": lambda: script("keyphrases.py"),

@@ -88,7 +88,7 @@ static inline vocab_str vocab_buf_str(const vocab_buf *buf) {
 
 /* Ends a buffer in NUL, which it does not count, and gives its text. */
 static inline vocab_str vocab_buf_terminated(vocab_buf *text) {
-    if (VOCAB_RESERVE(text, 1)) text->at[text->n] = '\0';
+    if (text->at) text->at[text->n] = '\0'; /* a vector always has room for one more item */
     return vocab_buf_str(text);
 }
 

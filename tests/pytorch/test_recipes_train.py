@@ -5,7 +5,7 @@ import math
 import datasets
 import pytest
 import torch
-from recipes import DATA, WORD_CLASSES, follow
+from recipes import DATA, N_TOKENS, WORD_CLASSES, follow
 from torch.nn.functional import cross_entropy, embedding
 from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, AutoModelForSeq2SeqLM
 from transformers import AutoModelForTokenClassification as Tagger
@@ -88,6 +88,16 @@ def test_tagging():
 @pytest.mark.parametrize("title", ["Chats", "Preference pairs"])
 def test_chats_and_pairs(title):
     assert_trained(followed(title, AutoModelForCausalLM))
+
+
+def test_pre_training_on_windows():
+    made = followed("From raw folders to a training step")
+    assert_trained(made)
+    assert made["metrics"]["eval_loss"] == pytest.approx(math.log(N_TOKENS), rel=0.05)
+
+
+def test_pre_training_on_packed_rows():
+    assert_trained(followed("Packed rows"))
 
 
 def test_a_template_applied_in_python():

@@ -53,9 +53,11 @@ def test_chats_and_pairs_end_with_the_stop_token():
 
 
 def test_pre_training():
-    DATA["From text to training windows"]()
-    made = follow("From text to training windows", with_python=True)
-    assert made["first"].tolist() == reference_ids(["The lamp arrived in one piece, and it works."])[0][:8]
+    DATA["From raw folders to a training step"]()
+    for title in ("From raw folders to a training step", "Megatron and flat files"):
+        follow(title, with_python=False)
+    train, validation = (set(map(tuple, dump(f"run1/{name}"))) for name in ("train", "validation"))
+    assert validation and not train & validation and train | validation <= set(map(tuple, dump("web") + dump("code")))
 
 
 @pytest.mark.parametrize("title", ["Resuming a run", "Splitting a run into parts"])
