@@ -55,7 +55,7 @@ vocab_status vocab_plan_finish(vocab_plan *plan, const vocab_run_context *contex
     for (vocab_field *field = plan->fields; field < plan->fields + plan->n_fields; field++) {
         if (teaches_decoder(field, model)) vocab_find_end_ids(&field->model_ids, model, tokenizer);
         if (field == &plan->fields[ids] && vocab_field_is_tokens(field) && model->is_classifier &&
-            model->shape == VOCAB_MODEL_ENCODER_DECODER) {
+            !model->classifies_tokens && model->shape == VOCAB_MODEL_ENCODER_DECODER) {
             vocab_find_end_ids(&field->model_ids, model, NULL);
             field->model_ids.classifies_by_end = true;
         }

@@ -70,7 +70,8 @@ static bool size_tokens(const vocab_binder *b, vocab_field *field) {
 
 /* The most classes that are too few to be the model's vocab; 0 unless the model can be loaded as a tagger. */
 static uint32_t most_tags(const vocab_model *model) {
-    bool can_tag = model->shape == VOCAB_MODEL_ENCODER || model->shape == VOCAB_MODEL_DECODER;
+    bool has_two_vocabs = model->decoder_embedding.n && model->decoder_embedding.n != model->embedding.n;
+    bool can_tag = model->shape != VOCAB_MODEL_UNKNOWN && !model->reads_no_text && !has_two_vocabs;
     return can_tag ? VOCAB_MIN(model->embedding.n / FAR_BELOW, MAX_TAGS) : 0;
 }
 
@@ -192,7 +193,8 @@ static void add_models_ids(const vocab_binder *b, vocab_field *field) {
  * can show that they are tags. validate/tags.h judges those. */
 static void allow_for_tags(const vocab_binder *b, vocab_field *field) {
     bool is_stated = b->sizes->head.n || field->table.origin == VOCAB_SIZE_FROM_PLAN;
-    if (is_stated || !vocab_field_is_targets(field) || field->alignment.kind != VOCAB_ALIGNED) return;
+    bool may_be_aligned = field->alignment.kind == VOCAB_ALIGNED || b->model->shape == VOCAB_MODEL_ENCODER_DECODER;
+    if (is_stated || !vocab_field_is_targets(field) || !may_be_aligned) return;
     field->tagger = (vocab_tagger){.n_most_tags = most_tags(b->model), .n_classes = b->model->class_head.n};
 }
 

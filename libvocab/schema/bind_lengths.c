@@ -4,9 +4,11 @@
 
 /* ---- Alignment ---- */
 
-static vocab_alignment_kind alignment_of_labels(const vocab_model *model) {
+/* An encoder-decoder's targets have a length of their own, but it tags with its encoder alone. */
+static vocab_alignment_kind alignment_of_labels(const vocab_model *model, const vocab_field *labels) {
     if (model->shape == VOCAB_MODEL_UNKNOWN) return VOCAB_ALIGNED_IF_EQUAL;
-    return model->shape == VOCAB_MODEL_ENCODER_DECODER ? VOCAB_UNALIGNED : VOCAB_ALIGNED;
+    return model->shape == VOCAB_MODEL_ENCODER_DECODER && !vocab_field_is_classes(labels) ? VOCAB_UNALIGNED
+                                                                                          : VOCAB_ALIGNED;
 }
 
 /* A decoder's inputs are its labels moved on by one. */
@@ -58,7 +60,7 @@ static vocab_field_alignment choose_alignment(const vocab_binder *b, size_t inde
     case VOCAB_TABLE_CLASS_HEAD:
         if (field->role == VOCAB_ROLE_INPUT || field->has_one_class) return unaligned;
         if (b->choices != VOCAB_NO_FIELD) return (vocab_field_alignment){.kind = VOCAB_POINTS_INTO, .with = b->choices};
-        return (vocab_field_alignment){.kind = alignment_of_labels(b->model), .with = ids};
+        return (vocab_field_alignment){.kind = alignment_of_labels(b->model, field), .with = ids};
     default: return (vocab_field_alignment){.kind = VOCAB_ALIGNED, .with = ids};
     }
 }
