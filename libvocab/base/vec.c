@@ -1,6 +1,8 @@
 /* The one place where vectors grow. */
 #include "base/vec.h"
 
+#include <string.h>
+
 #include "base/cpu.h"
 
 enum { CACHE_LINE = 64, LARGE_BYTES = 1 << 16 };
@@ -32,6 +34,12 @@ void vocab_strings_take(vocab_strings *strings, char *string) {
         strings->failed = true;
         free(string);
     }
+}
+
+bool vocab_strings_has(const vocab_strings *strings, const char *string) {
+    for (size_t i = 0; i < strings->n; i++)
+        if (!strcmp(strings->at[i], string)) return true;
+    return false;
 }
 
 void vocab_strings_free(vocab_strings *strings) {

@@ -46,4 +46,5 @@ void *vocab_vec_grow(void *items, size_t *capacity, bool *failed, size_t n_wante
 
 /* Takes ownership of a string; NULL counts as a failed allocation. */
 void vocab_strings_take(vocab_strings *strings, char *string);
+bool vocab_strings_has(const vocab_strings *strings, const char *string);
 void vocab_strings_free(vocab_strings *strings);

@@ -25,6 +25,8 @@ enum {
     VOCAB_REPAIR_COLUMN_NAME = 128, /* its name has another case or padding */
     VOCAB_REPAIR_NUMBER_TEXT = 256, /* its texts are all numbers */
     VOCAB_REPAIR_LIST_TEXT = 512,   /* its lists load as strings */
+
+    VOCAB_REPAIR_OTHER_COLUMNS = 1024, /* files were read together that `datasets` loads only one by one */
 };
 
 /* What truncation takes out of a record. */

@@ -128,11 +128,12 @@ vocab_status vocab_records_list_columns(vocab_record_reader *reader, const char 
     return out->failed ? vocab_fail_memory(err) : check_memory(&record, err);
 }
 
-vocab_status vocab_records_name_columns(vocab_record_reader *reader, vocab_strings *out, vocab_error *err) {
-    enum { MOST_RECORDS = 1000, MOST_KEYS = 1000 };
+vocab_status vocab_records_name_columns(vocab_record_reader *reader, size_t n_most_records, vocab_strings *out,
+                                        vocab_error *err) {
+    enum { MOST_KEYS = 1000 };
     vocab_str names = vocab_buf_str(&reader->chunk->names);
     vocab_record record = {0};
-    for (size_t n = 0; !names.n && n < MOST_RECORDS && take_sound(reader, &record) && record.whole; n++)
+    for (size_t n = 0; !names.n && n < n_most_records && take_sound(reader, &record) && record.whole; n++)
         VOCAB_JSON_KEYS(key, record.whole)
             if (out->n < MOST_KEYS) vocab_strings_add_once(out, vocab_json_string(key));
     while (names.n) vocab_strings_take(out, strdup(vocab_take_name(&names).at));

@@ -91,8 +91,9 @@ vocab_status vocab_records_find_columns(vocab_record_reader *reader, size_t n_mo
 vocab_status vocab_records_list_columns(vocab_record_reader *reader, const char *wanted, vocab_buf *out,
                                         vocab_error *err);
 
-/* Appends the names of the file's columns; or, where each record names its own, those of the first thousand. */
-vocab_status vocab_records_name_columns(vocab_record_reader *reader, vocab_strings *out, vocab_error *err);
+/* Appends the names of the file's columns; or, where each record names its own, those of the first records. */
+vocab_status vocab_records_name_columns(vocab_record_reader *reader, size_t n_most_records, vocab_strings *out,
+                                        vocab_error *err);
 
 /* For a format with the one column `name`: the first finds the plan's columns of that name, and the second
  * gives them a record's cell. */

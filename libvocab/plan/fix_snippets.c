@@ -162,6 +162,7 @@ void vocab_warn_if_repaired(const vocab_job *job, const vocab_plan *plan, vocab_
         unsigned repair;
         const char *detail;
     } details[] = {
+        {VOCAB_REPAIR_OTHER_COLUMNS, "files whose columns differ were read together, which load_dataset refuses"},
         {VOCAB_REPAIR_NULL_TEXT, "cells that datasets loads as None were read as text"},
         {VOCAB_REPAIR_COLUMN_NAME, "a column's name was matched without its case or padding"},
         {VOCAB_REPAIR_NUMBER_TEXT, "a column that loads as numbers was read as text"},
@@ -182,6 +183,10 @@ void vocab_warn_if_repaired(const vocab_job *job, const vocab_plan *plan, vocab_
         if (repairs & details[i].repair)
             vocab_faults_add(&state->faults, VOCAB_FITS_ONLY_COMPILED, VOCAB_NO_FIELD, vocab_whole_file(path), "%s",
                              details[i].detail);
+    if (repairs & VOCAB_REPAIR_OTHER_COLUMNS)
+        add_line(
+            state,
+            "dataset = concatenate_datasets([load_dataset(..., data_files=file, split=\"train\") for file in files])");
     if (repairs & VOCAB_REPAIR_NULL_TEXT)
         add_line(state, "dataset = load_dataset(\"csv\", ..., keep_default_na=False)");
     if (repairs & VOCAB_REPAIR_COLUMN_NAME)

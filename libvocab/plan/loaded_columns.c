@@ -30,10 +30,33 @@ static vocab_status note_field(const vocab_field *field, const vocab_field_sourc
     return VOCAB_OK;
 }
 
+static bool is_for_a_trainer(const vocab_schema_probe *probe, const vocab_run_context *context) {
+    return probe->is_known && context->sizes->model_name && context->command != VOCAB_COMPILE;
+}
+
 vocab_status vocab_note_loaded_columns(const vocab_plan *plan, const vocab_run_context *context,
                                        const vocab_schema_probe *probe, vocab_error *err) {
-    if (!probe->is_known || !context->sizes->model_name || context->command == VOCAB_COMPILE) return VOCAB_OK;
+    if (!is_for_a_trainer(probe, context)) return VOCAB_OK;
     for (size_t i = 0; i < plan->n_fields; i++)
         VOCAB_TRY(note_field(&plan->fields[i], &plan->sources[i], context->state, probe, err));
     return VOCAB_OK;
+}
+
+/* load_dataset takes the columns from the first file. Later files may lack some or reorder them, unless they are CSV.
+ */
+static bool load_together(const vocab_schema_probe *first, const vocab_schema_probe *later) {
+    const vocab_strings *expected = &first->names, *found = &later->names;
+    if (is_table(first) && found->n != expected->n) return false;
+    for (size_t i = 0; i < found->n; i++)
+        if (is_table(first) ? strcmp(expected->at[i], found->at[i]) : !vocab_strings_has(expected, found->at[i]))
+            return false;
+    return true;
+}
+
+void vocab_note_differing_columns(const vocab_schema_probe *first, const vocab_schema_probe *later,
+                                  const vocab_run_context *context) {
+    const vocab_input *a = &first->inputs->at[first->input], *b = &later->inputs->at[later->input];
+    bool is_one_load = a->format == b->format && !b->split && !b->table && !context->state->request.plan;
+    if (is_one_load && is_for_a_trainer(later, context) && !load_together(first, later))
+        context->state->repairs |= VOCAB_REPAIR_OTHER_COLUMNS;
 }

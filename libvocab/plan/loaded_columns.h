@@ -8,3 +8,7 @@
 /* Adds those repairs to the run's. The plan is bound. */
 vocab_status vocab_note_loaded_columns(const vocab_plan *plan, const vocab_run_context *context,
                                        const vocab_schema_probe *probe, vocab_error *err);
+
+/* Adds the repair of loading each file alone, if `datasets` would not load these two together. */
+void vocab_note_differing_columns(const vocab_schema_probe *first, const vocab_schema_probe *later,
+                                  const vocab_run_context *context);

@@ -8,6 +8,8 @@
 #include "formats/chunker.h"
 #include "formats/registry.h"
 
+enum { N_RECORDS_NAMING_COLUMNS = 1000 }; /* where each record names its own */
+
 void vocab_schema_probe_free(vocab_schema_probe *probe) {
     vocab_strings_free(&probe->names);
 }
@@ -65,7 +67,7 @@ static vocab_status find_in(vocab_schema_probe *probe, first_chunk *s, size_t en
     }
     if (!(probe->is_known = found->is_known)) return VOCAB_OK;
     VOCAB_TRY(rewind_chunk(s, err));
-    return vocab_records_name_columns(&s->reader, &probe->names, err);
+    return vocab_records_name_columns(&s->reader, N_RECORDS_NAMING_COLUMNS, &probe->names, err);
 }
 
 vocab_status vocab_schema_probe_find(vocab_schema_probe *probe, const vocab_column_names *columns, size_t enough,
@@ -77,6 +79,20 @@ vocab_status vocab_schema_probe_find(vocab_schema_probe *probe, const vocab_colu
         probe->input = i;
         if (!(rc = read_first_chunk(probe, i, columns, &s, err))) rc = find_in(probe, &s, enough, found, err);
     }
+    free_chunk(&s);
+    return rc;
+}
+
+/* The later inputs share one allowance of records, so that a corpus of many small files is not parsed twice. */
+vocab_status vocab_schema_probe_later(const vocab_schema_probe *first, size_t input, vocab_schema_probe *out,
+                                      vocab_error *err) {
+    const vocab_column_names none = {0};
+    size_t n_records = N_RECORDS_NAMING_COLUMNS / first->inputs->n + 1;
+    first_chunk s = {0};
+    *out = (vocab_schema_probe){.job = first->job, .inputs = first->inputs, .input = input};
+    vocab_status rc = read_first_chunk(out, input, &none, &s, err);
+    if (!rc) rc = vocab_records_name_columns(&s.reader, n_records, &out->names, err);
+    out->is_known = out->names.n;
     free_chunk(&s);
     return rc;
 }

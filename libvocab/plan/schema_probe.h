@@ -11,7 +11,7 @@ typedef struct {
     vocab_inputs *inputs;
     bool is_known;       /* some input shows its columns */
     size_t input;        /* the first that does */
-    vocab_strings names; /* of all its columns */
+    vocab_strings names; /* of all that input's columns */
 } vocab_schema_probe;
 
 void vocab_schema_probe_free(vocab_schema_probe *probe);
@@ -20,6 +20,10 @@ void vocab_schema_probe_free(vocab_schema_probe *probe);
  * before it in the list, no further record is read. */
 vocab_status vocab_schema_probe_find(vocab_schema_probe *probe, const vocab_column_names *columns, size_t enough,
                                      vocab_columns_found *found, vocab_error *err);
+
+/* Makes a probe of an input that follows the first probe's. Free it even if this fails. */
+vocab_status vocab_schema_probe_later(const vocab_schema_probe *first, size_t input, vocab_schema_probe *out,
+                                      vocab_error *err);
 
 /* Whether a column is `outer`, or a member of it as "answers.text" is of "answers". */
 static inline bool vocab_column_is_within(const char *name, const char *outer) {

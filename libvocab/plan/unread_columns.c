@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 #include <strings.h>
 
+#include "formats/text/syntax.h"
+#include "plan/loaded_columns.h"
 #include "schema/columns.h"
 
 enum { MOST_COLUMNS_SAMPLED = 32 };
@@ -13,19 +15,13 @@ static bool is_called(const char *name, const char *sought) {
     return bare.n == strlen(sought) && !strncasecmp(bare.at, sought, bare.n);
 }
 
-static bool is_listed(const vocab_schema_probe *probe, const char *name) {
-    for (size_t i = 0; i < probe->names.n; i++)
-        if (!strcmp(probe->names.at[i], name)) return true;
-    return false;
-}
-
 /* A struct counts as read with its member, and a member with its struct. */
 static bool is_read(const vocab_schema_probe *probe, const vocab_column_names *read, const char *name) {
     for (size_t i = 0; i < read->n; i++) {
         const char *wanted = read->names[i];
         bool is_other_spelling =
             vocab_column_is_within(name, wanted) || vocab_column_is_within(wanted, name) || is_called(name, wanted);
-        if (!strcmp(name, wanted) || (is_other_spelling && !is_listed(probe, wanted))) return true;
+        if (!strcmp(name, wanted) || (is_other_spelling && !vocab_strings_has(&probe->names, wanted))) return true;
     }
     return false;
 }
@@ -72,12 +68,12 @@ static void report(const vocab_schema_probe *probe, const char *name, bool holds
 }
 
 /* For a model that lacks its labels, any column may hold them. Those of integers come first, as the likeliest. */
-static vocab_status report_left_out(const vocab_schema_probe *probe, const vocab_run_context *context,
+static vocab_status report_left_out(const vocab_schema_probe *probe, size_t first, const vocab_run_context *context,
                                     vocab_error *err) {
     vocab_run_state *state = context->state;
     const vocab_strings *names = &state->columns_left_out;
     bool may_hide_labels = state->request.lacks_labels, is_other[MOST_COLUMNS_SAMPLED] = {0};
-    for (size_t i = 0, n_sampled = 0; i < names->n; i++) {
+    for (size_t i = first, n_sampled = 0; i < names->n; i++) {
         const char *name = names->at[i];
         vocab_column_sample sample = {.is_integer = true};
         if (may_hide_boxes(name, context)) {
@@ -110,15 +106,51 @@ static vocab_status require_labels(const vocab_schema_probe *probe, const vocab_
                       vocab_input_name(&probe->inputs->at[probe->input]));
 }
 
-vocab_status vocab_report_unread_columns(const vocab_schema_probe *probe, const vocab_column_names *read,
-                                         const vocab_run_context *context, vocab_error *err) {
+/* Lists and judges those of an input's columns that no earlier input has. */
+static vocab_status add_columns(const vocab_schema_probe *probe, const vocab_column_names *read,
+                                const vocab_run_context *context, vocab_error *err) {
     vocab_run_state *state = context->state;
+    size_t n_judged = state->columns_left_out.n;
     for (size_t i = 0; i < probe->names.n; i++) {
         const char *name = probe->names.at[i];
-        vocab_strings_take(is_read(probe, read, name) ? &state->columns_read : &state->columns_left_out, strdup(name));
+        vocab_strings_add_once(is_read(probe, read, name) ? &state->columns_read : &state->columns_left_out,
+                               vocab_str_of(name));
     }
     if (state->columns_read.failed || state->columns_left_out.failed) return vocab_fail_memory(err);
-    state->request.lacks_labels = lacks_labels(context);
-    VOCAB_TRY(report_left_out(probe, context, err));
+    return report_left_out(probe, n_judged, context, err);
+}
+
+/* Plain text and token files have one column, and a library gives all the files of a split the same. */
+static bool may_have_other_columns(const vocab_input *input) {
+    const vocab_corpus_format *format = input->format;
+    return !input->continues_split && !(format && (format->layout || (format->syntax && format->syntax->only_column)));
+}
+
+static vocab_status add_later_columns(const vocab_schema_probe *first, const vocab_column_names *read,
+                                      const vocab_run_context *context, vocab_error *err) {
+    vocab_status rc = VOCAB_OK;
+    for (size_t i = first->input + 1; !rc && i < first->inputs->n; i++) {
+        const vocab_input *input = &first->inputs->at[i];
+        if (!may_have_other_columns(input)) continue;
+        if (input->is_pipe && !input->table) { /* its writer may wait until the inputs before it have been read */
+            vocab_strings_take(&context->state->not_checked,
+                               vocab_format("%s is a pipe, so it was not searched for columns that earlier files lack",
+                                            vocab_input_name(input)));
+            continue;
+        }
+        vocab_schema_probe later;
+        rc = vocab_schema_probe_later(first, i, &later, err);
+        if (!rc) rc = add_columns(&later, read, context, err);
+        if (!rc) vocab_note_differing_columns(first, &later, context);
+        vocab_schema_probe_free(&later);
+    }
+    return rc;
+}
+
+vocab_status vocab_report_unread_columns(const vocab_schema_probe *probe, const vocab_column_names *read,
+                                         const vocab_run_context *context, vocab_error *err) {
+    context->state->request.lacks_labels = lacks_labels(context);
+    VOCAB_TRY(add_columns(probe, read, context, err));
+    VOCAB_TRY(add_later_columns(probe, read, context, err));
     return require_labels(probe, context, err);
 }

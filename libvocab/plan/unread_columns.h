@@ -1,4 +1,4 @@
-/* Accounts for every column of a corpus: it is either read or left out. */
+/* Accounts for every column of every file of a corpus: it is either read or left out. */
 #pragma once
 
 #include "plan/context.h"

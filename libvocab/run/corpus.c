@@ -102,7 +102,7 @@ static vocab_status suggest_flags(const vocab_encoders *encoders, size_t column,
     vocab_strings names = {0};
     vocab_buf flags = {0};
     VOCAB_TRY(vocab_records_open(reader, reader->chunk, &encoders->columns, err));
-    vocab_status rc = vocab_records_name_columns(reader, &names, err);
+    vocab_status rc = vocab_records_name_columns(reader, 1, &names, err);
     if (!rc && !strcmp(encoders->columns.names[column], "text")) vocab_add_likely_flags(&names, &flags);
     if (flags.n)
         vocab_buf_printf(out, " (try%s)", vocab_buf_terminated(&flags).at);
