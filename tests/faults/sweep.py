@@ -36,6 +36,7 @@ OTHERS_FAULTS = "new.pt: .*memory\na file descriptor leaked|--encoding takes a n
 # Arrow ends the process if it cannot allocate the few hundred bytes with which it hands over a batch, and so does the C
 # library for a loaded library's thread-local data.
 OTHERS_ABORTS = "bridge.cc.*\nBad status: Out of memory|memory for thread-local data|TLS destructor: out of memory"
+OTHERS_ABORTS += "|instance of 'arrow::stl::BadAlloc'"  # from Parquet's encoder, since pyarrow catches no bad_alloc
 
 
 def said(run):

@@ -58,7 +58,7 @@ def test_arrows_buffers_and_threads(calls, job, program, inputs, counts):
     assert n_runs
 
 
-@pytest.mark.parametrize("job", ["Parquet", "Arrow", "export to Arrow"])
+@pytest.mark.parametrize("job", ["Parquet", "Arrow", "export to Arrow", "export to Parquet"])
 def test_bad_alloc_within_arrow(job, inputs, counts):
     """Not under pyarrow, which catches none. Arrow itself cannot unwind from everywhere, so a few runs crash."""
     fault, n_crashes = Fault("throwing-new", "fail", errno.ENOMEM), 0
