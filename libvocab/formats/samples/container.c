@@ -30,7 +30,8 @@ static uint32_t offset_of(const shard_reader *reader, uint64_t sample) {
 static vocab_status inspect(vocab_input *input, vocab_error *err) {
     if (input->samples) return VOCAB_OK;
     return vocab_fail(err, VOCAB_ERR_USAGE,
-                      "%s can be read as %s only through its " VOCAB_SAMPLES_INDEX "; name the folder that has that",
+                      "%s is read as %s only through an " VOCAB_SAMPLES_INDEX
+                      " that lists it; name the folder that has one",
                       input->path, input->format->name);
 }
 

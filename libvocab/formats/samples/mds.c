@@ -58,9 +58,10 @@ vocab_status vocab_mds_describe(const vocab_json *root, const vocab_json *entry,
                                 vocab_sample_shard **out, vocab_error *err) {
     vocab_str format = vocab_json_string(vocab_json_get(entry, "format"));
     uint64_t version;
-    if (!vocab_json_u64(vocab_json_get(entry, "version"), 2, &version) || version != 2 || !vocab_str_is(format, "mds"))
-        return vocab_fail(err, VOCAB_ERR_UNSUPPORTED,
-                          "it lists a shard of format \"%.*s\", and vocabc reads version 2 of mds",
+    if (!vocab_json_u64(vocab_json_get(entry, "version"), 2, &version) || version != 2)
+        return vocab_fail_index_key("version", err);
+    if (!vocab_str_is(format, "mds"))
+        return vocab_fail(err, VOCAB_ERR_UNSUPPORTED, "it lists a shard of format \"%.*s\", and vocabc reads only mds",
                           VOCAB_SHOWN(format));
     VOCAB_TRY(vocab_sample_shard_new(vocab_json_get(entry, "column_names"), "column_names", out, err));
     vocab_sample_shard *shard = *out;
