@@ -13,7 +13,19 @@ import pytest
 from corpora import LABELS, long_texts
 from running import hear_signals, wait_until, waiting_compile
 from spread import SOURCES, flat_file, staged_shards
-from support import MODEL, REVIEWS, VOCAB, command_line, failure, run, snapshot, write, write_labels, write_texts
+from support import (
+    MODEL,
+    REVIEWS,
+    VOCAB,
+    command_line,
+    failure,
+    run,
+    snapshot,
+    stored_data,
+    write,
+    write_labels,
+    write_texts,
+)
 from token_files import write_megatron
 
 JOURNAL = Path("out/.staging/journal")
@@ -252,7 +264,7 @@ def test_a_pipe_starts_afresh():
         process.kill()
     outcome = run("compile", "-", *MODEL, "--shard-size", 1, "-o", "out", "--resume", input=REVIEWS.read_bytes())
     run("compile", REVIEWS, *MODEL, "-o", "fresh")
-    assert "starts afresh" in outcome.stderr and snapshot("out") == snapshot("fresh")
+    assert "starts afresh" in outcome.stderr and stored_data("out") == stored_data("fresh")
 
 
 def test_the_journal_grows_evenly():
