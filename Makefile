@@ -52,6 +52,7 @@ include plugins/arrow/arrow.mk
 include packaging/packaging.mk
 include tests/tests.mk
 include tests/reliability.mk
+include tests/remote/remote.mk
 
 $(BUILD)/vocabc: $(CMD_OBJECTS) $(BUILD)/libvocab.a
 	$(LINK) -o $@ $^ $(LIBS)

@@ -30,7 +30,7 @@ $(PACKAGE)/libvocabc.so: $(CMD_OBJECTS) $(LIB_OBJECTS)
 	$(LINK_SHARED) -o $@ $^ $(LIBS)
 
 package: $(PACKAGE)/libvocabc.so ## lay out the Python package in build/python, for PYTHONPATH
-	@ln -sfr $(wildcard python/vocabc/*.py python/vocabc/py.typed python/vocabc/_live) $(PACKAGE)
+	@ln -sfr $(filter-out %/__pycache__,$(wildcard python/vocabc/*)) $(PACKAGE)
 
 ifeq ($(PYTHON),$(VENV)/bin/python)
 wheel: $(VENV)/bin/pip

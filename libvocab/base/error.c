@@ -7,12 +7,14 @@
 #include <string.h>
 
 #include "base/escape.h"
+#include "base/secrets.h"
 
 static void append(vocab_error *err, const char *text) {
     size_t used = strlen(err->text);
     for (const char *end = text + strlen(text); text < end && used + VOCAB_ESCAPE_MAX < sizeof err->text;)
         used += vocab_escape_next(&text, end, err->text + used);
     err->text[used] = '\0';
+    vocab_remove_secrets(err->text);
 }
 
 static void set(vocab_error *err, vocab_status code, const char *format, va_list args) {

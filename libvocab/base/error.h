@@ -5,7 +5,8 @@
 
 #define VOCAB_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
 
-/* Control characters and invalid UTF-8 in the text are escaped, so users' strings may be passed as they are. */
+/* Control characters and invalid UTF-8 in the text are escaped, and URLs lose their secrets, so users' strings may
+ * be passed as they are. */
 void vocab_error_set(vocab_error *err, vocab_status code, const char *format, ...) VOCAB_PRINTF(3);
 
 /* The same for VOCAB_ERR_IO, followed by what errno means. */

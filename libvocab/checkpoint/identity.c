@@ -84,6 +84,10 @@ static vocab_status digest_range(uint64_t *digest, const char *path, uint64_t st
 static vocab_status digest_content(uint64_t *digest, const char *path, hashed_content hashed, vocab_error *err) {
     vocab_file_info info;
     VOCAB_TRY(vocab_path_probe(path, &info, err));
+    if (vocab_path_is_url(path)) { /* its stamp stands for its content, and costs no download */
+        vocab_digest_number(digest, info.stamp);
+        return VOCAB_OK;
+    }
     if (hashed == HASH_ALL) return digest_range(digest, path, 0, info.n_bytes, err);
     /* In whole seconds, since the nodes of a cluster may not agree on a finer time. */
     if (hashed == HASH_ENDS_AND_TIME && info.n_bytes) vocab_digest_number(digest, info.modified);

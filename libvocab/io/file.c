@@ -5,11 +5,16 @@
 
 #include "base/limits.h"
 #include "io/backend.h"
+#include "io/remote.h"
 
 static vocab_status system_for(const char *path, const vocab_file_system **out, vocab_error *err) {
-    *out = &vocab_local_file_system;
-    if (!vocab_path_is_url(path)) return VOCAB_OK;
-    return vocab_fail(err, VOCAB_ERR_USAGE, "%s is a URL, and vocabc reads and writes only local files", path);
+    bool is_url = vocab_path_is_url(path);
+    *out = is_url ? &vocab_remote_file_system : &vocab_local_file_system;
+    if (!is_url || vocab_remote_is_available()) return VOCAB_OK;
+    return vocab_fail(err, VOCAB_ERR_USAGE,
+                      "%s is a URL, and this program has only local files; the vocabc command that pip installs takes "
+                      "URLs",
+                      path);
 }
 
 /* ---- Looking up ---- */
@@ -107,16 +112,20 @@ vocab_status vocab_file_open(const char *path, vocab_open_mode mode, vocab_file 
     return rc;
 }
 
-vocab_status vocab_file_close_checked(vocab_file **file, vocab_error *err) {
-    vocab_status rc = *file ? (*file)->system->close(*file, err) : VOCAB_OK;
+static vocab_status close_file(vocab_file **file, bool is_abandoned, vocab_error *err) {
+    vocab_status rc = *file ? (*file)->system->close(*file, is_abandoned, err) : VOCAB_OK;
     free(*file);
     *file = NULL;
     return rc;
 }
 
+vocab_status vocab_file_close_checked(vocab_file **file, vocab_error *err) {
+    return close_file(file, false, err);
+}
+
 void vocab_file_close(vocab_file **file) {
     vocab_error ignored;
-    vocab_file_close_checked(file, &ignored);
+    close_file(file, true, &ignored);
 }
 
 vocab_status vocab_file_close_synced(vocab_file **file, vocab_error *err) {
@@ -183,7 +192,7 @@ vocab_status vocab_file_sync_data(const vocab_file *file, vocab_error *err) {
 }
 
 void vocab_file_start_write_back(const vocab_file *file, uint64_t offset, uint64_t n_bytes) {
-    file->system->start_write_back(file, offset, n_bytes);
+    if (file->system->start_write_back) file->system->start_write_back(file, offset, n_bytes);
 }
 
 /* ---- Files by path ---- */
@@ -243,6 +252,12 @@ vocab_status vocab_file_rename(const char *from, const char *to, vocab_error *er
     return system->rename(from, to, err);
 }
 
+vocab_status vocab_file_commit(const char *from, const char *to, bool may_replace, vocab_error *err) {
+    const vocab_file_system *system;
+    VOCAB_TRY(system_for(from, &system, err));
+    return system->commit(from, to, may_replace, err);
+}
+
 vocab_status vocab_file_remove(const char *path, vocab_error *err) {
     const vocab_file_system *system;
     VOCAB_TRY(system_for(path, &system, err));
@@ -250,11 +265,11 @@ vocab_status vocab_file_remove(const char *path, vocab_error *err) {
     return rc && vocab_error_is_absence(err) ? VOCAB_OK : rc;
 }
 
-vocab_status vocab_file_try_lock(const char *path, vocab_file **out, vocab_error *err) {
+vocab_status vocab_file_try_lock(const char *path, vocab_lock_mode mode, vocab_file **out, vocab_error *err) {
     vocab_file_info held, named;
     bool is_granted;
     VOCAB_TRY(vocab_file_open(path, VOCAB_OPEN_UPDATE, out, err));
-    VOCAB_TRY((*out)->system->try_lock(*out, true, &is_granted, err));
+    VOCAB_TRY((*out)->system->try_lock(*out, mode, &is_granted, err));
     if (is_granted) {
         /* A process that was just ending may have removed the file that this one opened. */
         VOCAB_TRY(vocab_file_stat(*out, &held, err));
@@ -269,7 +284,7 @@ vocab_status vocab_file_is_locked(const char *path, bool *is_locked, vocab_error
     vocab_file *file;
     bool is_granted = true;
     vocab_status rc = vocab_file_open(path, VOCAB_OPEN_READ, &file, err);
-    if (!rc) rc = file->system->try_lock(file, false, &is_granted, err);
+    if (!rc) rc = file->system->try_lock(file, VOCAB_LOCK_SHARED, &is_granted, err);
     vocab_file_close(&file);
     *is_locked = !is_granted;
     return rc && vocab_error_is_absence(err) ? VOCAB_OK : rc;
@@ -306,5 +321,5 @@ vocab_status vocab_folder_check_writable(const char *dir, vocab_error *err) {
 void vocab_folder_remove_if_empty(const char *dir) {
     const vocab_file_system *system;
     vocab_error ignored;
-    if (!system_for(dir, &system, &ignored)) system->remove_folder(dir, &ignored);
+    if (!system_for(dir, &system, &ignored) && system->remove_folder) system->remove_folder(dir, &ignored);
 }

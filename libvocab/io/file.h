@@ -1,5 +1,5 @@
-/* The file layer: all files are reached through these calls. A path picks its file system (io/backend.h); a URL, which
- * none serves, is VOCAB_ERR_USAGE. Every failure names the path. */
+/* The file layer: all files are reached through these calls. A path picks its file system (io/backend.h). A URL is
+ * VOCAB_ERR_USAGE unless a plug-in serves it (vocab_remote.h). Every failure names the path. */
 #pragma once
 
 #include "io/file_types.h"
@@ -88,12 +88,15 @@ vocab_status vocab_file_size(const char *path, uint64_t *n_bytes, vocab_error *e
 vocab_status vocab_file_write(const char *path, vocab_str bytes, vocab_error *err);
 vocab_status vocab_file_rename(const char *from, const char *to, vocab_error *err);
 
+/* The rename that publishes an output, under its lock. A store's lock is weak, so there it is a conditional put. */
+vocab_status vocab_file_commit(const char *from, const char *to, bool may_replace, vocab_error *err);
+
 /* A file that is not there is no error. */
 vocab_status vocab_file_remove(const char *path, vocab_error *err);
 
 /* Opens a file as VOCAB_OPEN_UPDATE does, and locks it until it is closed. If another process has the lock, *out is
  * NULL and the call succeeds. If locking fails, *out is still the caller's to close. */
-vocab_status vocab_file_try_lock(const char *path, vocab_file **out, vocab_error *err);
+vocab_status vocab_file_try_lock(const char *path, vocab_lock_mode mode, vocab_file **out, vocab_error *err);
 
 /* A file that does not exist is not locked. */
 vocab_status vocab_file_is_locked(const char *path, bool *is_locked, vocab_error *err);

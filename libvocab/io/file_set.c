@@ -70,6 +70,7 @@ vocab_status vocab_file_set_open(vocab_file_set *set, const vocab_file_set_paths
     char staging_name[NAME_MAX + 1];
     for (size_t i = 0; i < paths->n; i++) vocab_strings_take(&set->paths, strdup(paths->at[i].text));
     set->if_existing = if_existing;
+    set->publisher.takes_over = set->publisher.may_replace = if_existing != VOCAB_EXISTING_REFUSE;
     snprintf(staging_name, sizeof staging_name, ".%.240s.staging", vocab_path_name(first));
     VOCAB_TRY(check_replaceable(&set->paths, if_existing, err));
     VOCAB_TRY(vocab_publisher_open(&set->publisher, dir.text, staging_name, first, err));

@@ -14,8 +14,8 @@ typedef enum {
 
 typedef struct {
     vocab_file_type type;
-    uint64_t n_bytes;       /* 0 unless it is a regular file */
-    uint64_t stamp;         /* likewise; changes when the file is written or replaced, and holds on one machine only */
+    uint64_t n_bytes; /* 0 unless it is a regular file */
+    uint64_t stamp; /* likewise; changes when the file is written or replaced, and only a URL's holds across machines */
     int64_t modified;       /* in whole seconds since 1970 */
     uint64_t device, inode; /* the same for all names of one file */
 } vocab_file_info;
@@ -33,3 +33,10 @@ typedef enum {
     VOCAB_OPEN_OVERWRITE, /* is created or emptied; may be a stream */
     VOCAB_OPEN_UPDATE,    /* is created or kept as it is; must not be a link */
 } vocab_open_mode;
+
+typedef enum {
+    VOCAB_LOCK_SHARED,
+    VOCAB_LOCK_EXCLUSIVE,
+    /* Exclusive too. A lock at a URL outlives a run that is killed, so this mode takes it from whoever has it. */
+    VOCAB_LOCK_TAKE_OVER,
+} vocab_lock_mode;

@@ -12,10 +12,6 @@
 #include "base/digest.h"
 #include "io/backend.h"
 
-static int fd_of(const vocab_file *file) {
-    return (int)file->handle;
-}
-
 static vocab_file_info info_of(const struct stat *about) {
     vocab_file_info info = {
         .type = VOCAB_STREAM, .modified = about->st_mtime, .device = about->st_dev, .inode = about->st_ino};
@@ -44,6 +40,11 @@ static vocab_status local_real_path(const char *path, vocab_path *out, vocab_err
 
 static vocab_status local_rename(const char *from, const char *to, vocab_error *err) {
     return rename(from, to) ? vocab_fail_os(err, "cannot rename %s to %s", from, to) : VOCAB_OK;
+}
+
+static vocab_status local_commit(const char *from, const char *to, bool may_replace, vocab_error *err) {
+    (void)may_replace; /* flock has kept other runs out */
+    return local_rename(from, to, err);
 }
 
 static vocab_status local_remove_file(const char *path, vocab_error *err) {
@@ -109,25 +110,26 @@ static vocab_status local_open(vocab_file *file, vocab_open_mode mode, vocab_err
         [VOCAB_OPEN_OVERWRITE] = {O_WRONLY | O_CREAT | O_TRUNC, "write"},
         [VOCAB_OPEN_UPDATE] = {O_RDWR | O_CREAT | O_NOFOLLOW, "create"},
     };
-    file->handle = mode == VOCAB_OPEN_STDIN ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                            : open(file->path, modes[mode].flags | O_CLOEXEC, 0666);
-    return file->handle < 0 ? vocab_fail_os(err, "cannot %s %s", modes[mode].verb, file->path) : VOCAB_OK;
+    file->fd = mode == VOCAB_OPEN_STDIN ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                        : open(file->path, modes[mode].flags | O_CLOEXEC, 0666);
+    return file->fd < 0 ? vocab_fail_os(err, "cannot %s %s", modes[mode].verb, file->path) : VOCAB_OK;
 }
 
-static vocab_status local_close(vocab_file *file, vocab_error *err) {
-    return close(fd_of(file)) ? vocab_fail_os(err, "cannot close %s", file->path) : VOCAB_OK;
+static vocab_status local_close(vocab_file *file, bool is_abandoned, vocab_error *err) {
+    (void)is_abandoned;
+    return close(file->fd) ? vocab_fail_os(err, "cannot close %s", file->path) : VOCAB_OK;
 }
 
 static vocab_status local_file_stat(const vocab_file *file, vocab_file_info *info, vocab_error *err) {
     struct stat about;
-    if (fstat(fd_of(file), &about)) return vocab_fail_os(err, "cannot read %s", file->path);
+    if (fstat(file->fd, &about)) return vocab_fail_os(err, "cannot read %s", file->path);
     *info = info_of(&about);
     return VOCAB_OK;
 }
 
 static vocab_status local_pread(const vocab_file *file, uint64_t offset, void *out, size_t *n_bytes, vocab_error *err) {
     for (size_t n_done = 0; n_done < *n_bytes;) {
-        ssize_t n_read = pread(fd_of(file), (char *)out + n_done, *n_bytes - n_done, offset + n_done);
+        ssize_t n_read = pread(file->fd, (char *)out + n_done, *n_bytes - n_done, offset + n_done);
         if (n_read < 0 && errno != EINTR) return vocab_fail_os(err, "cannot read %s", file->path);
         if (!n_read) *n_bytes = n_done;
         if (n_read > 0) n_done += n_read;
@@ -137,7 +139,7 @@ static vocab_status local_pread(const vocab_file *file, uint64_t offset, void *o
 
 static vocab_status local_read_next(vocab_file *file, int timeout_ms, void *out, size_t *n_bytes, bool *has_ended,
                                     vocab_error *err) {
-    struct pollfd wanted = {.fd = fd_of(file), .events = POLLIN};
+    struct pollfd wanted = {.fd = file->fd, .events = POLLIN};
     int n_ready = poll(&wanted, 1, timeout_ms);
     ssize_t n_read = n_ready > 0 ? read(wanted.fd, out, *n_bytes) : -1;
     *n_bytes = VOCAB_MAX(n_read, 0);
@@ -148,7 +150,7 @@ static vocab_status local_read_next(vocab_file *file, int timeout_ms, void *out,
 
 static vocab_status local_pwrite(const vocab_file *file, uint64_t offset, vocab_str bytes, vocab_error *err) {
     for (size_t n_done = 0; n_done < bytes.n;) {
-        ssize_t n_written = pwrite(fd_of(file), bytes.at + n_done, bytes.n - n_done, offset + n_done);
+        ssize_t n_written = pwrite(file->fd, bytes.at + n_done, bytes.n - n_done, offset + n_done);
         if (n_written < 0 && errno != EINTR) return vocab_fail_os(err, "cannot write %s", file->path);
         if (n_written > 0) n_done += n_written;
     }
@@ -157,7 +159,7 @@ static vocab_status local_pwrite(const vocab_file *file, uint64_t offset, vocab_
 
 static vocab_status local_write_next(vocab_file *file, vocab_str bytes, vocab_error *err) {
     while (bytes.n) {
-        ssize_t n_written = write(fd_of(file), bytes.at, bytes.n);
+        ssize_t n_written = write(file->fd, bytes.at, bytes.n);
         if (n_written < 0 && errno != EINTR) return vocab_fail_os(err, "cannot write %s", file->path);
         if (n_written > 0) bytes = vocab_str_from(bytes, n_written);
     }
@@ -165,20 +167,20 @@ static vocab_status local_write_next(vocab_file *file, vocab_str bytes, vocab_er
 }
 
 static vocab_status local_truncate(vocab_file *file, uint64_t n_bytes, vocab_error *err) {
-    return ftruncate(fd_of(file), n_bytes) ? vocab_fail_os(err, "cannot write %s", file->path) : VOCAB_OK;
+    return ftruncate(file->fd, n_bytes) ? vocab_fail_os(err, "cannot write %s", file->path) : VOCAB_OK;
 }
 
 static vocab_status local_sync(const vocab_file *file, bool is_data_only, vocab_error *err) {
-    int failed = (is_data_only ? fdatasync : fsync)(fd_of(file));
+    int failed = (is_data_only ? fdatasync : fsync)(file->fd);
     return failed ? vocab_fail_os(err, "cannot sync %s", file->path) : VOCAB_OK;
 }
 
 static void local_start_write_back(const vocab_file *file, uint64_t offset, uint64_t n_bytes) {
-    sync_file_range(fd_of(file), offset, n_bytes, SYNC_FILE_RANGE_WRITE);
+    sync_file_range(file->fd, offset, n_bytes, SYNC_FILE_RANGE_WRITE);
 }
 
-static vocab_status local_try_lock(vocab_file *file, bool is_exclusive, bool *is_granted, vocab_error *err) {
-    *is_granted = !flock(fd_of(file), (is_exclusive ? LOCK_EX : LOCK_SH) | LOCK_NB);
+static vocab_status local_try_lock(vocab_file *file, vocab_lock_mode mode, bool *is_granted, vocab_error *err) {
+    *is_granted = !flock(file->fd, (mode == VOCAB_LOCK_SHARED ? LOCK_SH : LOCK_EX) | LOCK_NB);
     return *is_granted || errno == EWOULDBLOCK ? VOCAB_OK : vocab_fail_os(err, "cannot lock %s", file->path);
 }
 
@@ -186,6 +188,7 @@ const vocab_file_system vocab_local_file_system = {
     .stat = local_stat,
     .real_path = local_real_path,
     .rename = local_rename,
+    .commit = local_commit,
     .remove_file = local_remove_file,
     .list = local_list,
     .make_folder = local_make_folder,

@@ -37,7 +37,7 @@ bool vocab_is_file_systems_own(const char *name) {
     return !strcmp(name, "lost+found") || !strncmp(name, ".nfs", strlen(".nfs"));
 }
 
-/* "://" counts anywhere, since a URL in a plan file has been joined to the plan's folder by now. */
+/* "://" counts anywhere, as in fsspec's cache::s3://bucket, so that no such name is taken for a local folder. */
 bool vocab_path_is_url(const char *path) {
     size_t n_scheme = strspn(path, "abcdefghijklmnopqrstuvwxyz0123456789+");
     return strstr(path, "://") || (n_scheme > 1 && !strncmp(path + n_scheme, ":/", 2));

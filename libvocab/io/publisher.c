@@ -1,9 +1,21 @@
-/* A lock ends with its process, so the staging folder of a killed run is no obstacle to the next. */
+/* A local lock ends with its process, so the staging folder of a killed run is no obstacle to the next. */
 #include "io/publisher.h"
 
 #include <stdio.h>
 
 enum { MOST_TRIES = 100 };
+
+static vocab_status fail_file_as_folder(const char *path, vocab_error *err) {
+    return vocab_fail(err, VOCAB_ERR_USAGE, "%s is a file, and the output must be a folder", path);
+}
+
+/* A store's folders need no making. */
+static vocab_status check_output_url(const char *dir, vocab_error *err) {
+    vocab_file_info info;
+    VOCAB_TRY(vocab_folder_check_writable(dir, err));
+    VOCAB_TRY(vocab_path_probe(dir, &info, err));
+    return info.type == VOCAB_REGULAR_FILE ? fail_file_as_folder(dir, err) : VOCAB_OK;
+}
 
 static vocab_status make_output_folder(vocab_publisher *publisher, vocab_error *err) {
     const char *dir = publisher->dir.text;
@@ -26,8 +38,7 @@ static vocab_status make_output_folder(vocab_publisher *publisher, vocab_error *
         free(name);
         VOCAB_TRY(rc);
         VOCAB_TRY(vocab_path_stat(folder.text, &info, err)); /* another run may just have made it */
-        if (info.type != VOCAB_FOLDER)
-            return vocab_fail(err, VOCAB_ERR_USAGE, "%s is a file, and the output must be a folder", folder.text);
+        if (info.type != VOCAB_FOLDER) return fail_file_as_folder(folder.text, err);
     }
     return VOCAB_OK;
 }
@@ -52,12 +63,16 @@ static vocab_status make_staging_folder(vocab_publisher *publisher, vocab_error 
 
 static vocab_status try_to_open(vocab_publisher *publisher, const char *output, vocab_error *err) {
     vocab_path lock;
+    bool is_url = vocab_path_is_url(publisher->dir.text);
+    vocab_lock_mode mode = publisher->takes_over ? VOCAB_LOCK_TAKE_OVER : VOCAB_LOCK_EXCLUSIVE;
     VOCAB_TRY(vocab_path_join(&lock, publisher->staging.text, VOCAB_LOCK_NAME, err));
-    VOCAB_TRY(make_output_folder(publisher, err));
+    VOCAB_TRY(is_url ? check_output_url(publisher->dir.text, err) : make_output_folder(publisher, err));
     VOCAB_TRY(make_staging_folder(publisher, err));
     if (!output) return VOCAB_OK;
-    VOCAB_TRY(vocab_file_try_lock(lock.text, &publisher->lock, err));
-    return publisher->lock ? VOCAB_OK : vocab_fail(err, VOCAB_ERR_USAGE, "another run is writing to %s", output);
+    VOCAB_TRY(vocab_file_try_lock(lock.text, mode, &publisher->lock, err));
+    if (publisher->lock) return VOCAB_OK;
+    return vocab_fail(err, VOCAB_ERR_USAGE, "another run is writing to %s%s", output,
+                      is_url ? ", or was killed there; --resume or --force takes over" : "");
 }
 
 vocab_status vocab_publisher_open(vocab_publisher *publisher, const char *dir, const char *staging_name,
@@ -82,8 +97,11 @@ vocab_status vocab_publisher_move(const vocab_publisher *publisher, const char *
 
 vocab_status vocab_publisher_commit(vocab_publisher *publisher, const char *staged_name, const char *name,
                                     vocab_error *err) {
+    vocab_path from, to;
+    VOCAB_TRY(vocab_path_join(&from, publisher->staging.text, staged_name, err));
+    VOCAB_TRY(vocab_path_join(&to, publisher->dir.text, name, err));
     VOCAB_TRY(vocab_folder_sync(publisher->dir.text, err));
-    VOCAB_TRY(vocab_publisher_move(publisher, staged_name, name, err));
+    VOCAB_TRY(vocab_file_commit(from.text, to.text, publisher->may_replace, err));
     publisher->is_committed = true;
     return vocab_publisher_sync(publisher, err);
 }

@@ -13,6 +13,10 @@ typedef struct {
     vocab_strings made_folders; /* `dir` and its parents, as far as they were missing; outermost first */
     vocab_file *lock;
     bool made_staging, is_committed;
+
+    /* The caller's to set. They matter only at a URL, where a lock outlives its run and cannot keep all others out. */
+    bool takes_over;  /* before opening: from a run that has the lock, be it dead or alive */
+    bool may_replace; /* before committing: the file by which readers find the output */
 } vocab_publisher;
 
 /* Makes `dir`, and the staging folder in it, as needed; `staging_name` may have slashes. Locks the staging folder, and

@@ -1,6 +1,8 @@
 /* A stream has no stamp, and so never changes. */
 #include "io/stamps.h"
 
+#include "io/remote.h"
+
 vocab_status vocab_stamps_take(vocab_stamped_files *files, vocab_error *err) {
     for (size_t i = 0; i < files->paths.n; i++) {
         vocab_file_info info;
@@ -12,6 +14,7 @@ vocab_status vocab_stamps_take(vocab_stamped_files *files, vocab_error *err) {
 
 vocab_status vocab_stamps_check(const vocab_stamped_files *files, bool *has_changed, vocab_error *err) {
     *has_changed = false;
+    VOCAB_TRY(vocab_remote_refresh(err));
     for (size_t i = 0; i < files->stamps.n; i++) {
         vocab_file_info info;
         VOCAB_TRY(vocab_path_probe(files->paths.at[i], &info, err));

@@ -9,7 +9,8 @@
 #include "model/weights.h"
 
 vocab_status vocab_reference_file(vocab_str name, const char *dir, vocab_path *out, vocab_error *err) {
-    bool is_relative = dir && *dir && strcmp(dir, ".") != 0 && *name.at != '/';
+    bool is_absolute = *name.at == '/' || memmem(name.at, name.n, "://", 3);
+    bool is_relative = dir && *dir && strcmp(dir, ".") != 0 && !is_absolute;
     int n = snprintf(out->text, sizeof out->text, "%s%s%.*s", is_relative ? dir : "", is_relative ? "/" : "",
                      (int)name.n, name.at);
     if (n < (int)sizeof out->text) return VOCAB_OK;

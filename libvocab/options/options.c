@@ -6,6 +6,7 @@
 
 #include "chat/format.h"
 #include "histogram/counter.h"
+#include "io/remote.h"
 #include "model/model.h"
 #include "options/values.h"
 #include "shard/codec.h"
@@ -174,8 +175,7 @@ void vocab_job_free(vocab_job *job) {
 
 vocab_status vocab_job_add_input(vocab_job *job, const char *path, vocab_error *err) {
     if (!*path) return vocab_fail(err, VOCAB_ERR_USAGE, "an input's path is empty");
-    vocab_strings_take(&job->inputs, strdup(path));
-    return job->inputs.failed ? vocab_fail_memory(err) : VOCAB_OK;
+    return vocab_remote_expand(path, &job->inputs, err);
 }
 
 vocab_status vocab_job_add_table(vocab_job *job, const char *name, vocab_table_opener *open, void *context,

@@ -236,9 +236,12 @@ vocab_status vocab_run_report(vocab_run *run, vocab_command command, vocab_repor
 }
 
 static size_t count_workers(const vocab_job *job) {
+    enum { LEAST_FOR_URLS = 8 }; /* since many of them wait for the network at any time */
     const vocab_setting *threads = &job->settings[VOCAB_OPT_THREADS];
-    size_t n_workers = threads->is_given ? (size_t)threads->number : vocab_cpu_count();
-    return VOCAB_MIN(n_workers, VOCAB_MAX_THREADS);
+    size_t n_workers = vocab_cpu_count();
+    for (size_t i = 0; i < job->inputs.n; i++)
+        if (vocab_path_is_url(job->inputs.at[i])) n_workers = VOCAB_MAX(n_workers, LEAST_FOR_URLS);
+    return VOCAB_MIN(threads->is_given ? (size_t)threads->number : n_workers, VOCAB_MAX_THREADS);
 }
 
 vocab_run *vocab_run_new(const vocab_job *job) {

@@ -1,6 +1,7 @@
 /* Opening a compiled folder, and reading the files beside its shards. */
 #include "shard/dataset.h"
 
+#include "io/remote.h"
 #include "shard/folder.h"
 #include "shard/sidecar.h"
 
@@ -127,6 +128,7 @@ vocab_status vocab_dataset_rule_out_replacement(const vocab_dataset *dataset, vo
     vocab_path path;
     vocab_file_info manifest;
     if (rc != VOCAB_ERR_DAMAGED) return rc;
+    VOCAB_TRY(vocab_remote_refresh(err));
     VOCAB_TRY(vocab_path_join(&path, dataset->dir, VOCAB_MANIFEST_NAME, err));
     VOCAB_TRY(vocab_path_probe(path.text, &manifest, err));
     if (manifest.stamp == dataset->manifest_stamp) return rc;

@@ -172,11 +172,13 @@ static vocab_status start(vocab_staging *staging, vocab_error *err) {
     vocab_part_name part_name = vocab_part_name_of(options->part);
     const char *staging_name = options->part.count ? part_name.text : VOCAB_STAGING_NAME;
     VOCAB_TRY(check_output(staging, staging_name, err));
+    publisher->takes_over = options->force || options->resumes || options->merges;
     vocab_status rc = vocab_publisher_open(publisher, options->dir, staging_name, options->dir, err);
     staging->keeps = !publisher->made_staging;
     VOCAB_TRY(rc);
     /* Again, now that no other run can change the answer. */
     VOCAB_TRY(check_replaceable(staging, !publisher->made_staging, err));
+    publisher->may_replace = staging->existing.has_manifest;
     VOCAB_TRY(check_alone(staging, err));
     VOCAB_TRY(remove_leftovers(staging, err));
     return decide_on_replacing(staging, err);
@@ -271,6 +273,18 @@ static vocab_status move_files(vocab_staging *staging, vocab_str manifest, vocab
     return VOCAB_OK;
 }
 
+/* A store's lock is weak, and a rule of its bucket may expire old objects. */
+static vocab_status check_none_lost(const vocab_staging *staging, const vocab_strings *named, vocab_error *err) {
+    vocab_strings present = {0};
+    vocab_status rc = vocab_folder_sync(staging->dir, err);
+    if (!rc) rc = vocab_folder_list(staging->dir, &present, err);
+    for (size_t i = 0; !rc && i < named->n; i++)
+        if (!is_among(named->at[i], &present))
+            rc = vocab_fail(err, VOCAB_ERR_IO, "%s was removed from %s during the run", named->at[i], staging->dir);
+    vocab_strings_free(&present);
+    return rc;
+}
+
 static vocab_status list_outdated(vocab_staging *staging, vocab_strings *named, vocab_error *err) {
     const vocab_strings *older = &staging->existing.stored;
     VOCAB_TRY(sort_names(named, err));
@@ -322,6 +336,7 @@ vocab_status vocab_staging_publish(vocab_staging *staging, vocab_str manifest, v
     vocab_staging *companion = staging->companion;
     VOCAB_TRY(list_outdated(staging, named, err));
     VOCAB_TRY((staging->must_match ? check_same_manifest : move_files)(staging, manifest, err));
+    if (vocab_path_is_url(staging->dir)) VOCAB_TRY(check_none_lost(staging, named, err));
     if (staging->is_companion) return VOCAB_OK;
     vocab_status rc = (companion ? commit_with_companion : commit)(staging, err);
     if (!rc || staging->publisher.is_committed) {

@@ -9,7 +9,8 @@ import signal
 import sys
 
 from ._arrow_plugin import use_pyarrow
-from ._library import lib
+from ._library import c_string, lib
+from ._remote_plugin import remote_files
 
 
 def _run() -> int:
@@ -20,8 +21,9 @@ def _run() -> int:
 
         trace(sys.argv[2:])
     use_pyarrow()
-    words = [os.fsencode(word) for word in sys.argv]
-    return int(lib.main(len(words), (ctypes.c_char_p * (len(words) + 1))(*words)))
+    words = [c_string(word) for word in sys.argv]
+    with remote_files():
+        return int(lib.main(len(words), (ctypes.c_char_p * (len(words) + 1))(*words)))
 
 
 def main() -> int:

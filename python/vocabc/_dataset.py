@@ -31,7 +31,7 @@ class Dataset(Rows):
         self.paths = [folder.path for folder in self._joined.folders]
 
     @property
-    def path(self) -> Path:
+    def path(self) -> Path | str:
         if len(self.paths) > 1:
             raise UsageError(f"this dataset joins {len(self.paths)} folders; use its `paths`")
         return self.paths[0]

@@ -53,7 +53,9 @@ class BadId(Error, IndexError, RuntimeError):
 _KINDS: dict[int, type[Exception]] = {**dict.fromkeys((1, 3, 4, 5), UsageError), 6: Damaged, 7: MemoryError}
 
 
-def exception_for(status: int, os_error: int, message: str) -> Exception:
+def exception_for(status: int, os_error: int, message: str) -> BaseException:
+    if os_error == errno.EINTR:  # Ctrl-C, while a callback waited for a URL
+        return KeyboardInterrupt()
     if status != 2:
         return _KINDS.get(status, Error)(message)
     error = (MissingFile if os_error == errno.ENOENT else FileError)(message)

@@ -2,11 +2,14 @@
 
 import ctypes
 import io
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
+
+from ._urls import is_url
 
 _PARQUET, _IPC_FILE, _IPC_STREAM = range(3)  # vocab_arrow_format
 
@@ -63,8 +66,10 @@ def _open_ipc(source: Any, fields: list[int]) -> Any:
     options = pa.ipc.IpcReadOptions(use_threads=False, included_fields=fields)
     if source.format == _IPC_STREAM:
         return pa.ipc.open_stream(pa.PythonFile(_SourceFile(source), "r"), options=options)
-    # pyarrow reads this format on its own I/O threads. One that held a Python object could abort Python's exit.
-    return pa.ipc.open_file(pa.OSFile(source.path), options=options)
+    # pyarrow reads this format on its own I/O threads. One that held a Python object could abort Python's exit, so only
+    # a URL, which has no other way, is read through one.
+    file = pa.PythonFile(_SourceFile(source), "r") if is_url(os.fsdecode(source.path)) else pa.OSFile(source.path)
+    return pa.ipc.open_file(file, options=options)
 
 
 def list_file(source: Any) -> Listing:

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from . import _library as c
 from ._errors import Error
+from ._remote_plugin import read_file, remote_files
+from ._urls import absolute
 
 Row = dict[str, Any]  # of arrays; a list of lists whose lengths differ is a list of arrays
 
@@ -44,22 +46,15 @@ def _nested(values: NDArray[Any], lengths: NDArray[Any]) -> NDArray[Any] | list[
     return values.reshape(lengths.size, lengths.max(initial=0))
 
 
-def _open(folder: str | Path) -> c.Handle:
-    handle = c.Handle(c.dataset_free)
-    c.dataset_open(c.c_string(folder), handle.out)
-    return handle
-
-
 class Folder:
     """Threads may share it. A pickle holds its path, and fails to load if the folder has been compiled anew."""
 
+    @remote_files()
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        name = os.fsdecode(folder)
-        if ":/" in name:  # the library refuses a URL, but would not know one that has been made absolute
-            _open(name)
-        self.path = Path(name).absolute()
-        self.handle = _open(self.path)
-        text = (self.path / "manifest.json").read_bytes()
+        self.path = absolute(folder)
+        self.handle = c.Handle(c.dataset_free)
+        c.dataset_open(c.c_string(self.path), self.handle.out)
+        text = read_file(self.path, "manifest.json")
         self._version = hashlib.sha256(text).digest()
         manifest = json.loads(text)
         self.n_records: int = c.dataset_records(self.handle)
@@ -85,10 +80,10 @@ class Folder:
                 self.fields[name] = field
             self.stored[name] = len(self.stored), field
 
-    def __getstate__(self) -> tuple[Path, bytes]:
+    def __getstate__(self) -> tuple[Path | str, bytes]:
         return self.path, self._version
 
-    def __setstate__(self, state: tuple[Path, bytes]) -> None:
+    def __setstate__(self, state: tuple[Path | str, bytes]) -> None:
         path, version = state
         Folder.__init__(self, path)
         if self._version != version:

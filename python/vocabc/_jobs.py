@@ -16,7 +16,9 @@ from ._errors import Refused, UsageError
 from ._options import is_given, set_options
 from ._progress import Progress, ProgressOption, progress_callback
 from ._relay import Abandoned, Relay
+from ._remote_plugin import remote_files
 from ._report import Diff, Report, read_report
+from ._urls import is_url
 
 StrPath = str | os.PathLike[str]
 
@@ -95,7 +97,7 @@ def _add_sources(job: _Job, sources: list[Any], options: dict[str, Any]) -> None
     for source in sources:
         job.add(source, options.get("split"))
     tables = [source for source in sources if not _is_path(source)]
-    has_folder = any(os.path.isdir(source) for source in sources if _is_path(source))
+    has_folder = any(os.path.isdir(source) or is_url(os.fsdecode(source)) for source in sources if _is_path(source))
     if tables and not has_folder:
         from ._tables import has_splits
 
@@ -103,6 +105,7 @@ def _add_sources(job: _Job, sources: list[Any], options: dict[str, Any]) -> None
             options.pop("split", None)
 
 
+@remote_files()
 def _run(command: str, source: Any, progress: ProgressOption, options: dict[str, Any]) -> Report:
     use_pyarrow()
     job = _Job(command)
@@ -183,6 +186,7 @@ def merge(folder: StrPath, *, progress: ProgressOption = None, **options: Any) -
     return _unless_refused(_run("merge_parts", folder, progress, options))
 
 
+@remote_files()
 def diff(first: StrPath, second: StrPath) -> Diff:
     """Compares two vocabs. Each is a vocab file or folder, a model, or a compiled folder."""
     handle = c.Handle(c.diff_free)

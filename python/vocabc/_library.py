@@ -8,6 +8,7 @@ from ctypes import c_uint64 as c_u64
 from typing import Any
 
 from ._errors import exception_for
+from ._urls import redact
 
 pointer = ctypes.c_void_p
 
@@ -73,7 +74,8 @@ class Handle:
 
 
 def c_string(text: str | bytes | os.PathLike[str]) -> bytes:
-    encoded = os.fsencode(text)
+    """Every name reaches the library through here, and so a URL does without its secrets."""
+    encoded = os.fsencode(redact(os.fsdecode(text)))
     if b"\0" in encoded:
         raise ValueError(f"{text!r} holds a NUL")
     return encoded

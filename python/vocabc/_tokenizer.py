@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 
 from . import _library as c
 from ._errors import Error, UsageError
+from ._remote_plugin import remote_files
+from ._urls import absolute, redact
 
 _Settings = c.struct(size=c_size_t, flags=c_uint64, eos_token=c_char_p, pattern=c_char_p)
 _Warning = c.struct(name=c_char_p, first_text=c_size_t, n_texts=c_size_t, message=c_char * 1024)
@@ -136,7 +138,7 @@ class Tokenizer:
         pattern: str | None = None,
         allow: str | Iterable[str] = (),
     ) -> None:
-        self.path = Path(os.fsdecode(path))
+        self.path: Path | str = redact(os.fsdecode(path))
         self._allowed = frozenset(allow.split(",") if isinstance(allow, str) else allow)
         if unknown := self._allowed.difference(_WARNINGS):
             raise UsageError(f"a Tokenizer can allow {', '.join(_WARNINGS)}; not {min(unknown, key=str)!r}")
@@ -148,7 +150,7 @@ class Tokenizer:
             "pattern": pattern,
         }
         self._load()
-        self.path = self.path.absolute()  # for a pickle that is loaded in another folder
+        self.path = absolute(self.path)  # for a pickle that is loaded in another folder
         for warning in _warnings_of(_vocab_warning_at, self._native.tokenizer):
             self._warn(warning, str(self.path), stacklevel=3)
 
@@ -182,6 +184,7 @@ class Tokenizer:
         if self._digest != state["_digest"]:
             raise Error(f"{self.path} has changed since this Tokenizer was pickled")
 
+    @remote_files()
     def _load(self) -> None:
         self._native = _Native()
         _open(c.c_string(self.path), _settings(self._options), ctypes.byref(self._native.tokenizer))

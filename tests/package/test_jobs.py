@@ -110,8 +110,8 @@ def test_mistakes_raise(source, options, kind, message):
         vocabc.check(source, **SIZES, **options)
 
 
-@pytest.mark.parametrize("url", ["s3://bucket/a.jsonl", Path("s3://bucket/a.jsonl")], ids=["str", "Path"])
-def test_a_url_is_refused_as_it_was_given(url):
+@pytest.mark.parametrize("url", ["s9://bucket/a.jsonl", Path("s9://bucket/a.jsonl")], ids=["str", "Path"])
+def test_a_url_of_an_unknown_scheme_is_refused(url):
     """A Path has lost one of the two slashes."""
     vocabc.compile(REVIEWS, "out", **SIZES)
     before = snapshot(".")
@@ -130,7 +130,7 @@ def test_a_url_is_refused_as_it_was_given(url):
         lambda: vocabc.diff(VOCAB, url),
     ]
     for call in calls:
-        pytest.raises(vocabc.UsageError, call).match(rf"{url}\S* is a URL")
+        pytest.raises(vocabc.UsageError, call).match(r"s9://bucket\S* is a URL")
     assert snapshot(".") == before
 
 

@@ -159,9 +159,9 @@ def test_a_folder_that_changes_under_a_reader_is_not_called_damaged(change):
 
 @pytest.mark.parametrize("kind", [str, Path])
 def test_a_url_is_not_opened_as_a_local_folder(kind):
-    shutil.copytree(small().path, "s3:/bucket")
-    pytest.raises(vocabc.UsageError, vocabc.open, kind("s3://bucket")).match("is a URL")
-    assert len(vocabc.open("./s3:/bucket")) == 3
+    shutil.copytree(small().path, "s9:/bucket")
+    pytest.raises(vocabc.UsageError, vocabc.open, kind("s9://bucket")).match("is a URL")
+    assert len(vocabc.open("./s9:/bucket")) == 3
 
 
 def test_every_damaged_byte_of_a_shard_raises_what_dump_says():

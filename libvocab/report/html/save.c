@@ -18,7 +18,7 @@ static vocab_status write_stream(const char *path, vocab_str page, vocab_error *
 
 /* A staging folder of its own, and no lock: the tasks of an array job may all be given one page, and the last wins. */
 static vocab_status publish(const char *path, vocab_str page, vocab_error *err) {
-    vocab_publisher publisher = {0};
+    vocab_publisher publisher = {.may_replace = true};
     vocab_path dir = vocab_path_folder(path), staged;
     char staging_name[64];
     struct timespec now;

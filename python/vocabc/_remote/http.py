@@ -1,0 +1,85 @@
+"""Web servers, which list nothing, and may give neither versions nor ranges."""
+
+from http import HTTPStatus
+from typing import Any
+
+import aiohttp
+import fsspec
+
+from .._errors import UsageError
+from .._urls import reveal
+from .store import Entry, Store, absence
+
+_MANIFEST = "manifest.json"
+
+
+class HttpStore(Store):
+    """The only folder that it knows is a compiled one, by its manifest."""
+
+    lists_all = False
+
+    def locate(self, url: str) -> tuple[Any, str]:
+        full_url = reveal(url)
+        settings = fsspec.config.conf.get("http", {})
+        options = {
+            "encoded": "?" in full_url,  # a signature covers the very bytes of a URL
+            "headers": {**settings.get("headers", {}), "Accept-Encoding": "identity"},  # or ranges would be of gzip
+            "timeout": aiohttp.ClientTimeout(sock_connect=30, sock_read=300),  # by default, a download has 5 minutes
+        }
+        return fsspec.filesystem("http", **options), full_url
+
+    def _info(self, url: str) -> dict[str, Any]:
+        """fsspec calls every failure a missing file."""
+        files, path = self.locate(url)
+        try:
+            return dict(files.info(path))
+        except FileNotFoundError as error:
+            cause = error.__cause__
+        if not isinstance(cause, aiohttp.ClientResponseError):
+            raise OSError(str(cause) or type(cause).__name__)
+        if cause.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
+            raise absence()
+        raise OSError(f"the server answers {cause.status} {cause.message}")
+
+    def _has_manifest(self, url: str) -> bool:
+        try:
+            return self._info(f"{url}/{_MANIFEST}").get("mimetype") != "text/html"
+        except OSError:  # the caller reports the failure of the URL itself
+            return False
+
+    def _serves_ranges(self, url: str, n_bytes: int) -> bool:
+        try:
+            return n_bytes > 2 and len(self._fetch(url, 1, 2)) == 1
+        except ValueError:
+            return False
+
+    def stat(self, url: str) -> Entry:
+        if "#" in url:  # the library asks whether FILE#KEY is itself a file, and the server would never see the key
+            raise absence()
+        try:
+            info = self._info(url)
+        except OSError:
+            if self._has_manifest(url):
+                return Entry(is_folder=True)
+            raise
+        if info.get("mimetype") == "text/html" and "." not in info["url"].partition("?")[0].rpartition("/")[2]:
+            if self._has_manifest(url):
+                return Entry(is_folder=True)
+            raise UsageError(f"{url} is a web page, and a web server lists no folders; name each file")
+        has_version = not info.get("ETag", "W/").startswith("W/")
+        if url in self._downloads or not has_version or not self._serves_ranges(url, info["size"] or 0):
+            return self._download(url)
+        return self._entry(url, info)
+
+    def list_folder(self, url: str) -> dict[str, Entry]:
+        return {_MANIFEST: self.stat(f"{url}/{_MANIFEST}")}
+
+    def glob(self, folder: str, pattern: str) -> dict[str, bool]:
+        raise UsageError(f"{folder}/{pattern} has a wildcard, and a web server lists no folders; name each file")
+
+    def _fetch(self, url: str, start: int, end: int) -> bytes:
+        """Unlike cat_file, a file stops a server that ignores the range. Given a size, it sends no request for one."""
+        files, path = self.locate(url)
+        with files.open(path, "rb", cache_type="none", size=end) as file:
+            file.seek(start)
+            return bytes(file.read(end - start))

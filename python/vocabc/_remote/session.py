@@ -1,0 +1,140 @@
+"""What a job has looked up. One listing answers for all files of a folder, which would take a request each."""
+
+import contextlib
+import itertools
+import re
+import threading
+from os.path import splitext
+
+from .._errors import UsageError
+from .._urls import has_secrets
+from .ranges import RangeCache, Version
+from .store import Changed, Entry, Store, absence, protocol_of
+
+_N_FILES_AHEAD = 8
+
+
+def _open_store(url: str) -> Store:
+    if not re.fullmatch(r"[\w+]+", protocol := protocol_of(url)) or "::" in url.partition("/")[0]:
+        raise UsageError(f"{url} is a URL of several file systems in a chain, which vocabc does not take")
+    if protocol in ("http", "https"):
+        from .http import HttpStore
+
+        return HttpStore(url)
+    if protocol == "hf":
+        from .hub import HubStore
+
+        return HubStore(url)
+    return Store(url)
+
+
+def folder_of(url: str) -> str:
+    return url.rpartition("/")[0]
+
+
+class Session:
+    def __init__(self) -> None:
+        self._stores: dict[str, Store] = {}
+        self._stores_lock = threading.Lock()
+        self._entries: dict[str, Entry | FileNotFoundError] = {}
+        self._listings: dict[str, dict[str, Entry] | None] = {}  # None for one to be made when it is next needed
+        self._next_file: dict[str, str] = {}  # of the same kind, in the same folder
+        self._ranges = RangeCache(self._fetch)
+
+    def store(self, url: str) -> Store:
+        if has_secrets(url):
+            raise UsageError(f"{url}: a URL with a password or a query may be an argument, but may not stand in a file")
+        with self._stores_lock:
+            if (protocol := protocol_of(url)) not in self._stores:
+                self._stores[protocol] = _open_store(url)
+            return self._stores[protocol]
+
+    def refresh(self, prefix: str = "") -> None:
+        """The URLs that start with the prefix will be looked up again."""
+        self._entries = {url: found for url, found in list(self._entries.items()) if not url.startswith(prefix)}
+        self._listings |= {url: None for url in list(self._listings) if url.startswith(prefix)}
+
+    def forget(self, url: str) -> None:
+        """After a change to an object, which may also have made or ended the folders above it."""
+        while "://" in url:
+            self._entries.pop(url, None)
+            self._listings.pop(url, None)
+            url = folder_of(url)
+
+    # ---- Looking up ----
+
+    def stat(self, url: str) -> Entry:
+        folder, _, name = url.rpartition("/")
+        if folder in self._listings:
+            found = self.list_folder(folder).get(name) or absence()
+        elif (known := self._entries.get(url)) is not None:
+            found = known
+        else:
+            try:
+                found = self.store(url).stat(url)
+            except FileNotFoundError as error:
+                found = error
+            self._entries[url] = found
+        if isinstance(found, FileNotFoundError):
+            raise FileNotFoundError(str(found))
+        return found
+
+    def list_folder(self, url: str) -> dict[str, Entry]:
+        if (entries := self._listings.get(url)) is not None:
+            return entries
+        store = self.store(url)
+        entries = store.list_folder(url)
+        if store.lists_all:
+            self._listings[url] = entries
+        names = sorted(name for name, entry in entries.items() if not entry.is_folder)
+        for name, following in itertools.pairwise(names):
+            if splitext(name)[1] == splitext(following)[1]:
+                self._next_file[f"{url}/{name}"] = f"{url}/{following}"
+        return entries
+
+    def glob(self, pattern: str) -> set[str]:
+        """As a shell does, but that a name which exists is never a pattern, and that ** gives no file twice."""
+        with contextlib.suppress(FileNotFoundError):
+            if "*" not in pattern and self.stat(pattern):
+                return {pattern}
+        folder = folder_of(re.split(r"[*?[]", pattern)[0])
+        if "://" not in folder:
+            raise UsageError(f"{pattern} has a wildcard in the name of its bucket or host")
+        rest = pattern[len(folder) + 1 :]
+        matches = {
+            f"{folder}/{path}"
+            for path, is_folder in self.store(folder).glob(folder, rest).items()
+            if path and ("/." in f"/{rest}" or "/." not in f"/{path}") and not (is_folder and "**" in rest)
+        }
+        if not matches:
+            raise FileNotFoundError("nothing matches it")
+        for url in matches:
+            self._listings.setdefault(folder_of(url), None)
+        return matches
+
+    # ---- Reading ----
+
+    def _fetch(self, version: Version, start: int, end: int) -> bytes:
+        return self.store(version.url).read(version.url, version.stamp, start, end)
+
+    def _version(self, url: str) -> Version:
+        try:
+            entry = self.stat(url)
+        except FileNotFoundError:
+            raise Changed from None
+        return Version(url, entry.stamp, entry.n_bytes)
+
+    def _prefetch_next_files(self, url: str) -> None:
+        """The library opens a folder's files one by one, and would wait for each."""
+        listing = self._listings.get(folder_of(url)) or {}
+        for _ in range(_N_FILES_AHEAD):
+            url = self._next_file.get(url, "")
+            if entry := listing.get(url.rpartition("/")[2]):
+                self._ranges.prefetch_ends(Version(url, entry.stamp, entry.n_bytes))
+
+    def read(self, url: str, stamp: int, start: int, out: memoryview) -> None:
+        if (version := self._version(url)).stamp != stamp:
+            raise Changed
+        if start == 0:
+            self._prefetch_next_files(url)
+        self._ranges.read(version, start, out)

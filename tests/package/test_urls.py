@@ -1,0 +1,75 @@
+"""URLs without a server, on fsspec's memory://. `make test-remote` has the tests that need one."""
+
+import random
+import sys
+
+import fsspec
+import pytest
+import vocabc
+from support import MODEL, REVIEWS, ROWS, VOCAB, run
+from vocabc._remote import ranges
+from vocabc._urls import redact, reveal
+
+SIZES = {"vocab": VOCAB, "embedding_size": ROWS, "no_label": True}
+
+SECRET_URLS = [
+    "https://user:SECRET@host/a.jsonl",
+    "https://SECRET@host:8080/a.jsonl",
+    "HTTPS://host/a.jsonl?X-Amz-Signature=SECRET&next=https%3A%2F%2Fb",
+    "https://host:8080/a.jsonl?SECRET",
+    "https://host/a@b.jsonl?key=SECRET",
+    "https:/user:SECRET@host/a.jsonl?key=SECRET",
+    "s3://KEY:SECRET/SECRET+@bucket/a.jsonl",
+    "ftp://user:SECRET@SECRET@host/a.jsonl",
+    "az://container/a.jsonl?sv=2024-01-01&sig=SECRET",
+]
+PLAIN_URLS = [
+    "s3://bucket/part-?.jsonl",
+    "s3://bucket/year=2024/a.jsonl",
+    "hf://datasets/org/name@v1/a.jsonl",
+    "https://host:8080/a@b.jsonl",
+    "abfs://container@account.example/a.jsonl",
+]
+
+
+@pytest.mark.parametrize("url", SECRET_URLS)
+def test_secrets_are_kept_from_the_library_and_from_its_messages(url):
+    assert "SECRET" not in redact(url) and redact(url).endswith(".jsonl")
+    assert reveal(redact(url)) in (url, url.replace(":/", "://"))
+    assert redact(f"--size={url}#rows") == f"--size={redact(url)}#rows" and redact(f"{url}:0.5") == f"{redact(url)}:0.5"
+    message = run("check", url, *MODEL, status=2).stderr
+    assert "SECRET" not in message and ".jsonl is a URL" in message and "pip" in message
+
+
+@pytest.mark.parametrize("url", PLAIN_URLS)
+def test_other_urls_stay_whole(url):
+    assert redact(url) == url and url in run("check", url, *MODEL, status=2).stderr
+
+
+def test_from_a_url_to_a_url(tmp_path):
+    folder = f"memory://{tmp_path.name}"
+    fsspec.filesystem("memory").pipe_file(f"{folder}/corpus/a.jsonl", REVIEWS.read_bytes())
+    vocabc.compile(f"{folder}/corpus/*.jsonl", f"{folder}/out", **SIZES)
+    vocabc.compile(REVIEWS.as_uri(), (tmp_path / "local").as_uri(), **SIZES)
+    remote, local = ([row["input_ids"].tolist() for row in vocabc.open(each)] for each in (f"{folder}/out", "local"))
+    assert remote == local and vocabc.verify(f"{folder}/out").ok
+
+
+def test_a_missing_driver_names_its_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gcsfs", None)
+    assert "gs" not in fsspec.registry
+    pytest.raises(vocabc.UsageError, vocabc.check, "gs://bucket/a", **SIZES).match(r'pip install "vocabc\[gcs\]"')
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_cached_ranges_are_slices_of_the_object(monkeypatch, seed):
+    for name, value in {"LEAST_REQUEST_BYTES": 16, "_MOST_REQUEST_BYTES": 256, "_CACHE_BYTES": 2000}.items():
+        monkeypatch.setattr(ranges, name, value)
+    rng = random.Random(seed)
+    objects = {ranges.Version(url, stamp, 9000): rng.randbytes(9000) for url in ("a", "b.parquet") for stamp in (0, 1)}
+    cache, ends = ranges.RangeCache(lambda version, start, end: objects[version][start:end]), dict.fromkeys(objects, 0)
+    for version in rng.choices(list(objects), k=300):
+        start = ends[version] % 9000 if rng.random() < 0.8 else rng.randrange(9000)
+        ends[version] = min(start + rng.choice([1, 20, 700]), 9000)
+        cache.read(version, start, out := memoryview(bytearray(ends[version] - start)))
+        assert out == objects[version][start : ends[version]]
