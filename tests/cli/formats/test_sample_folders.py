@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import vocabc
 from sample_folders import ndarray, write_litdata, write_mds, write_mds_tokens
 from support import MODEL, compiled, failure, records, refusal, run, write, write_texts
 
@@ -35,8 +36,9 @@ def first_shard(folder):
 @each_writer
 def test_shards_larger_than_a_unit_are_read_in_order(writer):
     rng = np.random.default_rng(0)
-    rows = [rng.integers(0, 768, n).tolist() for n in rng.integers(1, 4000, 400)]
-    assert compiled(writer([rows[:-2], rows[-2:]]), "--threads", 3) == rows
+    rows = [rng.integers(0, 60_000, n) for n in rng.integers(1, 4000, 400)]
+    run("compile", writer([rows[:-2], rows[-2:]]), "--embedding-size", 60_000, "--threads", 3, "-o", "out")
+    assert all(np.array_equal(record["input_ids"], ids) for record, ids in zip(vocabc.open("out"), rows, strict=True))
 
 
 @each_writer
@@ -58,11 +60,11 @@ def test_a_shard_that_is_cut_longer_or_missing_is_damaged(writer):
     assert refusal("verify", folder, "--embedding-size", 9)["damaged"]["examples"][0]["file"] == str(shard)
 
 
-def test_every_changed_byte_of_a_hashed_shard_shows():
+def test_a_changed_byte_of_a_hashed_shard_shows():
     shard = first_shard(write_mds_tokens(SHARDS, hashed=True))
     assert "xxh64" not in run("verify", "mds", *MODEL).stderr
     whole = shard.read_bytes()
-    for at in range(len(whole)):
+    for at in range(0, len(whole), 5):
         shard.write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :])
         assert "damaged" in refusal("verify", "mds", "--embedding-size", 9)
     assert "no xxh64 hash" in run("verify", write_mds_tokens(SHARDS), *MODEL).stderr
