@@ -32,8 +32,8 @@ typedef struct {
 
 struct vocab_buckets {
     vocab_file *file;
-    uint64_t n_bytes;
-    size_t n_buffer_bytes; /* of each write, but a bucket's last */
+    uint64_t n_bytes, n_largest_bytes; /* of all buckets, and of the largest */
+    size_t n_buffer_bytes;             /* of each write, but a bucket's last */
     VOCAB_VEC(bucket) buckets;
     vocab_u64s first_items; /* of each bucket, and then the number of items */
 
@@ -60,6 +60,7 @@ static vocab_status divide(vocab_buckets *b, const vocab_buckets_options *option
         VOCAB_PUSH(&b->first_items, i);
         while (i < options->n_items && next.n_bytes < n_bucket_bytes) next.n_bytes += stored_bytes(options, i++);
         VOCAB_PUSH(&b->buckets, next);
+        b->n_largest_bytes = VOCAB_MAX(b->n_largest_bytes, next.n_bytes);
         offset += next.n_bytes;
     }
     VOCAB_PUSH(&b->first_items, options->n_items);
@@ -146,6 +147,8 @@ static vocab_status read_bucket(vocab_buckets *b, const bucket *from, vocab_erro
     if (from->n_written != from->n_bytes || from->buffer.n)
         return vocab_fail(err, VOCAB_ERR_INTERNAL, "a bucket of the shuffle did not get the records that it should");
     b->loaded.n = 0;
+    /* Room for any bucket, since growing would hold two of them at once. */
+    if (!VOCAB_RESERVE(&b->loaded, b->n_largest_bytes)) return vocab_fail_memory(err);
     VOCAB_TRY(vocab_file_pread(b->file, from->offset, from->n_bytes, &b->loaded, err));
     for (size_t at = 0; at < b->loaded.n; at += b->n_buffer_bytes)
         vocab_digest_bytes(&checksum, b->loaded.at + at, VOCAB_MIN(b->n_buffer_bytes, b->loaded.n - at));

@@ -88,10 +88,10 @@ static vocab_status check_pack_length(uint32_t length, const vocab_length_limit 
                                       vocab_error *err) {
     uint32_t longest = tighter(limit->n_positions, sizes->max_length.n);
     if (!longest || length <= longest) return VOCAB_OK;
-    return vocab_fail(
-        err, VOCAB_ERR_USAGE, "--pack %" PRIu32 " is longer than the %" PRIu32 " ids that %s%s", length, longest,
-        longest == sizes->max_length.n ? "--max-length allows" : "the model's position table takes",
-        sizes->model_name || sizes->max_length.n ? "" : "; for another model than the sources', give --model");
+    const char *limiter = longest == sizes->max_length.n ? "--max-length allows" : "the model's position table takes";
+    const char *advice = sizes->model_name || sizes->max_length.n ? "" : "; for another model, give --model";
+    return vocab_fail(err, VOCAB_ERR_USAGE, "--pack %" PRIu32 " is longer than the %" PRIu32 " ids that %s%s", length,
+                      longest, limiter, advice);
 }
 
 /* A cut would part an answer from its prompt, or an image from its text; and positions would not start anew. */

@@ -1,9 +1,10 @@
 /* A merge adds up the parts' reports into that of one run, and publishes their shards by renaming them. It reads no
  * corpus, vocab or model. */
+#include "run/merge.h"
+
 #include <inttypes.h>
 
 #include "options/repairs.h"
-#include "run/destinations.h"
 #include "run/run.h"
 #include "shard/folder.h"
 #include "shard/parts.h"
@@ -19,10 +20,10 @@ typedef struct {
     bool has_moved;   /* to its place in the output, by an earlier merge */
 } shard_origin;
 
-typedef struct {
+struct vocab_part_merger {
     vocab_run *run;
     const char *dir;
-    enum { ONLY_OUTPUT, TRAINING_SET, VALIDATION_SET } role;
+    vocab_output_role role;
     uint32_t n_parts;
     vocab_identity identity; /* of the parts' job */
     vocab_job *of_parts;     /* holds the parts' --max-dropped */
@@ -35,20 +36,20 @@ typedef struct {
     vocab_resume_position before; /* where the part before it ended */
     bool follows_gap;             /* the part before it is missing or damaged */
     vocab_part_outcome outcome;   /* of all so far */
-} merger;
+};
 
-static vocab_status enter_part(merger *m, uint32_t index, vocab_error *err) {
+static vocab_status enter_part(vocab_part_merger *m, uint32_t index, vocab_error *err) {
     return vocab_part_folder(&m->folder, m->dir, (vocab_part){.index = index, .count = m->n_parts}, err);
 }
 
-static vocab_status open_report(merger *m, uint32_t index, vocab_error *err) {
+static vocab_status open_report(vocab_part_merger *m, uint32_t index, vocab_error *err) {
     VOCAB_TRY(enter_part(m, index, err));
     VOCAB_TRY(vocab_journal_read(&m->report, m->folder.text, VOCAB_REPORT_NAME, err));
     return vocab_journal_next(&m->report, err);
 }
 
 /* Takes the error's text for the cause. */
-static vocab_status add_damage(merger *m, const char *path, uint32_t part, vocab_error *err) {
+static vocab_status add_damage(vocab_part_merger *m, const char *path, uint32_t part, vocab_error *err) {
     vocab_strings *texts = &m->run->restored.texts;
     vocab_strings_take(texts, strdup(path));
     if (texts->failed) return vocab_fail_memory(err);
@@ -60,7 +61,7 @@ static vocab_status add_damage(merger *m, const char *path, uint32_t part, vocab
 
 /* ---- Which parts there are ---- */
 
-static vocab_status find_parts(merger *m, bool *is_forced, vocab_error *err) {
+static vocab_status find_parts(vocab_part_merger *m, bool *is_forced, vocab_error *err) {
     vocab_parts parts = {0};
     vocab_status rc = vocab_parts_list(m->dir, &parts, err);
     m->n_parts = parts.n ? parts.at[0].count : 0;
@@ -77,7 +78,7 @@ static vocab_status find_parts(merger *m, bool *is_forced, vocab_error *err) {
     return rc;
 }
 
-static vocab_status check_undisputed(const merger *m, vocab_error *err) {
+static vocab_status check_undisputed(const vocab_part_merger *m, vocab_error *err) {
     bool is_disputed;
     VOCAB_TRY(vocab_folder_has(m->folder.text, VOCAB_DISPUTED_NAME, &is_disputed, err));
     if (!is_disputed) return VOCAB_OK;
@@ -87,7 +88,7 @@ static vocab_status check_undisputed(const merger *m, vocab_error *err) {
                       m->folder.text);
 }
 
-static vocab_status check_one_job(merger *m, vocab_error *err) {
+static vocab_status check_one_job(vocab_part_merger *m, vocab_error *err) {
     for (uint32_t i = 0, first_index = UINT32_MAX; i < m->n_parts; i++) {
         VOCAB_TRY(open_report(m, i, err));
         VOCAB_TRY(check_undisputed(m, err));
@@ -123,7 +124,7 @@ static vocab_status open_histograms(vocab_run *run, vocab_error *err) {
     return vocab_field_histograms_open(&run->histograms, run->device, run->state.fields, run->state.n_fields, 1, err);
 }
 
-static vocab_status take_schema(merger *m, vocab_error *err) {
+static vocab_status take_schema(vocab_part_merger *m, vocab_error *err) {
     vocab_run_state *state = &m->run->state;
     vocab_deserializer entry = vocab_journal_deserializer(&m->report);
     if (m->run->device) return VOCAB_OK;
@@ -137,19 +138,19 @@ static vocab_status take_schema(merger *m, vocab_error *err) {
     return vocab_writer_open(&options, &m->writer, err);
 }
 
-static vocab_start start_of_part(const merger *m) {
+static vocab_start start_of_part(const vocab_part_merger *m) {
     if (m->follows_gap || m->before.had_read_error)
         return (vocab_start){.n_records = VOCAB_UNPLACED, .n_lines = VOCAB_UNPLACED};
     return (vocab_start){.n_records = m->before.n_records, .n_lines = m->before.n_lines};
 }
 
-static vocab_status take_lines(merger *m, vocab_error *err) {
+static vocab_status take_lines(vocab_part_merger *m, vocab_error *err) {
     vocab_bad_list *list = &m->run->bad_list;
     VOCAB_TRY(vocab_bad_list_add_placed(list, vocab_buf_terminated(&m->report.entry), start_of_part(m), err));
     return m->outcome.is_refused ? VOCAB_OK : vocab_writer_list_dropped(m->writer, vocab_buf_str(&list->lines), err);
 }
 
-static vocab_status take_shard(merger *m, uint32_t part, int64_t finished, vocab_error *err) {
+static vocab_status take_shard(vocab_part_merger *m, uint32_t part, int64_t finished, vocab_error *err) {
     vocab_closed_shard closed;
     vocab_stored_file *file = &closed.shard.file;
     if (!vocab_journal_parse_shard(&m->report, m->run->state.n_fields, &closed))
@@ -160,7 +161,7 @@ static vocab_status take_shard(merger *m, uint32_t part, int64_t finished, vocab
     return vocab_writer_adopt(m->writer, &closed, err);
 }
 
-static vocab_status take_totals(merger *m, vocab_error *err) {
+static vocab_status take_totals(vocab_part_merger *m, vocab_error *err) {
     vocab_run *run = m->run;
     vocab_deserializer entry = vocab_journal_deserializer(&m->report);
     vocab_start start = start_of_part(m);
@@ -175,7 +176,7 @@ static vocab_status take_totals(merger *m, vocab_error *err) {
     return VOCAB_OK;
 }
 
-static void take_outcome(merger *m) {
+static void take_outcome(vocab_part_merger *m) {
     vocab_deserializer entry = vocab_journal_deserializer(&m->report);
     vocab_part_outcome outcome;
     VOCAB_TAKE_PLAIN(&entry, outcome);
@@ -184,7 +185,7 @@ static void take_outcome(merger *m) {
 }
 
 /* Gives VOCAB_ERR_DAMAGED, without the path, unless the part has left a whole report. */
-static vocab_status take_report(merger *m, uint32_t part, vocab_error *err) {
+static vocab_status take_report(vocab_part_merger *m, uint32_t part, vocab_error *err) {
     vocab_file_info info;
     VOCAB_TRY(open_report(m, part, err));
     if (!m->report.file) {
@@ -209,7 +210,7 @@ static vocab_status take_report(merger *m, uint32_t part, vocab_error *err) {
 }
 
 /* After the part at which --fail-fast stopped, an unbroken run would have read no more. */
-static vocab_status take_reports(merger *m, vocab_error *err) {
+static vocab_status take_reports(vocab_part_merger *m, vocab_error *err) {
     for (uint32_t i = 0; i < m->n_parts && !m->run->state.is_partial; i++) {
         if (!vocab_job_goes_on(m->run->job)) return vocab_fail(err, VOCAB_ERR_STOPPED, "stopped");
         vocab_status rc = take_report(m, i, err);
@@ -224,14 +225,15 @@ static vocab_status take_reports(merger *m, vocab_error *err) {
 
 /* ---- Shards ---- */
 
-static vocab_status find_shard(merger *m, size_t shard, vocab_path *staged, vocab_path *final, vocab_error *err) {
+static vocab_status find_shard(vocab_part_merger *m, size_t shard, vocab_path *staged, vocab_path *final,
+                               vocab_error *err) {
     const shard_origin *origin = &m->origins.at[shard];
     VOCAB_TRY(enter_part(m, origin->part, err));
     VOCAB_TRY(vocab_path_join(staged, m->folder.text, origin->file.name, err));
     return vocab_path_join(final, m->dir, vocab_writer_manifest(m->writer)->shards.at[shard].file.name, err);
 }
 
-static vocab_status check_shard(merger *m, size_t shard, bool reads_all, vocab_error *err) {
+static vocab_status check_shard(vocab_part_merger *m, size_t shard, bool reads_all, vocab_error *err) {
     shard_origin *origin = &m->origins.at[shard];
     vocab_path staged, final;
     vocab_file_info info;
@@ -247,7 +249,7 @@ static vocab_status check_shard(merger *m, size_t shard, bool reads_all, vocab_e
     return rc == VOCAB_ERR_DAMAGED ? add_damage(m, path, origin->part, err) : rc;
 }
 
-static vocab_status check_shards(merger *m, vocab_error *err) {
+static vocab_status check_shards(vocab_part_merger *m, vocab_error *err) {
     bool reads_all = vocab_manifest_bytes(vocab_writer_manifest(m->writer)) <= WHOLLY_CHECKED_BYTES;
     for (size_t i = 0; i < m->origins.n; i++) {
         if (!vocab_job_goes_on(m->run->job)) return vocab_fail(err, VOCAB_ERR_STOPPED, "stopped");
@@ -257,7 +259,7 @@ static vocab_status check_shards(merger *m, vocab_error *err) {
 }
 
 /* Straight to the output, where another merge finds them if this one is stopped. */
-static vocab_status move_shards(merger *m, vocab_error *err) {
+static vocab_status move_shards(vocab_part_merger *m, vocab_error *err) {
     for (size_t i = 0; i < m->origins.n; i++) {
         vocab_path staged, final;
         VOCAB_TRY(find_shard(m, i, &staged, &final, err));
@@ -268,14 +270,14 @@ static vocab_status move_shards(merger *m, vocab_error *err) {
 
 /* ---- The whole ---- */
 
-static vocab_status check_mixture(const merger *m, vocab_error *err) {
+static vocab_status check_mixture(const vocab_part_merger *m, vocab_error *err) {
     vocab_run_state *state = &m->run->state;
     if (vocab_faults_first_error(&state->faults, state->policy)) return VOCAB_OK;
-    state->is_compiled = true;
-    return vocab_mixture_check_ids(&state->mixture, m->role == VALIDATION_SET, state->stats, err);
+    state->is_compiled = true; /* only now, or a damaged part would get the advice for a damaged source */
+    return vocab_mixture_check_ids(&state->mixture, m->role == VOCAB_VALIDATION_SET, state->stats, err);
 }
 
-static vocab_status judge(merger *m, vocab_report **out, vocab_error *err) {
+static vocab_status judge(vocab_part_merger *m, vocab_report **out, vocab_error *err) {
     vocab_run_state *state = &m->run->state;
     VOCAB_TRY(check_one_job(m, err));
     VOCAB_TRY(vocab_bad_list_open(&m->run->bad_list, m->run->job, err));
@@ -285,7 +287,7 @@ static vocab_status judge(merger *m, vocab_report **out, vocab_error *err) {
     vocab_judge_dropped(m->of_parts, state);
     vocab_judge_empty(state);
     if (m->writer && !vocab_faults_first_error(&state->faults, state->policy)) VOCAB_TRY(check_shards(m, err));
-    if (m->writer && state->mixture.totals.has_validation != (m->role != ONLY_OUTPUT))
+    if (m->writer && state->mixture.totals.has_validation != (m->role != VOCAB_ONLY_OUTPUT))
         return vocab_fail(err, VOCAB_ERR_USAGE, "merge takes the folder that the parts in %s were given with -o",
                           m->dir);
     if (state->mixture.sources.n) VOCAB_TRY(check_mixture(m, err));
@@ -293,12 +295,6 @@ static vocab_status judge(merger *m, vocab_report **out, vocab_error *err) {
     if (m->outcome.used_gpu) (*out)->device = "cuda";
     if (!m->outcome.is_refused || !vocab_report_ok(*out)) return VOCAB_OK;
     return vocab_fail(err, VOCAB_ERR_INTERNAL, "a part was refused, but the whole shows no error");
-}
-
-static vocab_status publish(merger *m, vocab_report *report, vocab_error *err) {
-    if (!(report->output = strdup(m->dir))) return vocab_fail_memory(err);
-    if (!vocab_staging_must_match(m->staging)) VOCAB_TRY(move_shards(m, err));
-    return vocab_publish_shards(m->writer, &m->run->histograms, report, err);
 }
 
 /* A merge that was killed after its commit leaves its staging folder. Opening and freeing a staging removes that. */
@@ -313,13 +309,14 @@ static vocab_status finish_tidying(const char *dir, vocab_error *err) {
 }
 
 /* If every part failed, an earlier dataset may still be there. Only with --resume does it count as the result. */
-static vocab_status do_without_parts(const merger *m, vocab_report **out, vocab_error *err) {
+static vocab_status do_without_parts(const vocab_part_merger *m, vocab_report **out, vocab_error *err) {
     vocab_folder_contents contents = {0};
     vocab_status rc = vocab_folder_classify(m->dir, &contents, err);
     vocab_strings_free(&contents.stored);
     if (rc) return rc;
     if (!contents.has_manifest)
-        return vocab_fail(err, VOCAB_ERR_USAGE, "%s holds no parts; `vocabc compile --part I/N` makes them", m->dir);
+        return vocab_fail(err, VOCAB_ERR_USAGE, "%s holds no parts; compile or mix makes them, with --part I/N",
+                          m->dir);
     if (!m->run->job->settings[VOCAB_OPT_RESUME].is_given)
         return vocab_fail(err, VOCAB_ERR_USAGE,
                           "%s holds no parts, but a dataset that is already published; --resume verifies that", m->dir);
@@ -331,91 +328,48 @@ static vocab_status do_without_parts(const merger *m, vocab_report **out, vocab_
     return vocab_verify(&job, out, err);
 }
 
-/* Makes the report on a folder's parts, and publishes nothing. */
-static vocab_status review(merger *m, const vocab_job *job, vocab_report **out, vocab_error *err) {
-    vocab_staging_options where = {.dir = m->dir, .force = job->settings[VOCAB_OPT_FORCE].is_given, .merges = true};
-    if (!(m->run = vocab_run_new(job)) || !(m->of_parts = vocab_job_new())) return vocab_fail_memory(err);
+vocab_status vocab_part_merger_open(const vocab_job *job, const char *dir, vocab_output_role role,
+                                    vocab_part_merger **out, vocab_report **report, vocab_error *err) {
+    vocab_staging_options where = {.dir = dir, .force = job->settings[VOCAB_OPT_FORCE].is_given, .merges = true};
+    vocab_part_merger *m = *out = malloc(sizeof *m);
+    if (!m) return vocab_fail_memory(err);
+    *m = (vocab_part_merger){.run = vocab_run_new(job), .dir = dir, .role = role, .of_parts = vocab_job_new()};
+    if (!m->run || !m->of_parts) return vocab_fail_memory(err);
     VOCAB_TRY(find_parts(m, &where.force, err));
-    if (!m->n_parts) return do_without_parts(m, out, err);
+    if (!m->n_parts) return do_without_parts(m, report, err);
     VOCAB_TRY(vocab_staging_open(&where, &m->staging, err));
-    return judge(m, out, err);
+    return judge(m, report, err);
 }
 
-static void free_merger(merger *m) {
+void vocab_part_merger_free(vocab_part_merger *m) {
+    if (!m) return;
     vocab_journal_free(&m->report);
     vocab_writer_free(m->writer);
     vocab_staging_free(m->staging);
     vocab_run_free(m->run);
     vocab_job_free(m->of_parts);
     free(m->origins.at);
+    free(m);
 }
 
-static vocab_status merge_one(const vocab_job *job, vocab_report **out, vocab_error *err) {
-    merger m = {.dir = job->inputs.at[0]};
-    vocab_status rc = review(&m, job, out, err);
-    if (!rc && m.n_parts && vocab_report_ok(*out)) rc = publish(&m, *out, err);
-    free_merger(&m);
-    return rc;
+bool vocab_part_merger_has_parts(const vocab_part_merger *m) {
+    return m->n_parts;
 }
 
-/* ---- The two folders of a mix with --validation ---- */
+/* ---- Publishing ---- */
 
-/* The training set's parts are the last to be staged and the last to be removed. So without them there is nothing to
- * publish, and if only they are left, a merge was stopped after its commit. */
-static vocab_status publish_both(merger *train, merger *validation, vocab_report *report, vocab_report *of_validation,
-                                 vocab_error *err) {
-    if (!train->n_parts) return VOCAB_OK;
-    if (!validation->n_parts) return publish(train, report, err);
+vocab_status vocab_part_merger_pair(vocab_part_merger *train, vocab_part_merger *validation, vocab_error *err) {
     vocab_difference difference = vocab_identity_compare(&train->identity, &validation->identity);
     if (*difference.text)
         return vocab_fail(err, VOCAB_ERR_USAGE,
                           "the parts in %s and %s are not of one job: %s. Run them again, with --force", train->dir,
                           validation->dir, difference.text);
     vocab_staging_pair(train->staging, validation->staging);
-    VOCAB_TRY(publish(validation, of_validation, err));
-    return publish(train, report, err);
+    return VOCAB_OK;
 }
 
-/* The report is that of the training set, unless only the validation set is refused. */
-static vocab_status merge_both(const vocab_job *job, const char *train_dir, const char *validation_dir,
-                               vocab_report **out, vocab_error *err) {
-    merger train = {.dir = train_dir, .role = TRAINING_SET},
-           validation = {.dir = validation_dir, .role = VALIDATION_SET};
-    vocab_report *other = NULL;
-    vocab_status rc = review(&train, job, out, err);
-    if (!rc && vocab_report_ok(*out)) rc = review(&validation, job, &other, err);
-    if (!rc && other && vocab_report_ok(other)) {
-        rc = publish_both(&train, &validation, *out, other, err);
-    } else if (!rc && other) {
-        vocab_report_free(*out);
-        *out = other;
-        other = NULL;
-    }
-    vocab_report_free(other);
-    free_merger(&train);
-    free_merger(&validation);
-    return rc;
-}
-
-static vocab_status merge(const vocab_job *job, vocab_report **out, vocab_error *err) {
-    vocab_path train, validation;
-    bool is_output, has_train = false;
-    VOCAB_TRY(vocab_job_check_options(job, VOCAB_MERGE, err));
-    if (job->inputs.n != 1)
-        return vocab_fail(err, VOCAB_ERR_USAGE, "merge takes one folder: the one that each part was given with -o");
-    VOCAB_TRY(vocab_check_destinations(job, VOCAB_MERGE, err));
-    VOCAB_TRY(vocab_path_join(&train, job->inputs.at[0], VOCAB_TRAIN_NAME, err));
-    VOCAB_TRY(vocab_path_join(&validation, job->inputs.at[0], VOCAB_VALIDATION_NAME, err));
-    VOCAB_TRY(vocab_folder_is_output(job->inputs.at[0], &is_output, err));
-    if (!is_output) VOCAB_TRY(vocab_folder_is_output(train.text, &has_train, err));
-    return has_train ? merge_both(job, train.text, validation.text, out, err) : merge_one(job, out, err);
-}
-
-vocab_status vocab_merge_parts(const vocab_job *job, vocab_report **out, vocab_error *err) {
-    *out = NULL;
-    vocab_status rc = merge(job, out, err);
-    if (rc) vocab_report_free(*out);
-    if (rc) *out = NULL;
-    if (rc == VOCAB_ERR_STOPPED) vocab_error_set(err, rc, "stopped; the parts stay staged, for another merge");
-    return rc;
+vocab_status vocab_part_merger_publish(vocab_part_merger *m, vocab_report *report, vocab_error *err) {
+    if (!(report->output = strdup(m->dir))) return vocab_fail_memory(err);
+    if (!vocab_staging_must_match(m->staging)) VOCAB_TRY(move_shards(m, err));
+    return vocab_publish_shards(m->writer, &m->run->histograms, report, err);
 }

@@ -5,10 +5,10 @@ import argparse
 import json
 import math
 import multiprocessing
+import os
 import shutil
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -26,16 +26,17 @@ def apart(function: Callable[..., Any], *arguments: object) -> Any:
         return pool.submit(function, *arguments).result()
 
 
-def pack_with_trl(source: Path, output: Path) -> float:
-    """The seconds that it takes, without the imports."""
+def pack_with_trl(source: Path, output: Path) -> tuple[float, float]:
+    """The seconds and the CPU seconds that it takes, without the imports."""
     import datasets
     from trl.data_utils import pack_dataset
 
     datasets.disable_progress_bars()
-    start = time.perf_counter()
+    start = os.times()
     shuffled = datasets.load_from_disk(source).shuffle(seed=0)
     pack_dataset(shuffled, LENGTH, strategy="bfd_split", map_kwargs={"num_proc": N_CORES}).save_to_disk(output)
-    return time.perf_counter() - start
+    end = os.times()
+    return end.elapsed - start.elapsed, sum(end[:4]) - sum(start[:4])
 
 
 def write_made_up_records(path: Path, n_records: int, median_ids: int) -> None:
@@ -109,10 +110,9 @@ def measure_time(bench: Bench) -> Path:
     )
     if not bench.arguments.no_peer:
         time_command(bench.program, "export", whole, "--format", "arrow", "-o", bench.folder / "dataset")
-        seconds = apart(pack_with_trl, bench.folder / "dataset", bench.folder / "packed")
-        print_row(
-            "datasets and TRL", f"{seconds:.2f}", "", "", f"{seconds / mixing.seconds:.1f} × `mix`", "at least 10"
-        )
+        seconds, cpu_seconds = apart(pack_with_trl, bench.folder / "dataset", bench.folder / "packed")
+        ratio = f"{seconds / mixing.seconds:.1f} × `mix`"
+        print_row("datasets and TRL", f"{seconds:.2f}", f"{cpu_seconds:.2f}", "", ratio, "at least 10")
     return whole
 
 
