@@ -140,13 +140,13 @@ static vocab_status open_output(mixer *m, output *out, const char *name, vocab_e
 
 static vocab_status open_outputs(mixer *m, vocab_error *err) {
     const char *root = m->job->settings[VOCAB_OPT_OUTPUT].text;
-    bool is_dataset;
-    if (!m->mixture.totals.has_validation) return open_output(m, &m->train, NULL, err);
-    VOCAB_TRY(vocab_folder_is_output(root, &is_dataset, err));
-    if (is_dataset)
-        return vocab_fail(
-            err, VOCAB_ERR_USAGE,
-            "%s holds a dataset itself, which would stay beside train and validation; choose another folder", root);
+    bool has_validation = m->mixture.totals.has_validation, has_other_layout;
+    VOCAB_TRY((has_validation ? vocab_folder_is_output : vocab_folder_has_splits)(root, &has_other_layout, err));
+    if (has_other_layout)
+        return vocab_fail(err, VOCAB_ERR_USAGE,
+                          "%s holds a dataset made %s --validation; remove it, or choose another folder", root,
+                          has_validation ? "without" : "with");
+    if (!has_validation) return open_output(m, &m->train, NULL, err);
     VOCAB_TRY(open_output(m, &m->validation, VOCAB_VALIDATION_NAME, err));
     VOCAB_TRY(open_output(m, &m->train, VOCAB_TRAIN_NAME, err));
     vocab_staging_pair(m->train.command.run->sink->staging, m->validation.command.run->sink->staging);

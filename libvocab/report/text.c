@@ -10,6 +10,7 @@
 #include "report/excerpt.h"
 #include "report/mixture.h"
 #include "report/statistics.h"
+#include "shard/names.h"
 
 #define BOLD "1"
 #define RED "1;31"

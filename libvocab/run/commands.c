@@ -216,6 +216,7 @@ static vocab_status open_folders_or_token_files(const vocab_run_context *context
     if (!job->inputs.n)
         return vocab_fail(err, VOCAB_ERR_USAGE, "no folder or file was given; name compiled shards, or token files");
     VOCAB_TRY(vocab_folder_is_output(job->inputs.at[0], &is_compiled, err));
+    if (!is_compiled) VOCAB_TRY(vocab_folder_has_splits(job->inputs.at[0], &is_compiled, err));
     if (!is_compiled) return vocab_corpus_source_open(context, out, err);
     VOCAB_TRY(vocab_job_forbid(job, for_files, VOCAB_COUNT(for_files), "does not apply to a compiled folder", err));
     if (job->settings[VOCAB_OPT_PATTERN].is_given && !job->settings[VOCAB_OPT_VOCAB].is_given)

@@ -2,7 +2,6 @@
 #include "run/destinations.h"
 #include "run/merge.h"
 #include "shard/folder.h"
-#include "validate/mixture.h"
 
 static vocab_status merge_one(const vocab_job *job, vocab_report **out, vocab_error *err) {
     vocab_part_merger *merger = NULL;
@@ -52,16 +51,15 @@ static vocab_status merge_both(const vocab_job *job, split *train, split *valida
 
 static vocab_status merge(const vocab_job *job, vocab_report **out, vocab_error *err) {
     split train = {0}, validation = {0};
-    bool is_output, has_train = false;
+    bool has_splits;
     VOCAB_TRY(vocab_job_check_options(job, VOCAB_MERGE, err));
     if (job->inputs.n != 1)
         return vocab_fail(err, VOCAB_ERR_USAGE, "merge takes one folder: the one that each part was given with -o");
     VOCAB_TRY(vocab_check_destinations(job, VOCAB_MERGE, err));
     VOCAB_TRY(vocab_path_join(&train.dir, job->inputs.at[0], VOCAB_TRAIN_NAME, err));
     VOCAB_TRY(vocab_path_join(&validation.dir, job->inputs.at[0], VOCAB_VALIDATION_NAME, err));
-    VOCAB_TRY(vocab_folder_is_output(job->inputs.at[0], &is_output, err));
-    if (!is_output) VOCAB_TRY(vocab_folder_is_output(train.dir.text, &has_train, err));
-    return has_train ? merge_both(job, &train, &validation, out, err) : merge_one(job, out, err);
+    VOCAB_TRY(vocab_folder_has_splits(job->inputs.at[0], &has_splits, err));
+    return has_splits ? merge_both(job, &train, &validation, out, err) : merge_one(job, out, err);
 }
 
 vocab_status vocab_merge_parts(const vocab_job *job, vocab_report **out, vocab_error *err) {

@@ -5,7 +5,8 @@
 #include "shard/folder.h"
 #include "shard/sidecar.h"
 
-static const char *why_unpublished(const vocab_folder_contents *contents) {
+static const char *why_unpublished(const vocab_folder_contents *contents, bool has_splits) {
+    if (has_splits) return "holds two datasets; give its folder " VOCAB_TRAIN_NAME " or " VOCAB_VALIDATION_NAME;
     if (contents->has_parts) return "is unfinished: it holds parts, which `vocabc merge` has not published";
     if (contents->has_staging) return "is unfinished: its run is still going, or was stopped; --resume continues it";
     if (contents->stored.n) return "is unfinished: it has no " VOCAB_MANIFEST_NAME;
@@ -19,7 +20,10 @@ static vocab_status check_published(const char *dir, vocab_error *err) {
     if (info.type != VOCAB_FOLDER)
         return vocab_fail(err, VOCAB_ERR_USAGE, "%s is a file; give the folder that `vocabc compile` wrote", dir);
     vocab_status rc = vocab_folder_classify(dir, &contents, err);
-    if (!rc && !contents.has_manifest) rc = vocab_fail(err, VOCAB_ERR_USAGE, "%s %s", dir, why_unpublished(&contents));
+    bool has_splits = false;
+    if (!rc && !contents.has_manifest) rc = vocab_folder_has_splits(dir, &has_splits, err);
+    if (!rc && !contents.has_manifest)
+        rc = vocab_fail(err, VOCAB_ERR_USAGE, "%s %s", dir, why_unpublished(&contents, has_splits));
     vocab_strings_free(&contents.stored);
     return rc;
 }

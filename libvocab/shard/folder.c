@@ -56,6 +56,15 @@ vocab_status vocab_folder_is_output(const char *path, bool *is_output, vocab_err
     return rc;
 }
 
+vocab_status vocab_folder_has_splits(const char *path, bool *has_splits, vocab_error *err) {
+    vocab_path train;
+    bool is_output;
+    *has_splits = false;
+    VOCAB_TRY(vocab_folder_is_output(path, &is_output, err));
+    VOCAB_TRY(vocab_path_join(&train, path, VOCAB_TRAIN_NAME, err));
+    return is_output ? VOCAB_OK : vocab_folder_is_output(train.text, has_splits, err);
+}
+
 /* ---- Staging folders ---- */
 
 static bool names_staged_file(const char *name) {

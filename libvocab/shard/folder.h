@@ -15,6 +15,9 @@ vocab_status vocab_folder_classify(const char *dir, vocab_folder_contents *conte
 /* Whether a path is a folder that a compile has written to, finished or not. */
 vocab_status vocab_folder_is_output(const char *path, bool *is_output, vocab_error *err);
 
+/* Whether a path holds the two folders of a mix with --validation, and no dataset itself. */
+vocab_status vocab_folder_has_splits(const char *path, bool *has_splits, vocab_error *err);
+
 /* For a staging folder, a part's folder or the folder of all parts, none of which need exist: fails if anything in or
  * below it is not vocabc's. */
 vocab_status vocab_staged_check(const char *folder, vocab_error *err);

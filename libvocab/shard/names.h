@@ -9,6 +9,10 @@
 #define VOCAB_STAGING_NAME ".staging"
 #define VOCAB_PARTS_NAME ".parts"
 
+/* The folders of a mix that has --validation, below its output. */
+#define VOCAB_TRAIN_NAME "train"
+#define VOCAB_VALIDATION_NAME "validation"
+
 /* In a staging folder. */
 #define VOCAB_FORCED_NAME "forced"
 #define VOCAB_DISPUTED_NAME "disputed"

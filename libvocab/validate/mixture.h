@@ -4,10 +4,6 @@
 #include "base/buf.h"
 #include "schema/values.h"
 
-/* The folders of a mix that has --validation, below its output. */
-#define VOCAB_TRAIN_NAME "train"
-#define VOCAB_VALIDATION_NAME "validation"
-
 typedef struct {
     uint64_t n_records, n_ids;
 } vocab_amount;

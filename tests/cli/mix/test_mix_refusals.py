@@ -158,9 +158,16 @@ def test_no_source_is_overwritten():
         "mix", "out/train", "--validation=9%", "-o", "out", "--force"
     )
     assert "lies in the output of a compile" in failure("mix", "a", "-o", "a/mixed")
-    assert "holds a dataset itself" in failure("mix", "out/train", "--validation", "20%", "-o", "a", "--force")
+    assert "made without --validation" in failure("mix", "out/train", "--validation", "20%", "-o", "a", "--force")
+    assert "made with --validation" in failure("mix", "a", "-o", "out", "--force")
     assert "--force replaces it" in failure("mix", "a", "--validation", "30%", "-o", "out")
     assert snapshot(".") == before and sorted(os.listdir("out")) == ["train", "validation"]
+
+
+def test_the_folder_of_both_sets_is_no_dataset():
+    run("mix", numbered("a", 50), "--validation", "20%", "-o", "out")
+    for command in (["verify"], ["inspect"], ["mix", "-o", "again"]):
+        assert "out holds two datasets; give its folder train or validation" in failure(*command, "out")
 
 
 def test_a_full_disk_says_how_much_the_shuffle_needs():
