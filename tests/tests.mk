@@ -6,7 +6,7 @@ RUN_PYTHON = PYTHONPATH=tests $(PYTHON)
 PYTEST_ON_ALL_CORES = $(PYTHON) -m pytest -q -n auto --maxprocesses 8
 
 .PHONY: test-install bench-windows bench-labelled bench-guard bench-scan
-.PHONY: bench-mix bench-peers bench-stages bench-growth bench-serial
+.PHONY: bench-chats bench-mix bench-peers bench-stages bench-growth bench-serial
 .PHONY: test test-units test-python test-parity test-interop test-torch lint bench bench-formats bench-model
 .PHONY: bench-warnings test-slurm bench-shards test-browser bench-page browser-packages
 .PHONY: python-packages bench-packages interop-packages torch-packages
@@ -86,6 +86,7 @@ bench: bench-peers ## run all the benchmarks: VOCABS="FILE..." CORPORA="JSONL...
 	$(SUBMAKE) bench-mix
 	$(SUBMAKE) bench-page
 	$(SUBMAKE) bench-labelled
+	$(SUBMAKE) bench-chats
 	$(SUBMAKE) bench-model
 	$(SUBMAKE) bench-warnings
 	$(SUBMAKE) bench-windows
@@ -125,6 +126,11 @@ bench-mix: all torch-packages ## time mix beside compile and TRL, and measure it
 
 bench-labelled: all bench-packages ## time a million short labelled records, clean and bad, beside datasets.map
 	$(RUN_PYTHON) -m bench.labelled --program $(BUILD)/vocabc --scratch $(BUILD) \
+	    --vocab $(firstword $(filter %.json,$(VOCABS)) testdata/tokenizer.json) \
+	    --corpus $(firstword $(CORPORA) testdata/reviews.jsonl)
+
+bench-chats: all torch-packages ## time chats beside apply_chat_template, and chats of 500 turns; CHATS_FLAGS=--chats=N
+	$(RUN_PYTHON) -m bench.chats --program $(BUILD)/vocabc --scratch $(BUILD) $(CHATS_FLAGS) \
 	    --vocab $(firstword $(filter %.json,$(VOCABS)) testdata/tokenizer.json) \
 	    --corpus $(firstword $(CORPORA) testdata/reviews.jsonl)
 

@@ -126,6 +126,22 @@ static void test_ids(vocab_batch *batch, size_t field, const uint32_t *ids, size
     for (; i < n_ids; i += BULK_IDS) test_in_bulk(batch, field, ids + i, VOCAB_MIN(n_ids - i, BULK_IDS), fault);
 }
 
+/* Counts a record's labels if all that are not ignored fit, and says whether they do. */
+static bool pass_labels(vocab_field_stats *stats, const uint32_t *ids, size_t n_ids, uint32_t n_rows) {
+    vocab_id_bounds bounds = {UINT32_MAX, 0};
+    size_t n_ignored = 0;
+    for (size_t i = 0; i < n_ids; i++) {
+        bool is_ignored = (int32_t)ids[i] == VOCAB_IGNORE;
+        n_ignored += is_ignored;
+        bounds.min = VOCAB_MIN(bounds.min, ids[i]); /* unsigned, an ignored label is above any that fits */
+        bounds.max = VOCAB_MAX(bounds.max, is_ignored ? 0 : ids[i]);
+    }
+    if (bounds.max >= n_rows || n_ignored == n_ids) return false;
+    vocab_stats_extend(
+        stats, &(vocab_field_stats){.n_ids = n_ids, .n_ignored = n_ignored, .min = bounds.min, .max = bounds.max});
+    return true;
+}
+
 void vocab_range_check(vocab_batch *batch, size_t field, size_t n_values) {
     const vocab_field *about = &batch->fields[field];
     vocab_field_stats *stats = &batch->stats[field];
@@ -140,6 +156,7 @@ void vocab_range_check(vocab_batch *batch, size_t field, size_t n_values) {
         vocab_stats_extend(stats, &(vocab_field_stats){.n_ids = n_values, .min = bounds.min, .max = bounds.max});
         return;
     }
+    if (about->role == VOCAB_ROLE_LABEL && pass_labels(stats, ids, n_values, about->table.n_rows)) return;
     test_ids(batch, field, ids, n_values);
 }
 

@@ -12,7 +12,7 @@ static const char variables[] =
 static int render(vocab_jinja_renderer *renderer, vocab_str source, vocab_jinja_output *out) {
     vocab_json_file json = {0};
     vocab_arena arena = {0};
-    vocab_jinja_value dict;
+    vocab_jinja_value dict = {0};
     vocab_jinja_template *template;
     vocab_error err;
     vocab_buf_add_text(&json.text, variables);
@@ -124,6 +124,15 @@ static void syntax_is_bounded(void **state) {
     }
 }
 
+static void recursion_from_deep_in_an_expression_fits_the_stack(void **state) {
+    vocab_buf source = {0};
+    vocab_buf_add_text(&source, "{% macro f(a) %}{{ ");
+    for (int n = 0; n < 2 * 240; n++) vocab_buf_add_text(&source, n < 240 ? "f(" : ")");
+    vocab_buf_add_text(&source, " }}{% endmacro %}{{ f() }}");
+    check(state, vocab_buf_terminated(&source).at, VOCAB_JINJA_PAST_LIMIT, PAST "64 nested calls of macros");
+    VOCAB_RELEASE(&source);
+}
+
 static void generation_spans_count_bytes(void **state) {
     vocab_jinja_output out = {0};
     const char *source = "{% for i in 'ab' %}é{% generation %}{{ i + '.' }}{% endgeneration %}{% endfor %}";
@@ -149,6 +158,7 @@ int main(void) {
         cmocka_unit_test(errors_name_the_line_and_the_cause),
         cmocka_unit_test(work_is_bounded),
         cmocka_unit_test(syntax_is_bounded),
+        cmocka_unit_test(recursion_from_deep_in_an_expression_fits_the_stack),
         cmocka_unit_test(gives_pythons_text),
         cmocka_unit_test(generation_spans_count_bytes),
     };

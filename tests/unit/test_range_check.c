@@ -81,6 +81,29 @@ static void ignored_labels_among_many_offenders_are_counted_apart(void **state) 
     vocab_batch_free(&batch);
 }
 
+static void whole_labels_are_counted_as_single_ones_are(void **state) {
+    static const int32_t choices[] = {VOCAB_IGNORE, VOCAB_IGNORE, VOCAB_IGNORE, 0, 7, N_ROWS - 1, N_ROWS, -1};
+    vocab_batch whole = {0}, single = {0};
+    uint64_t seed = 3;
+    (void)state;
+    for (size_t round = 0; round < 500; round++) {
+        size_t n_ids = 1 + round % 5;
+        vocab_batch_reset(&whole, fields, 2);
+        vocab_batch_reset(&single, fields, 2);
+        for (size_t i = 0; i < n_ids; i++) {
+            int32_t id = choices[random_below(&seed, VOCAB_COUNT(choices))];
+            VOCAB_PUSH(&whole.data[1].values, id);
+            if (id == VOCAB_IGNORE) vocab_append_ignored(&single, 1);
+            if (id != VOCAB_IGNORE) vocab_append_id(&single, 1, i, id, vocab_str_of(""));
+        }
+        vocab_range_check(&whole, 1, n_ids);
+        single.stats[1].longest = n_ids;
+        assert_memory_equal(&whole.stats[1], &single.stats[1], sizeof whole.stats[1]);
+    }
+    vocab_batch_free(&whole);
+    vocab_batch_free(&single);
+}
+
 static void only_a_label_may_be_ignored(void **state) {
     vocab_batch batch = {0};
     (void)state;
@@ -128,6 +151,7 @@ int main(void) {
         cmocka_unit_test(fast_bounds_equal_scalar_ones_wherever_the_extremes_lie),
         cmocka_unit_test(a_whole_record_is_judged_as_its_ids_are),
         cmocka_unit_test(ignored_labels_among_many_offenders_are_counted_apart),
+        cmocka_unit_test(whole_labels_are_counted_as_single_ones_are),
         cmocka_unit_test(only_a_label_may_be_ignored),
         cmocka_unit_test(a_histogram_that_disagrees_with_the_gate_stops_the_run),
     };

@@ -2,6 +2,9 @@
 #include "jinja/python/compare.h"
 #include "jinja/render/interpreter.h"
 
+/* A call from deep in the tree holds more of the C stack, and so counts as several. */
+enum { LEVELS_PER_CALL = 32 };
+
 static void add_keyword(vocab_jinja_runtime *rt, vocab_jinja_items *keywords, vocab_jinja_value name,
                         vocab_jinja_value value) {
     vocab_str text = vocab_jinja_need_string(rt, name);
@@ -71,19 +74,22 @@ static void bind_parameters(vocab_jinja_renderer *r, const vocab_node *macro, co
             r->slots[parameter->slot] = vocab_jinja_evaluate(r, parameter->subject);
 }
 
-static vocab_jinja_value call_macro(vocab_jinja_renderer *r, const vocab_node *macro, const vocab_jinja_call *call) {
+static vocab_jinja_value call_macro(vocab_jinja_renderer *r, const vocab_node *node, const vocab_node *macro) {
     vocab_jinja_runtime *rt = &r->rt;
-    if (++r->n_calls > VOCAB_JINJA_MAX_CALLS)
-        vocab_jinja_past_limit(rt, VOCAB_JINJA_MAX_CALLS, "nested calls of macros");
-    /* Only a call from another can find the macro's slots in use. */
-    size_t n_saved_bytes = r->n_calls > 1 ? macro->n_slots * sizeof *r->slots : 0, start = rt->text->n;
+    vocab_jinja_call call = evaluate_arguments(r, node, (vocab_jinja_value){0});
+    int n_outer_calls = r->n_calls;
+    r->n_calls += 1 + node->depth / LEVELS_PER_CALL;
+    if (r->n_calls > VOCAB_JINJA_MAX_CALLS) vocab_jinja_past_limit(rt, VOCAB_JINJA_MAX_CALLS, "nested calls of macros");
+
+    /* Only a call from inside another can find the macro's slots in use. */
+    size_t n_saved_bytes = n_outer_calls ? macro->n_slots * sizeof *r->slots : 0, start = rt->text->n;
     const void *saved = memcpy(vocab_jinja_allocate(rt, n_saved_bytes), r->slots + macro->slot, n_saved_bytes);
     uint32_t line = rt->line;
-    bind_parameters(r, macro, call);
+    bind_parameters(r, macro, &call);
     vocab_jinja_execute(r, macro->body->body);
     rt->line = line;
     memcpy(r->slots + macro->slot, saved, n_saved_bytes);
-    r->n_calls--;
+    r->n_calls = n_outer_calls;
     return vocab_jinja_take_text(rt, start);
 }
 
@@ -92,12 +98,11 @@ vocab_jinja_value vocab_jinja_evaluate_call(vocab_jinja_renderer *r, const vocab
     vocab_jinja_value callee = vocab_jinja_evaluate(r, node->builtin ? named->subject : named);
     if (node->builtin) {
         if (vocab_jinja_is(callee, node->builtin->kinds)) return call_builtin(r, node, node->builtin, callee);
-        callee = vocab_jinja_member(r, callee, named);
+        callee = vocab_jinja_evaluate_member(r, callee, named);
     }
     if (callee.kind == VOCAB_JINJA_FUNCTION) return call_builtin(r, node, callee.object, (vocab_jinja_value){0});
     if (callee.kind == VOCAB_JINJA_METHOD)
         vocab_jinja_refuse(&r->rt, "this call of the method `%.*s`", (int)callee.n, callee.text);
     if (callee.kind != VOCAB_JINJA_MACRO) vocab_jinja_cannot(&r->rt, "call", callee);
-    vocab_jinja_call call = evaluate_arguments(r, node, callee);
-    return call_macro(r, callee.object, &call);
+    return call_macro(r, node, callee.object);
 }

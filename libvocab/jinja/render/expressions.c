@@ -19,7 +19,8 @@ static vocab_jinja_value evaluate_dict(vocab_jinja_renderer *r, const vocab_node
     return vocab_jinja_dict_of(entries);
 }
 
-vocab_jinja_value vocab_jinja_member(vocab_jinja_renderer *r, vocab_jinja_value subject, const vocab_node *node) {
+vocab_jinja_value vocab_jinja_evaluate_member(vocab_jinja_renderer *r, vocab_jinja_value subject,
+                                              const vocab_node *node) {
     vocab_str name = {node->name.text, node->name.n};
     if (subject.kind == VOCAB_JINJA_LOOP) return vocab_jinja_loop_attribute(r, subject, name);
     vocab_jinja_value dict = subject.kind == VOCAB_JINJA_NAMESPACE ? vocab_jinja_namespace_dict(subject) : subject;
@@ -114,7 +115,7 @@ static vocab_jinja_value operate_on(vocab_jinja_renderer *r, const vocab_node *n
     case VOCAB_NODE_SIGN:
         if (!vocab_jinja_is(subject, VOCAB_JINJA_NUMBERS)) vocab_jinja_cannot(rt, "put a sign on", subject);
         return vocab_jinja_compute(rt, "*", subject, node->value);
-    default: return vocab_jinja_member(r, subject, node);
+    default: return vocab_jinja_evaluate_member(r, subject, node);
     }
 }
 

@@ -5,9 +5,8 @@
 
 struct vocab_jinja_renderer {
     vocab_jinja_runtime rt;
-    vocab_jinja_value
-        *slots;  /* every variable of every scope. A macro's call saves the macro's own, and restores them */
-    int n_calls; /* of macros, that have not returned */
+    vocab_jinja_value *slots; /* every variable of every scope; a call saves and restores its macro's own */
+    int n_calls;              /* of macros, that have not returned */
     vocab_jinja_output *out;
 };
 
@@ -15,7 +14,7 @@ struct vocab_jinja_renderer {
 
 vocab_jinja_value vocab_jinja_evaluate_operation(vocab_jinja_renderer *r, const vocab_node *node);
 
-/* Half of all nodes are leaves, which need no call. */
+/* A leaf needs no call. */
 static inline vocab_jinja_value vocab_jinja_evaluate(vocab_jinja_renderer *r, const vocab_node *node) {
     r->rt.n_steps_left--; /* the next statement checks */
     if (node->kind == VOCAB_NODE_CONSTANT) return node->value;
@@ -27,7 +26,8 @@ bool vocab_jinja_holds(vocab_jinja_renderer *r, const vocab_node *node);
 void vocab_jinja_print(vocab_jinja_renderer *r, const vocab_node *node);
 
 /* The attribute that a KEY or an ATTRIBUTE node names. */
-vocab_jinja_value vocab_jinja_member(vocab_jinja_renderer *r, vocab_jinja_value subject, const vocab_node *node);
+vocab_jinja_value vocab_jinja_evaluate_member(vocab_jinja_renderer *r, vocab_jinja_value subject,
+                                              const vocab_node *node);
 
 /* ---- calls.c ---- */
 
@@ -53,4 +53,4 @@ static inline void vocab_jinja_enter(vocab_jinja_renderer *r, const vocab_node *
 /* ---- loops.c ---- */
 
 void vocab_jinja_execute_for(vocab_jinja_renderer *r, const vocab_node *node);
-vocab_jinja_value vocab_jinja_loop_attribute(vocab_jinja_renderer *r, vocab_jinja_value loop, vocab_str name);
+vocab_jinja_value vocab_jinja_loop_attribute(vocab_jinja_renderer *r, vocab_jinja_value value, vocab_str name);

@@ -161,6 +161,7 @@ static void resolve(const resolver *r, const scope *s, vocab_node *node, vocab_n
             continue;
         }
         check_place(r, s, node);
+        node->depth = r->rt->n_nested;
         if (node->kind == VOCAB_NODE_VARIABLE) node->slot = find(r, s, vocab_jinja_text(node->name))->slot;
         vocab_node *parts[] = {node->subject,   node->operands, node->target,
                                node->condition, node->body,     node->otherwise};

@@ -88,18 +88,18 @@ static void parse_filter_block(vocab_jinja_parser *p, vocab_node *node) {
 
 static void parse_macro(vocab_jinja_parser *p, vocab_node *node) {
     node->target = parse_variable(p);
-    node->body = scope(p, (vocab_node){0});
     vocab_jinja_expect(p, "(");
+    vocab_node *parameters = NULL;
     bool needs_default = false;
-    for (vocab_node **end = &node->body->target; !vocab_jinja_accept(p, ")");) {
-        if (node->body->target) vocab_jinja_expect(p, ",");
+    for (vocab_node **end = &parameters; !vocab_jinja_accept(p, ")");) {
+        if (end != &parameters) vocab_jinja_expect(p, ",");
         vocab_node *parameter = parse_variable(p);
         end = vocab_jinja_append(end, parameter);
         if (!(needs_default |= vocab_jinja_token_is(p->token, "="))) continue;
         vocab_jinja_expect(p, "=");
         parameter->subject = vocab_jinja_parse_expression(p);
     }
-    node->body->body = parse_body(p);
+    node->body = scope(p, (vocab_node){.target = parameters, .body = parse_body(p)});
     vocab_jinja_expect(p, "endmacro");
 }
 

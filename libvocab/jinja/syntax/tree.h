@@ -32,9 +32,9 @@ typedef enum {
     VOCAB_NODE_CONDITIONAL, /* subject if condition else otherwise */
     VOCAB_NODE_CAPTURE,     /* what the body writes, as a string */
 
-    /* A scope, which is entered by giving its `bindings`. */
-    VOCAB_NODE_SCOPE, /* around an expression, its subject; or around statements, its body. `target` is its parameters
-                       */
+    /* Around an expression, its subject, or around statements, its body. Its target is its parameters, and its bindings
+     * are its other variables. */
+    VOCAB_NODE_SCOPE,
 
     /* Statements. */
     VOCAB_NODE_PRINT, /* {{ subject }} */
@@ -48,12 +48,12 @@ typedef enum {
     VOCAB_NODE_CONTINUE,
 } vocab_node_kind;
 
-/* A variable's first value in its scope is that of another slot. */
 typedef struct vocab_jinja_binding vocab_jinja_binding;
 
 struct vocab_jinja_binding {
     vocab_str name;
-    uint32_t slot, from;
+    uint32_t slot;
+    uint32_t from;                     /* the slot whose value it takes when its scope is entered */
     const vocab_jinja_builtin *global; /* what one of the template's inputs is if the caller does not give it */
     vocab_jinja_binding *next;
 };
@@ -65,6 +65,7 @@ typedef struct vocab_node vocab_node;
 struct vocab_node {
     vocab_node_kind kind;
     uint32_t line;
+    uint32_t depth;   /* in the tree */
     uint32_t slot;    /* a variable's; a for's `loop`; the first of a macro's own */
     uint32_t n_slots; /* a macro's own */
     union {
