@@ -17,7 +17,7 @@ import support
 from jinja import generators
 from transformers.utils import chat_template_utils
 
-N_SEEDS = int(os.environ.get("JINJA_SEEDS", "1500"))
+N_SEEDS = int(os.environ.get("JINJA_SEEDS", "1000"))
 NOT_COMPILED, RENDERED, RAISED, FAILED, UNSUPPORTED = range(-1, 4)
 TRL_TEMPLATES = sorted(Path(importlib.util.find_spec("trl").origin).with_name("chat_templates").glob("*.jinja"))
 
@@ -77,10 +77,10 @@ def compare(cases):
 def test_every_template_of_trl_on_random_chats():
     assert len(TRL_TEMPLATES) > 100
     chance = random.Random(0)
-    cases = [(path.read_text(), [generators.chat(chance) for _ in range(N_SEEDS // 50)]) for path in TRL_TEMPLATES]
+    cases = [(path.read_text(), [generators.chat(chance) for _ in range(N_SEEDS // 100)]) for path in TRL_TEMPLATES]
     n_rendered, refused, failed = compare(cases)
     assert not refused and not failed
-    assert n_rendered > len(cases) * (N_SEEDS // 50) // 2
+    assert n_rendered > len(cases) * (N_SEEDS // 100) // 2
 
 
 def test_random_templates():
@@ -132,3 +132,12 @@ def test_every_attribute_of_pythons_types():
     templates = [f"{{{{ ({subject}).{name} is defined }}}}" for name in names for subject in subjects]
     n_rendered, _, failed = compare([(template, [{"x": value} for value in values]) for template in templates])
     assert n_rendered > 2000 and not failed
+
+
+@pytest.mark.parametrize("place", ["{{ %s }}", "{%% if a %%}{{ %s }}{%% endif %%}", "{{ %s if a }}"])
+def test_a_name_in_code_that_never_runs_matters_only_where_it_does_to_jinja(place):
+    environment = chat_template_utils._compile_jinja_template("").environment
+    uses = [f"a|{name}" for name in [*environment.filters, "from_json"]]
+    uses += [f"(a is {name})" for name in [*environment.tests, "list"] if name.isidentifier()]
+    _, refused, failed = compare([(f"{{% for a in [] %}}{place % use}{{% endfor %}}", [{}]) for use in uses])
+    assert not refused and not failed

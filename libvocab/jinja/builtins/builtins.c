@@ -1,6 +1,11 @@
 /* Finding a builtin, and binding its arguments. */
 #include "jinja/builtins/builtins.h"
 
+const char vocab_jinja_other_filters[] = "abs attr batch center e escape filesizeformat forceescape format groupby "
+                                         "pprint random round slice striptags sum truncate urlencode urlize wordcount "
+                                         "wordwrap xmlattr";
+const char vocab_jinja_other_tests[] = "callable divisibleby escaped filter lower test upper";
+
 const vocab_jinja_builtin *vocab_jinja_find_builtin(const vocab_jinja_builtin *table, vocab_str name) {
     for (; table->name; table++)
         if (vocab_str_is(name, table->name)) return table;

@@ -37,6 +37,9 @@ typedef struct {
 extern const vocab_jinja_builtin vocab_jinja_scalar_filters[], vocab_jinja_sequence_filters[], vocab_jinja_tests[],
     vocab_jinja_methods[], vocab_jinja_globals[];
 
+/* The names that Jinja has and we lack, as base/words.h lists them. */
+extern const char vocab_jinja_other_filters[], vocab_jinja_other_tests[];
+
 /* NULL if we have none of that name. */
 const vocab_jinja_builtin *vocab_jinja_find_builtin(const vocab_jinja_builtin *table, vocab_str name);
 const vocab_jinja_builtin *vocab_jinja_find_filter(vocab_str name);

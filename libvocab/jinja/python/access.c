@@ -2,6 +2,7 @@
 #include "jinja/python/access.h"
 
 #include "base/unicode.h"
+#include "base/words.h"
 #include "jinja/python/compare.h"
 
 typedef enum { ABSENT, METHOD, HIDDEN_BY_SANDBOX, UNSUPPORTED } attribute_kind;
@@ -9,36 +10,28 @@ typedef enum { ABSENT, METHOD, HIDDEN_BY_SANDBOX, UNSUPPORTED } attribute_kind;
 static const struct {
     unsigned owners;
     attribute_kind kind;
-    const char *names; /* with a space on both sides of each */
+    const char *names;
 } attributes[] = {
-    {VOCAB_JINJA_KIND(DICT), METHOD, " copy fromkeys get items keys values "},
-    {VOCAB_JINJA_KIND(DICT), HIDDEN_BY_SANDBOX, " clear pop popitem setdefault update "},
-    {VOCAB_JINJA_KIND(LIST), METHOD, " copy "},
-    {VOCAB_JINJA_INDEXED, METHOD, " count index "},
+    {VOCAB_JINJA_KIND(DICT), METHOD, "copy fromkeys get items keys values"},
+    {VOCAB_JINJA_KIND(DICT), HIDDEN_BY_SANDBOX, "clear pop popitem setdefault update"},
+    {VOCAB_JINJA_KIND(LIST), METHOD, "copy"},
+    {VOCAB_JINJA_INDEXED, METHOD, "count index"},
     {VOCAB_JINJA_STRINGS, METHOD,
-     " capitalize casefold center count encode endswith expandtabs find format format_map index isalnum isalpha isascii"
+     "capitalize casefold center count encode endswith expandtabs find format format_map index isalnum isalpha isascii"
      " isdecimal isdigit isidentifier islower isnumeric isprintable isspace istitle isupper join ljust lower lstrip"
      " maketrans partition removeprefix removesuffix replace rfind rindex rjust rpartition rsplit rstrip split"
-     " splitlines startswith strip swapcase title translate upper zfill "},
-    {VOCAB_JINJA_KIND(MARKUP), METHOD, " escape striptags unescape "},
+     " splitlines startswith strip swapcase title translate upper zfill"},
+    {VOCAB_JINJA_KIND(MARKUP), METHOD, "escape striptags unescape"},
     {VOCAB_JINJA_NUMBERS, UNSUPPORTED,
-     " as_integer_ratio bit_count bit_length conjugate denominator from_bytes from_number fromhex hex imag is_integer"
-     " numerator real to_bytes "},
-    {VOCAB_JINJA_KIND(RANGE), UNSUPPORTED, " start step stop "},
+     "as_integer_ratio bit_count bit_length conjugate denominator from_bytes from_number fromhex hex imag is_integer"
+     " numerator real to_bytes"},
+    {VOCAB_JINJA_KIND(RANGE), UNSUPPORTED, "start step stop"},
 };
-
-static bool is_listed(const char *names, vocab_str name) {
-    if (!name.n || memchr(name.at, ' ', name.n)) return false;
-    const char *end = names + strlen(names);
-    for (const char *at = names; (at = memmem(at, end - at, name.at, name.n)); at++)
-        if (at[-1] == ' ' && at[name.n] == ' ') return true;
-    return false;
-}
 
 static attribute_kind find_attribute(unsigned owners, vocab_str name) {
     if (vocab_str_starts(name, vocab_str_of("__"))) return UNSUPPORTED;
     for (size_t i = 0; i < VOCAB_COUNT(attributes); i++)
-        if ((attributes[i].owners & owners) && is_listed(attributes[i].names, name)) return attributes[i].kind;
+        if ((attributes[i].owners & owners) && vocab_words_have(attributes[i].names, name)) return attributes[i].kind;
     return ABSENT;
 }
 

@@ -1,4 +1,5 @@
 /* Calling builtins and macros. */
+#include "base/words.h"
 #include "jinja/python/compare.h"
 #include "jinja/render/interpreter.h"
 
@@ -11,7 +12,7 @@ static void add_keyword(vocab_jinja_runtime *rt, vocab_jinja_items *keywords, vo
     if (vocab_jinja_look_up(rt, vocab_jinja_dict_of(*keywords), name))
         vocab_jinja_fail(rt, "the argument `%.*s` is given twice", VOCAB_SHOWN(text));
     /* Jinja passes its own arguments by these names. */
-    if (vocab_str_is(text, "_loop_vars") || vocab_str_is(text, "_block_vars") || vocab_str_is(text, "self"))
+    if (vocab_words_have("_loop_vars _block_vars self", text))
         vocab_jinja_refuse(rt, "an argument named `%.*s`", VOCAB_SHOWN(text));
     vocab_jinja_push(rt, keywords, name);
     vocab_jinja_push(rt, keywords, value);

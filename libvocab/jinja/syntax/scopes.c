@@ -2,6 +2,8 @@
  * is walked twice: first to declare its names, without entering inner scopes, and then to give out the slots. */
 #include "jinja/syntax/scopes.h"
 
+#include "base/words.h"
+
 typedef struct scope scope;
 
 struct scope {
@@ -61,7 +63,7 @@ static bool is_inside(const scope *s, vocab_node_kind statement) {
 /* ---- The first walk ---- */
 
 static void declare_read(const resolver *r, scope *s, vocab_str name) {
-    bool is_of_macro = vocab_str_is(name, "caller") || vocab_str_is(name, "varargs") || vocab_str_is(name, "kwargs");
+    bool is_of_macro = vocab_words_have("caller varargs kwargs", name);
     bool is_in_macro = is_inside(s, VOCAB_NODE_MACRO) || is_inside(s, VOCAB_NODE_GENERATION);
     if (vocab_str_is(name, "self") || (is_of_macro && is_in_macro))
         vocab_jinja_refuse(r->rt, "`%.*s`", VOCAB_SHOWN(name));
@@ -98,19 +100,31 @@ static void declare_filters(const resolver *r, scope *s, const vocab_node *filte
     for (; filter->kind == VOCAB_NODE_FILTER; filter = filter->subject) declare(r, s, filter->operands, READ, false);
 }
 
+/* Jinja does not load a template that names a filter or a test that it lacks, unless under an `if` of the same scope.
+ */
+static void check_name(const resolver *r, const vocab_node *node) {
+    if ((node->kind != VOCAB_NODE_FILTER && node->kind != VOCAB_NODE_TEST) || node->builtin) return;
+    vocab_str name = vocab_jinja_text(node->name);
+    bool is_test = node->kind == VOCAB_NODE_TEST;
+    r->rt->line = node->line;
+    if (!vocab_words_have(is_test ? vocab_jinja_other_tests : vocab_jinja_other_filters, name))
+        vocab_jinja_fail(r->rt, "Jinja has no %s `%.*s`", is_test ? "test" : "filter", VOCAB_SHOWN(name));
+}
+
 static void declare(const resolver *r, scope *s, const vocab_node *node, use how, bool is_conditional) {
     vocab_jinja_descend(r->rt);
     for (; node; node = node->next) {
         if (node->kind == VOCAB_NODE_VARIABLE) declare_variable(r, s, node, how, is_conditional);
         if (node->kind == VOCAB_NODE_FILTER_BLOCK) declare_filters(r, s, node->subject->subject);
         if (node->kind == VOCAB_NODE_VARIABLE || node->kind == VOCAB_NODE_SCOPE) continue;
-        bool branches = is_conditional || node->kind == VOCAB_NODE_IF;
-        declare(r, s, node->subject, READ, is_conditional);
-        declare(r, s, node->operands, how, is_conditional); /* a tuple may be a target */
-        declare(r, s, node->target, ASSIGNED, is_conditional);
-        declare(r, s, node->condition, READ, is_conditional);
-        declare(r, s, node->body, READ, branches);
-        declare(r, s, node->otherwise, READ, branches);
+        bool is_under_if = is_conditional || node->kind == VOCAB_NODE_IF || node->kind == VOCAB_NODE_CONDITIONAL;
+        if (!is_under_if) check_name(r, node);
+        declare(r, s, node->subject, READ, is_under_if);
+        declare(r, s, node->operands, how, is_under_if); /* a tuple may be a target */
+        declare(r, s, node->target, ASSIGNED, is_under_if);
+        declare(r, s, node->condition, READ, is_under_if);
+        declare(r, s, node->body, READ, is_under_if);
+        declare(r, s, node->otherwise, READ, is_under_if);
     }
     vocab_jinja_ascend(r->rt);
 }

@@ -1,4 +1,5 @@
 /* Parsing statements. Each function starts after its tag's name, and stops before the last `%}`. */
+#include "base/words.h"
 #include "jinja/syntax/parser.h"
 
 static vocab_node *parse_statements(vocab_jinja_parser *p);
@@ -20,9 +21,8 @@ static vocab_node *scope(vocab_jinja_parser *p, vocab_node parts) {
 }
 
 static vocab_node *parse_variable(vocab_jinja_parser *p) {
-    static const char *const constants[] = {"true", "false", "none", "True", "False", "None"};
-    for (size_t i = 0; i < VOCAB_COUNT(constants); i++)
-        if (vocab_jinja_token_is(p->token, constants[i])) vocab_jinja_expected(p, "a variable");
+    if (vocab_words_have("true false none True False None", vocab_jinja_text(p->token->value)))
+        vocab_jinja_expected(p, "a variable");
     return vocab_jinja_new_node(p, (vocab_node){.kind = VOCAB_NODE_VARIABLE, .name = vocab_jinja_expect_name(p)});
 }
 
