@@ -34,8 +34,10 @@ static const vocab_family families[] = {
     {"markuplm", ENCODER, SEGMENTS, .positions = {HARD, .follows_pad = true}},
 
     /* The text halves of models that match text with pictures or sound. */
-    {"blip clip clip_text_model clipseg metaclip_2 owlv2 owlvit siglip siglip_text_model siglip2 siglip2_text_model",
-     ENCODER, NO_SEGMENTS, .positions = {HARD}},
+    {"blip", ENCODER, NO_SEGMENTS, .positions = {HARD, .n_default = 512}},
+    {"clip clip_text_model clipseg metaclip_2", ENCODER, NO_SEGMENTS, .positions = {HARD, .n_default = 77}},
+    {"owlv2 owlvit", ENCODER, NO_SEGMENTS, .positions = {HARD, .n_default = 16}},
+    {"siglip siglip_text_model siglip2 siglip2_text_model", ENCODER, NO_SEGMENTS, .positions = {HARD, .n_default = 64}},
     {"align chinese_clip", ENCODER, SEGMENTS, .positions = {HARD}},
     {"altclip clap", ENCODER, SEGMENTS, .positions = {HARD, .follows_pad = true}},
 

@@ -8,6 +8,7 @@
 typedef struct {
     vocab_positions_kind kind;
     const char *key;    /* of the configured length; NULL for max_position_embeddings */
+    uint16_t n_default; /* that length, where published configs leave it to their class */
     uint8_t n_reserved; /* configured positions that no record can use */
     bool follows_pad;   /* positions count from pad_token_id + 1 */
     uint8_t n_extra;    /* rows that the tensor has beyond the configured length */

@@ -45,6 +45,9 @@ static vocab_status read_side(vocab_model_reading *reading, const vocab_config_v
     if (found.kind == VOCAB_POSITIONS_HARD) {
         vocab_table_query query = {.names = position_tensors, .side = side, .n_extra = rule->n_extra};
         VOCAB_TRY(vocab_prefer_weights(reading, query, &found.longest, NULL));
+        if (!found.longest.n && (found.longest.n = rule->n_default))
+            vocab_size_name_source(&found.longest, view->file, "max_position_embeddings, which is %d by default",
+                                   rule->n_default);
         found.table = found.longest;
         uint64_t n_reserved = count_reserved(view, rule);
         if (found.longest.n && found.longest.n <= n_reserved)
