@@ -43,6 +43,8 @@ void vocab_cell_refuse(const vocab_cell *cell, const char *column, vocab_code co
         vocab_example_describe(example, "\"%s\" is the string \"%.*s\"", column, VOCAB_SHOWN(text));
     else if (vocab_json_is(cell, VOCAB_JSON_NUMBER))
         vocab_example_describe(example, "\"%s\" is %.*s", column, VOCAB_SHOWN(text));
+    else if (vocab_json_is(cell, VOCAB_JSON_ARRAY))
+        vocab_example_describe(example, "\"%s\" is a list of lists", column);
     else
         vocab_example_describe(example, "\"%s\" is %s", column,
                                vocab_json_is(cell, VOCAB_JSON_STRING) ? "empty" : vocab_json_describe(cell));

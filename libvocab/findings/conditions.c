@@ -49,6 +49,8 @@ void vocab_list_conditions(const vocab_run_state *state, vocab_strings *out) {
     const vocab_fault *repaired = vocab_faults_find(&state->faults, VOCAB_FITS_ONLY_COMPILED);
     if (vocab_faults_first_error(&state->faults, state->policy)) return;
     if (repaired) list_repairs(repaired, out);
+    if (state->request.lacks_labels && !state->has_no_corpus)
+        vocab_strings_take(out, strdup("your code adds the labels that the model needs, which were not checked"));
     list_packing(state, out);
     list_allowed(state, out);
 }

@@ -153,6 +153,21 @@ static vocab_status check_rival_labels(const vocab_planner *p, vocab_error *err)
                       classes->name, targets->name);
 }
 
+/* A head for spans takes no other labels, and a class head takes no spans. --head-size stands for a new class head. */
+static vocab_status check_spans_suit_head(const vocab_planner *p, vocab_error *err) {
+    bool has_spans = vocab_find_field(p->plan->fields, p->plan->n_fields, "start_positions") != VOCAB_NO_FIELD;
+    bool finds_spans = p->model->objective == VOCAB_OBJECTIVE_QUESTION_ANSWERING && !p->context->sizes->head.n;
+    if (has_spans && p->model->is_classifier && !vocab_planner_has_label_column(p))
+        return vocab_fail(err, VOCAB_ERR_USAGE,
+                          "the corpus has answers' spans, but the model is a classifier; check it against the model "
+                          "that is loaded for question answering");
+    if (!finds_spans || has_spans || !vocab_has_labels(p->plan->fields, p->plan->n_fields)) return VOCAB_OK;
+    return vocab_fail(
+        err, VOCAB_ERR_USAGE,
+        "a question-answering model takes start_positions and end_positions, and not the corpus's labels; "
+        "if you load it with a class head, pass its number of classes with --head-size");
+}
+
 static vocab_status bind(const vocab_planner *p, vocab_error *err) {
     int unsized;
     vocab_status rc = vocab_plan_bind_to_corpus(p->plan, p->context, p->probe, &unsized, err);
@@ -198,6 +213,7 @@ vocab_status vocab_plan_from_flags(vocab_plan *plan, const vocab_run_context *co
     VOCAB_TRY(take_implied_columns(&p, err));
     take_implied_label(&p);
     VOCAB_TRY(add_fields(&p, err));
+    VOCAB_TRY(check_spans_suit_head(&p, err));
     VOCAB_TRY(bind(&p, err));
     VOCAB_TRY(check_label_options(&p, err));
     VOCAB_TRY(check_rival_labels(&p, err));

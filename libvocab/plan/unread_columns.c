@@ -17,10 +17,11 @@ static bool is_called(const char *name, const char *sought) {
 
 /* A struct counts as read with its member, and a member with its struct. */
 static bool is_read(const vocab_schema_probe *probe, const vocab_column_names *read, const char *name) {
+    bool is_table = vocab_format_is_delimited(probe->inputs->at[probe->input].format);
     for (size_t i = 0; i < read->n; i++) {
         const char *wanted = read->names[i];
-        bool is_other_spelling =
-            vocab_column_is_within(name, wanted) || vocab_column_is_within(wanted, name) || is_called(name, wanted);
+        bool is_other_spelling = vocab_column_is_within(name, wanted) || vocab_column_is_within(wanted, name) ||
+                                 (is_table && is_called(name, wanted));
         if (!strcmp(name, wanted) || (is_other_spelling && !vocab_strings_has(&probe->names, wanted))) return true;
     }
     return false;
@@ -30,26 +31,51 @@ static bool matches(const char *name, const char *pattern) {
     return !fnmatch(pattern, name, FNM_CASEFOLD);
 }
 
+static bool reads_labels(const vocab_run_state *state) {
+    return vocab_has_labels(state->fields, state->n_fields);
+}
+
+/* No model takes a column of tags under that name, so beside labels it is left over. */
 static bool is_named_like_ids(const char *name, const vocab_run_context *context) {
     bool is_declined = context->job->settings[VOCAB_OPT_NO_LABEL].is_given &&
                        (is_called(name, "label") || is_called(name, "labels") || is_called(name, "label_ids"));
     if (is_declined || vocab_column_is_harmless(name)) return false;
     bool goes_with_ids = matches(name, "*_mask") || matches(name, "*_masks") || matches(name, "*_positions") ||
                          matches(name, "input_ids_*");
-    return matches(name, "*_ids") || matches(name, "*label*") || matches(name, "*_tags") ||
+    return matches(name, "*_ids") || matches(name, "*label*") ||
+           (matches(name, "*_tags") && !reads_labels(context->state)) ||
            (goes_with_ids && context->state->request.is_tokenized);
 }
 
 /* Preference pairs train a classifier of one row with no label. */
-static bool lacks_labels(const vocab_run_context *context) {
+static bool has_no_labels(const vocab_run_context *context) {
     const vocab_run_state *state = context->state;
     for (size_t i = 0; i < state->n_fields; i++)
-        if (state->fields[i].role == VOCAB_ROLE_LABEL || state->fields[i].preference) return false;
+        if (state->fields[i].preference) return false;
+    return !reads_labels(state) && !context->job->settings[VOCAB_OPT_NO_LABEL].is_given;
+}
+
+static bool needs_labels(const vocab_run_context *context) {
     const vocab_model *model = &context->sizes->model;
-    bool needs_targets = state->request.is_tokenized && model->shape == VOCAB_MODEL_ENCODER_DECODER;
-    bool needs_labels = needs_targets || model->is_classifier || model->objective == VOCAB_OBJECTIVE_MULTIPLE_CHOICE ||
-                        model->objective == VOCAB_OBJECTIVE_QUESTION_ANSWERING;
-    return needs_labels && !context->job->settings[VOCAB_OPT_NO_LABEL].is_given;
+    bool needs_targets = context->state->request.is_tokenized && model->shape == VOCAB_MODEL_ENCODER_DECODER;
+    return needs_targets || model->is_classifier || model->objective == VOCAB_OBJECTIVE_MULTIPLE_CHOICE ||
+           model->objective == VOCAB_OBJECTIVE_QUESTION_ANSWERING;
+}
+
+/* Most classifiers start as a pretrained encoder's folder, which names no class head. A live model has its head. */
+static bool may_become_classifier(const vocab_run_context *context) {
+    const vocab_model *model = &context->sizes->model;
+    const vocab_request *request = &context->state->request;
+    return model->shape == VOCAB_MODEL_ENCODER && model->library == VOCAB_LIBRARY_TRANSFORMERS && !request->is_live &&
+           !request->plan && !request->head_size && has_no_labels(context);
+}
+
+static bool is_named_like_classes(const char *name) {
+    static const char *const names[] = {"target",    "targets",  "y",       "class",  "rating",  "stars",
+                                        "sentiment", "polarity", "emotion", "intent", "*label*", "*_tags"};
+    for (size_t i = 0; i < VOCAB_COUNT(names); i++)
+        if (matches(name, names[i])) return true;
+    return false;
 }
 
 /* Given no `bbox`, a layout model runs on boxes of zeros. */
@@ -76,7 +102,9 @@ static vocab_status report_left_out(const vocab_schema_probe *probe, size_t firs
     for (size_t i = first, n_sampled = 0; i < names->n; i++) {
         const char *name = names->at[i];
         vocab_column_sample sample = {.is_integer = true};
-        if (may_hide_boxes(name, context)) {
+        bool may_be_classes = !may_hide_labels && may_become_classifier(context) && is_named_like_classes(name);
+        state->request.may_lack_labels |= may_be_classes;
+        if (may_be_classes || may_hide_boxes(name, context)) {
             report(probe, name, false, true, &state->faults);
             continue;
         }
@@ -149,7 +177,7 @@ static vocab_status add_later_columns(const vocab_schema_probe *first, const voc
 
 vocab_status vocab_report_unread_columns(const vocab_schema_probe *probe, const vocab_column_names *read,
                                          const vocab_run_context *context, vocab_error *err) {
-    context->state->request.lacks_labels = lacks_labels(context);
+    context->state->request.lacks_labels = has_no_labels(context) && needs_labels(context);
     VOCAB_TRY(add_columns(probe, read, context, err));
     VOCAB_TRY(add_later_columns(probe, read, context, err));
     return require_labels(probe, context, err);

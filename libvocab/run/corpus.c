@@ -135,7 +135,7 @@ static vocab_status fail_late_column(const char *file, const char *name, vocab_e
     bool is_label = vocab_known_column_named(name)->role == VOCAB_ROLE_LABEL;
     return vocab_fail(err, VOCAB_ERR_USAGE,
                       "%s has a column \"%s\", which the corpus's first file lacks; give the two to separate runs%s",
-                      file, name, is_label ? ", or leave it out with --no-label" : "");
+                      file, name, is_label ? ", or pass --no-label if the model is not trained on it" : "");
 }
 
 /* The first record is enough where it has all that is needed. */

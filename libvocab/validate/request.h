@@ -14,6 +14,7 @@ typedef struct {
     int64_t ignore_index;
     bool has_classes, is_tokenized, truncates;
     bool lacks_labels;         /* the model needs some and none are read, so any column left out may hold them */
+    bool may_lack_labels;      /* none are read for a pretrained encoder, but a column is named like a classifier's */
     bool has_chats, has_pairs; /* which vocabc makes the ids of; the latter are preference pairs */
     vocab_date date;           /* that the chat template sees, if it asks */
     bool has_output; /* otherwise the trainer reads the input as it stands, and no flag changes what it gets */

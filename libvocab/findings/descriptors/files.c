@@ -157,6 +157,10 @@ static void advise_unchecked_column(const vocab_wording *w) {
         vocab_buf_add_text(w->help, "if the loader reads it, give it a field in the plan");
     else if (w->request->lacks_labels)
         help_labels(w);
+    else if (w->request->may_lack_labels)
+        vocab_buf_add_text(w->help,
+                           "if you load the model as a classifier, name the column of labels with --label, and give it "
+                           "to the trainer as \"label\"; if it learns from the text alone, pass --no-label");
     else if (vocab_is_error_by_itself(w))
         vocab_buf_add_text(w->help, "if the trainer reads it, give it a field and a size in a plan file; if not, take "
                                     "it out of the data");
@@ -170,7 +174,8 @@ VOCAB_DESCRIBE(VOCAB_UNCHECKED_COLUMN) = {
     .help = "if the trainer reads it, name it with --label, or give it a field in a plan file",
     .advise = advise_unchecked_column,
     .summary = "a column that the trainer may read was left out",
-    .causes = "It is an error where the column could crash the run: the model needs labels and none were read, or a "
+    .causes = "It is an error where the column could crash the run: the model needs labels and none were read, or is a "
+              "pretrained encoder beside a column such as `target` or `rating`; or a "
               "tokenized corpus has an unknown `*_ids` column. It is a warning for any other integer column named "
               "`*_ids`, `*label*` or `*_tags`, and beside `input_ids` for `*_mask`, `*_masks` and `*_positions`.",
     .fixes = "Rename the column of labels to `label`, or name it with `--label`; `--no-label` says that the data has "

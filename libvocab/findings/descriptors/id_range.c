@@ -36,7 +36,7 @@ static bool has_no_table(const vocab_field *field) {
 
 /* Such a model has no row for each class: it scores each of a record's own choices. */
 static bool picks_a_choice(const vocab_wording *w) {
-    return w->request->objective == VOCAB_OBJECTIVE_MULTIPLE_CHOICE && w->field->role == VOCAB_ROLE_LABEL;
+    return w->field->alignment.kind == VOCAB_POINTS_INTO && vocab_field_is_classes(w->field);
 }
 
 static const char *noun_for(const vocab_field *field) {

@@ -1,13 +1,14 @@
 /* The plan for a corpus that has ids already: a field for each known column that it has. */
 #include "plan/flags/planner.h"
 
-/* A pretrained encoder's config names no multiple-choice head, so nested input_ids with a label imply that task. */
+/* A pretrained encoder's config names no multiple-choice head, so nested input_ids with a label imply that task. A
+ * single inner list is what return_tensors leaves, and no choice. */
 static vocab_status find_choices(const vocab_planner *p, bool *has_choices, vocab_error *err) {
     bool has_label = p->label || vocab_planner_has_label_column(p);
     bool may_get_head = !p->model->is_classifier && p->model->shape != VOCAB_MODEL_DECODER && has_label;
     vocab_column_sample sample = {0};
     if (may_get_head) VOCAB_TRY(vocab_schema_probe_sample(p->probe, "input_ids", &sample, err));
-    *has_choices = sample.is_nested || p->model->objective == VOCAB_OBJECTIVE_MULTIPLE_CHOICE;
+    *has_choices = (sample.is_nested && sample.longest > 1) || p->model->objective == VOCAB_OBJECTIVE_MULTIPLE_CHOICE;
     return VOCAB_OK;
 }
 

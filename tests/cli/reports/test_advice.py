@@ -88,7 +88,7 @@ def test_a_repair_comes_after_the_change_to_the_data_and_its_pass_says_so(case):
     assert "only if your code repairs the data" in run(*command, *flags).stderr.splitlines()[-1]
     (finding,) = refusal("compile", *command[1:], "-o", "out").values()
     assert f"; or pass {flags[0]}" in finding["help"]
-    assert not run("compile", *command[1:], *flags, "-o", "out", "--json").report["conditions"]
+    assert "repairs the data" not in run("compile", *command[1:], *flags, "-o", "out").stderr
 
 
 @pytest.mark.parametrize("case", ["special-id-range", "vocab-exceeds-table.no-corpus"])

@@ -130,6 +130,40 @@ def test_a_classifier_is_never_passed_without_its_labels():
     assert not unchecked({"text": "a b"}, "--model", "model", status=0)
 
 
+@pytest.mark.parametrize("inputs", [{"text": "a b"}, {"input_ids": IDS}], ids=["text", "ids"])
+@pytest.mark.parametrize("labels", [{"target": 5}, {"Rating": 4.5}, {"sentiment": "good"}, {"Label": 5}], ids=str)
+def test_nor_is_a_pretrained_encoder_beside_a_column_named_like_labels(inputs, labels):
+    row = {"id": 1, **inputs, **labels}
+    assert unchecked(row, *model(MASKED, transformers_version="5.0.0"), status=1) == ("error", [*labels])
+    run("check", "corpus.jsonl", "--model", "model", "--no-label")
+    assert not unchecked({"id": 1, "title": "a", **inputs}, "--model", "model", status=0)
+
+
+def test_only_a_tables_header_is_matched_in_any_case():
+    assert unchecked({"text": "a b", "Label": 7}, *model(CLASSIFIER), status=1) == ("error", ["Label"])
+
+
+def test_text_alone_passes_a_classifier_only_on_a_condition():
+    command = "check", write_jsonl([{"text": "a b;joy"}]), *model(CLASSIFIER), "--json"
+    (condition,) = run(*command).report["conditions"]
+    assert "adds the labels" in condition
+    assert not run(*command, "--no-label").report["conditions"]
+
+
+def test_spans_suit_only_a_head_for_spans():
+    spans = write_jsonl([{"input_ids": IDS, "start_positions": 1, "end_positions": 2}], "spans.jsonl")
+    assert "is a classifier" in failure("check", spans, *model(CLASSIFIER))
+    flags = model(MASKED, architectures=["BertForQuestionAnswering"])
+    run("check", spans, *flags)
+    assert "start_positions" in failure("check", write_jsonl([{"input_ids": IDS, "labels": IDS}]), *flags)
+    run("check", write_jsonl([{"input_ids": IDS, "label": 1}]), *flags, "--head-size", 2)
+
+
+def test_tags_beside_labels_are_left_over():
+    row = {"input_ids": IDS, "ner_tags": [1, 2], "labels": [0, 1, 2] * 2}
+    assert not findings_of(row, *model(TAGGER), "--strict", status=0)
+
+
 @pytest.mark.parametrize("config", [CLASSIFIER, TAGGER, SEQ2SEQ])
 def test_nor_are_rows_of_ids_that_lost_their_labels(config):
     corpus = write_jsonl([{"input_ids": IDS, "special_tokens_mask": [0] * 6}])
@@ -167,6 +201,13 @@ def test_rows_past_a_position_table_crash_unless_they_are_packed():
     assert findings_of({"text": "a " * 13}, "--model", "model", status=0)["too-long"]["severity"] == "warning"
 
 
+@pytest.mark.parametrize(("model_type", "longest"), [("clip", 77), ("siglip", 64)])
+def test_a_config_may_leave_its_length_to_its_class(model_type, longest):
+    flags = model({"model_type": model_type, "text_config": {"vocab_size": ROWS}})
+    assert not findings_of({"input_ids": [4] * longest}, *flags, status=0)
+    assert list(findings_of({"input_ids": [4] * (longest + 1)}, *flags)) == ["too-long"]
+
+
 def test_a_class_for_each_record_cannot_be_packed():
     assert "--packed" in failure("check", write_jsonl([{"input_ids": IDS, "label": 0}]), *model(CLASSIFIER), "--packed")
 
@@ -197,6 +238,18 @@ def test_a_reward_model_needs_no_label():
 # ---- Multiple choice ----
 
 CHOOSER = {**MASKED, "architectures": ["BertForMultipleChoice"]}
+
+
+def test_a_batch_of_one_is_no_choice():
+    (example,) = findings_of({"input_ids": [IDS], "label": 0}, *model(MASKED), "--head-size", 2)["bad-record"][
+        "examples"
+    ]
+    assert example["detail"] == '"input_ids" is a list of lists'
+
+
+def test_a_pretrained_encoders_choices_are_not_renumbered_like_classes():
+    finding = findings_of({"input_ids": [IDS] * 4, "label": 4}, *model(MASKED))["id-range"]
+    assert finding["help"] == "number each record's choices from 0"
 
 
 def question(label, choices=(IDS, IDS[:2], IDS * 2)):
