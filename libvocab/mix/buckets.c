@@ -114,7 +114,7 @@ static vocab_status flush(const vocab_buckets *b, bucket *to, vocab_error *err) 
 static vocab_status append(const vocab_buckets *b, bucket *to, vocab_str bytes, vocab_error *err) {
     while (bytes.n) {
         size_t n_now = VOCAB_MIN(bytes.n, b->n_buffer_bytes - to->buffer.n);
-        if (!to->buffer.at && !VOCAB_RESERVE(&to->buffer, b->n_buffer_bytes)) return vocab_fail_memory(err);
+        if (!VOCAB_RESERVE(&to->buffer, b->n_buffer_bytes - to->buffer.n)) return vocab_fail_memory(err);
         vocab_buf_add(&to->buffer, bytes.at, n_now);
         bytes = vocab_str_from(bytes, n_now);
         bool is_complete = to->n_written + to->buffer.n == to->n_bytes;

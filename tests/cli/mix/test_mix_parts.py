@@ -2,11 +2,12 @@
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 from mix_sources import numbered
-from support import failure, records, refusal, run, snapshot
+from support import ROOT, VOCABC, failure, records, refusal, run, snapshot
 
 JOB = ("mix", "a:2", "b:1", "--tokens", "4K", "--dedup", "--shard-size", "2K")
 SPLIT = (*JOB, "--validation", "10%", "--pack", 32)
@@ -46,6 +47,15 @@ def test_parts_give_the_records_and_the_report_of_one_run(job, n_parts):
     assert merged | {"output": None} == whole | {"output": None}
     assert not list(Path("out").rglob(".*"))
     run("merge", "out", "--resume")
+
+
+def test_the_slurm_script_runs_the_parts_of_a_mix():
+    run(*JOB, "-o", "whole")
+    for index in "01":
+        env = os.environ | {"VOCABC": str(VOCABC), "VOCABC_COMMAND": "mix", "SLURM_ARRAY_TASK_ID": index}
+        subprocess.run([ROOT / "tools/vocabc-sbatch", "part", "2", "out", *JOB[1:]], env=env, check=True)
+    run("merge", "out")
+    assert all_records("out") == all_records("whole")
 
 
 def test_a_missing_part_of_either_folder_publishes_neither():
