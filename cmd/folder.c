@@ -77,8 +77,8 @@ const command dump_command = {
     .name = "dump",
     .usage = "DIR [OPTIONS]",
     .summary = "print a compiled folder's records as JSON Lines, or as text",
-    .description = "Prints a JSON object for each record, with a key for each field. With --show it prints\n"
-                   "their text, with the ids that carry loss between brackets.\n",
+    .description = "Prints a JSON object for each record, with a key for each field. With --show it\n"
+                   "prints their text, with the ids that carry loss between brackets.\n",
     .examples = "  vocabc dump out > ids.jsonl\n\n"
                 "  # How the first record was split\n"
                 "  vocabc dump out --decode --limit 1\n\n"
