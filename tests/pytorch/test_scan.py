@@ -23,7 +23,7 @@ from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils import data
 from torch.utils.data import DataLoader
-from vocabc._live import offenders, scan
+from vocabc._live import offenders, profiles, scan
 
 N_RECORDS, BAD = 403, [57, 222, 402]
 
@@ -240,7 +240,7 @@ def test_ids_that_the_step_looks_up_lead_to_their_row():
     records[77] = ([3, 95, 3], 0)
     source = loader(records, collate_fn=longest_first)
     report = vocabc.check(source, step=lambda batch: F.one_hot(classes[batch["input_ids"]], 9))
-    assert records_of(report.findings[0]) == [77] and "only one batch's were counted" in report.text
+    assert records_of(report.findings[0]) == [77] and "only one batch was searched" in report.text
 
 
 @pytest.mark.parametrize("bad", [2, -1, float("nan")])
@@ -262,18 +262,20 @@ def test_two_tables_are_both_reported():
 def test_the_extremes_and_the_histogram_agree_with_sorting_and_counting(seed):
     rng = np.random.default_rng(seed)
     pool = rng.choice([-(2**63), -101, -100, -1, 0, 1, 2, 7, 2**20 - 1, 2**20, 2**63 - 1], rng.integers(1, 8))
-    pieces = [rng.choice(pool, rng.choice([1, 3, 70_000])) for _ in range(4)]
-    counts = scan.IdCounts()
-    for piece in pieces:
-        counts.add(piece)
+    pieces = [rng.choice(pool, rng.choice([1, 3, 500])) for _ in range(4)]
+    rows = profiles.extreme_ids(np.concatenate(pieces), [piece.size for piece in pieces]).tolist()
+    counts = profiles.IdCounts()
+    for piece, row in zip(pieces, rows, strict=True):
         distinct = np.unique(piece).tolist()
-        assert set(scan.extreme_values(piece)) == {*distinct[:2], *distinct[-2:]}
+        assert set(row) == set(profiles.extreme_values(piece)) == {*distinct[:2], *distinct[-2:]}
+        counts.add(piece, distinct[-1])
     assert counts.counts() == dict(zip(*np.unique(np.concatenate(pieces), return_counts=True), strict=True))
 
 
 def test_memory_does_not_grow_with_the_batches(monkeypatch):
-    for limit in ("_SPARSE_IDS", "_COUNTED_TOGETHER", "_DENSE_IDS", "_SPOOLED_TOGETHER"):
-        monkeypatch.setattr(scan, limit, 64)
+    monkeypatch.setattr(profiles, "_SPARSE_IDS", 64)
+    monkeypatch.setattr(profiles, "_DENSE_IDS", 64)
+    monkeypatch.setattr(scan, "_GROUP_VALUES", 4096)
 
     def peak(n_batches):
         tracemalloc.start()
@@ -352,6 +354,8 @@ def one_hot(batch):
         (loader, {"head_size": 9}, "head_size does not apply"),
         (lambda: loader(collate_fn=lambda batch: [*collate(batch).values(), 0]), {}, "pass step="),
         (lambda: [object()], {"step": lambda _: one_hot(tensor([0]))}, "no tensor"),
+        (lambda: loader(rows(bad=())), {"model": build("bert").bert}, "labels would go unchecked"),
+        (lambda: collate(rows()), {"step": one_hot}, "a dict has no batches"),
         (overwriting, {"step": one_hot}, "writes each batch over the last"),
     ],
 )
@@ -368,6 +372,13 @@ def test_a_pass_says_what_it_rests_on():
     assert report.ok and report.records == 72 and shown[0].fraction == 2 / 9
     assert "only the first 9 batches were read" in report.not_checked and "were only sampled" in report.text
     assert "used it up" in report.text.splitlines()[-1]
+
+
+@pytest.mark.parametrize("is_one_shot", [False, True])
+def test_a_stream_that_cannot_be_read_again_is_a_condition(is_one_shot):
+    stream = Stream(iter(rows(bad=())) if is_one_shot else rows(bad=()))
+    report = vocabc.check(loader(stream), model=Classifier())
+    assert report.ok and bool(report.conditions) == is_one_shot
 
 
 def test_a_step_that_catches_the_error_is_still_refused():

@@ -79,6 +79,13 @@ LOOPS = {
     "after a warm-up": "model(**collate(records(())[:2]))['loss'].backward()\nfor batch in loader(): STEP",
     "zipped": "for a, b in zip(loader(()), loader()): (model(**a)['loss'] + model(**b)['loss']).backward()",
     "two backward passes": "for batch in loader(): model.head.bias.sum().backward(); STEP",
+    "logging gradients": "optimizer.step()\nfor batch in loader(): STEP; print(model.head.bias.grad.norm())",
+    "evaluating at the first step": """
+        for step, batch in enumerate(loader()):
+            if not step:
+                with torch.no_grad(): model(**next(iter(loader(()))))
+            STEP
+    """,
     "with a closure": """
         optimizer = torch.optim.LBFGS(model.parameters())
         for batch in loader():
@@ -108,6 +115,19 @@ def test_a_loop(code):
     assert_nothing_was_trained()
 
 
+def test_a_trainer_that_streams():
+    script("""
+        from datasets import Dataset
+        from transformers import Trainer, TrainingArguments
+        arguments = TrainingArguments("run", max_steps=1000, gradient_accumulation_steps=2, use_cpu=True)
+        Trainer(model, arguments, collate, Dataset.from_list(records()).to_iterable_dataset()).train()
+        finish()
+    """)
+    assert "batch 41" in trace("train.py", 400, 333, status=1).stderr
+    trace("train.py", 400, status=0)
+    assert not Path("saved").exists()
+
+
 def test_an_endless_loader():
     script("""
         class Endless(torch.utils.data.IterableDataset):
@@ -123,7 +143,13 @@ def test_an_endless_loader():
 
 FAILURES = {
     "without training on a loader": "for batch in loader(): model(**batch)",
-    "steps its optimizer outside": "batch = collate(records())\nfor _ in range(3): STEP\nfinish()",
+    "steps its optimizer": "batch = collate(records())\nfor _ in range(3): STEP\nfinish()",
+    "no backward pass in a loop": """
+        for batch in loader():
+            (model.head.bias.grad,) = torch.autograd.grad(model(**batch)["loss"], model.head.bias)
+            optimizer.step()
+        finish()
+    """,
     "trains outside": "while True: model.head.bias.sum().backward()",
     "left its loop": "for batch in loader():\n    STEP\n    break\nfinish()",
     "no embedding": "for batch in loader(): model.head.bias.sum().backward()",

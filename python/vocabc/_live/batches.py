@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,6 +38,7 @@ def members(value: Any) -> dict[Any, Any] | None:
 def array_of(numbers: Any) -> Array:
     if isinstance(numbers, torch.Tensor):
         numbers = (numbers.float() if numbers.is_floating_point() else numbers).numpy(force=True)
+    numbers = np.asarray(numbers)
     if numbers.dtype.kind in "iu":
         return Array(numbers.astype(np.int64).ravel(), numbers.shape)
     return Array(numbers.flatten() if numbers.dtype.kind == "f" else _NO_VALUES, numbers.shape)
@@ -51,7 +52,7 @@ def _stacked(arrays: list[Array]) -> Array:
 
 def _is_dense(value: Any) -> bool:
     if isinstance(value, torch.Tensor):
-        return value.layout == torch.strided and not value.is_nested
+        return value.layout is torch.strided and not value.is_nested
     return isinstance(value, np.ndarray) and value.dtype.kind not in "OU"
 
 
@@ -64,7 +65,7 @@ class Layout:
         self._lists_of_records: set[str] = set()
 
     def arrays(self, batch: Any) -> dict[str, Array]:
-        return self.with_columns(dict(self._walk(batch, "batch", 0)))
+        return self.with_columns(self._walk(batch, "batch", 0, {}))
 
     def learn_columns(self, arrays: dict[str, Array], lookups: list[NDArray[Any]]) -> None:
         """A column that is looked up alone, as a categorical feature is, has a table and extremes of its own."""
@@ -83,42 +84,52 @@ class Layout:
                     arrays[f"{name}[..., {column}]"] = Array(values[column :: shape[-1]], shape[:-1])
         return arrays
 
-    def _walk(self, value: Any, name: str, depth: int) -> Iterator[tuple[str, Array]]:
-        if _is_dense(value):
-            yield name, array_of(value)
-        elif isinstance(value, _NUMBERS):
-            yield name, array_of(np.asarray(value))
-        elif isinstance(value, _TEXTS):
-            yield name, Array(_NO_VALUES, (len(value),))
-        elif depth < _MOST_DEPTH and (named := members(value) or _arrays_in(value)):
+    def _walk(self, value: Any, name: str, depth: int, found: dict[str, Array]) -> dict[str, Array]:
+        """The usual types come first, and are told by `type`, which is much the quicker test."""
+        kind = type(value)
+        if kind is torch.Tensor and value.dtype is torch.int64 and value.is_cpu and _is_dense(value):
+            ids = value.numpy()
+            found[name] = Array(ids.flatten(), ids.shape)
+        elif depth > _MOST_DEPTH:
+            self.unread[name] = kind.__name__
+        elif kind is list or kind is tuple:
+            self._walk_list(value, name, depth + 1, found)
+        elif named := value if kind is dict else members(value) or _arrays_in(value):
             for key, member in named.items():
-                yield from self._walk(member, f"{name}.{key}" if depth else str(key), depth + 1)
-        elif depth < _MOST_DEPTH and isinstance(value, list | tuple | np.ndarray):
-            yield from self._walk_list(value, name, depth + 1)
-        elif value is not None:
-            self.unread[name] = type(value).__name__
+                self._walk(member, f"{name}.{key}" if depth else str(key), depth + 1, found)
+        elif _is_dense(value) or isinstance(value, _NUMBERS):
+            found[name] = array_of(value)
+        elif isinstance(value, _TEXTS):
+            found[name] = Array(_NO_VALUES, (len(value),))
+        elif isinstance(value, list | tuple | np.ndarray):
+            self._walk(value.tolist() if isinstance(value, np.ndarray) else list(value), name, depth, found)
+        elif not (value is None or isinstance(value, Mapping)):
+            self.unread[name] = kind.__name__
+        return found
 
-    def _walk_list(self, items: Any, name: str, depth: int) -> Iterator[tuple[str, Array]]:
-        kinds = set(map(type, items))
-        if all(issubclass(kind, _TEXTS) for kind in kinds):  # or there are no items
-            yield name, Array(_NO_VALUES, (len(items), *sorted(map(len, items))[-1:]))
-            return
-        if all(issubclass(kind, _NUMBERS) for kind in kinds):
-            yield name, array_of(np.asarray(items))
-            return
+    def _walk_list(self, items: Sequence[Any], name: str, depth: int, found: dict[str, Array]) -> None:
         if len(items) == 1 or len(items) > _MOST_MEMBERS:  # a batch of one record shows which lists grow with a batch
             self._lists_of_records.add(name)
-        if name not in self._lists_of_records:
+        if not items or _are_all(items, _TEXTS):
+            found[name] = Array(_NO_VALUES, (len(items), *sorted(map(len, items))[-1:]))
+        elif _are_all(items, _NUMBERS):
+            found[name] = array_of(items)
+        elif name in self._lists_of_records:
+            alike: dict[str, list[Array]] = {}
+            for item in items:
+                for inner, array in self._walk(item, f"{name}[:]", depth, {}).items():
+                    alike.setdefault(inner, []).append(array)
+            found.update((inner.removesuffix("[:]"), _stacked(arrays)) for inner, arrays in alike.items())
+        else:
             for place, item in enumerate(items):
-                yield from self._walk(item, f"{name}[{place}]", depth)
-            return
-        alike: dict[str, list[Array]] = {}
-        for item in items:
-            for inner, array in self._walk(item, f"{name}[:]", depth):
-                alike.setdefault(inner, []).append(array)
-        yield from ((inner.removesuffix("[:]"), _stacked(arrays)) for inner, arrays in alike.items())
+                self._walk(item, f"{name}[{place}]", depth, found)
+
+
+def _are_all(items: Sequence[Any], kinds: tuple[type, ...]) -> bool:
+    return issubclass(type(items[0]), kinds) and all(issubclass(kind, kinds) for kind in set(map(type, items)))
 
 
 def _arrays_in(value: Any) -> dict[str, Any]:
     """The attributes of a batch class that are arrays. Its others may lead to the whole dataset."""
-    return {name: member for name, member in getattr(value, "__dict__", {}).items() if _is_dense(member)}
+    attributes = {} if isinstance(value, torch.Tensor) else getattr(value, "__dict__", {})
+    return {name: member for name, member in attributes.items() if _is_dense(member)}

@@ -12,10 +12,9 @@ from numpy.typing import NDArray
 
 from .batches import Array
 from .observations import Table
-from .scan import Extremes
+from .profiles import USUAL_IGNORE, Extremes
 
 _MOST_ADDED = 2  # distinct ids that a step may add to an array, such as a start token and padding
-_USUAL_IGNORE = -100
 
 
 class Offenders(NamedTuple):
@@ -78,7 +77,7 @@ def _by_values(table: Table, ids: NDArray[Any], name: str, values: NDArray[Any],
     harmless = set(survivors[table.offends(survivors)].tolist())
     bad_ids = set(ids[table.offends(ids)].tolist())
     if len(harmless) <= 1 and not harmless & bad_ids:
-        cause = Values(table, name, offset, frozenset((harmless | {_USUAL_IGNORE}) - bad_ids))
+        cause = Values(table, name, offset, frozenset((harmless | {USUAL_IGNORE}) - bad_ids))
         yield (0 if is_same else 2, abs(offset), abs(ids.size - values.size), len(added)), cause
 
 

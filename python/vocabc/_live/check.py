@@ -1,137 +1,34 @@
 """vocabc.check of a DataLoader, a torch Dataset, an iterable of batches or a Trainer."""
 
-import inspect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
-from torch.utils.data import DataLoader, Dataset, default_collate
 
 from .._errors import BadId, UsageError
 from .._progress import Progress
 from .._report import Report
 from .._values import is_from
-from .batches import members
 from .loaders import Batch, Loader
 from .observations import Destination, check_destinations
-from .offenders import Fed, Search
-from .scan import Extremes, Scan, extremes_of
+from .offenders import Search
+from .profiles import Extremes, extremes_of
+from .scan import Scan, Unpacked
 from .state import keep_order, left_as_it_was
 from .steps import Steps
-
-Step = Callable[[Any], object]
-
-
-class _Task(NamedTuple):
-    """A loader, and what to do with its batches."""
-
-    loader: Iterable[Any]
-    step: Step
-    dataset: str = "dataset"  # as the user's code would spell it
-    name: str = ""  # in the report; the training set has none
-    max_batches: int | None = None
-
-
-# ---- What to read, and how to run it ----
-
-
-def _map_tensors(function: Callable[[torch.Tensor], Any], value: Any) -> Any:
-    if isinstance(value, torch.Tensor):
-        return function(value)
-    if type(value) is dict:
-        return {key: _map_tensors(function, member) for key, member in value.items()}
-    return type(value)(_map_tensors(function, item) for item in value) if type(value) in (list, tuple) else value
-
-
-def _calling(model: torch.nn.Module) -> Step:
-    device = next((parameter.device for parameter in model.parameters() if not parameter.is_meta), None)
-    parameters = inspect.signature(model.forward).parameters.values()
-    n_required = sum(each.default is each.empty and each.kind <= each.POSITIONAL_OR_KEYWORD for each in parameters)
-
-    def step(batch: Any) -> object:
-        batch = _map_tensors(lambda tensor: tensor.to(device), members(batch) or batch)
-        if isinstance(batch, dict):
-            return model(**batch)
-        if not isinstance(batch, list | tuple):
-            return model(batch)
-        if len(batch) not in (1, n_required):  # labels would go unchecked, or be taken for a mask
-            raise UsageError(f"a batch is a tuple of {len(batch)}; pass step=, a function that gives a batch's loss")
-        return model(*batch)
-
-    return step
-
-
-def _with_tensors(value: Any) -> Any:
-    """default_collate would turn a list of ids on its side."""
-    if (named := members(value)) is not None:
-        return {key: _with_tensors(member) for key, member in named.items()}
-    if isinstance(value, list) and value and _is_numeric(value):
-        return torch.tensor(value)
-    return tuple(map(_with_tensors, value)) if isinstance(value, tuple) else value
-
-
-def _is_numeric(items: list[Any]) -> bool:
-    return all(_is_numeric(item) if isinstance(item, list) else isinstance(item, int | float) for item in items)
-
-
-def _collate_one(records: list[Any]) -> Any:
-    return default_collate([_with_tensors(record) for record in records])
-
-
-def _trainer_tasks(trainer: Any, undo: ExitStack) -> Iterator[_Task]:
-    def train(batch: Any) -> object:
-        trainer.model.train()
-        with trainer.compute_loss_context_manager():
-            return trainer.compute_loss(trainer.model, trainer._prepare_inputs(batch))
-
-    def evaluate(batch: Any) -> object:
-        trainer.model.eval()
-        return trainer.prediction_step(trainer.model, batch, prediction_loss_only=True)
-
-    # Accelerate would save the state of these loaders in each checkpoint.
-    undo.callback(setattr, trainer.accelerator, "_dataloaders", list(trainer.accelerator._dataloaders))
-    if trainer.train_dataset is None and trainer.eval_dataset is None:
-        raise UsageError("the Trainer has no train_dataset and no eval_dataset")
-    if trainer.train_dataset is not None:
-        n_trained = trainer.args.max_steps * trainer.args.gradient_accumulation_steps
-        is_endless = n_trained > 0 and not hasattr(trainer.train_dataset, "__len__")
-        yield _Task(trainer.get_train_dataloader(), train, "train_dataset", "", n_trained if is_endless else None)
-    if isinstance(trainer.eval_dataset, dict):
-        for key in trainer.eval_dataset:
-            name = f"eval_dataset[{key!r}]"
-            yield _Task(trainer.get_eval_dataloader(key), evaluate, name, name)
-    elif trainer.eval_dataset is not None:
-        yield _Task(trainer.get_eval_dataloader(), evaluate, "eval_dataset", "eval_dataset")
-
-
-def _task(source: Any, step: Step, steps: Steps) -> _Task:
-    if isinstance(source, Dataset) or is_from("datasets", source, "Dataset"):
-        steps.not_checked.append("each record was a batch of its own; check the DataLoader to cover your collator")
-        return _Task(DataLoader(source, collate_fn=_collate_one), step)
-    if not isinstance(source, Iterable):
-        raise UsageError(f"a {type(source).__name__} has no batches to read; run `vocabc trace` on its script instead")
-    if isinstance(source, Iterator):
-        steps.conditions.append("you make the iterator of batches anew, since this check has used it up")
-    if device := getattr(source, "device", None) if hasattr(source, "base_dataloader") else None:
-        from accelerate.utils import send_to_device
-
-        return _Task(source, lambda batch: step(send_to_device(batch, device)))
-    return _Task(source, step)
-
-
-# ---- Running it ----
+from .tasks import Step, Task, calling, task_for, tasks_of
 
 
 class _Run:
     """Scans one loader, and gives its first batch and its extreme ones to the step."""
 
-    def __init__(self, task: _Task, steps: Steps, undo: ExitStack) -> None:
+    def __init__(self, task: Task, steps: Steps, undo: ExitStack) -> None:
         self.scan = undo.enter_context(closing(Scan(Loader(task.loader), task.name, task.dataset)))
         self.n_steps = 0
         self._task, self._steps = task, steps
         self._passed: list[dict[str, Extremes]] = []
-        self._refused: dict[tuple[str, int | None], tuple[BadId, Fed]] = {}  # by table
+        self._refused: dict[tuple[str, int | None], tuple[BadId, Unpacked]] = {}  # by table
         self._n_idle = 0
         keep_order(self.scan.loader.source, undo)
 
@@ -144,19 +41,23 @@ class _Run:
         scan.read(batches, max_batches or self._task.max_batches, show)
         for batch in scan.extreme_batches(after=first.number):
             self._feed(batch)
-        if self._n_idle == self.n_steps:
-            raise UsageError(
-                f"the step ran no embedding, loss over classes or other indexing on {whose}, so nothing was checked"
-            )
-        if self._n_idle:
-            steps.not_checked.append(
-                f"the step skipped {self._n_idle} extreme batches, and the next most extreme were not run"
-            )
+        self._note_doubts(whose)
         for bad, fed in self._refused.values():
             steps.add_refusal(bad, scan, fed, steps.cause(bad, fed, self._passed))
 
-    def _feed(self, batch: Batch) -> Fed:
-        fed, guard = Fed(batch, self.scan.arrays(batch)), self._steps.guard
+    def _note_doubts(self, whose: str) -> None:
+        steps, loader = self._steps, self.scan.loader
+        if self._n_idle == self.n_steps:
+            raise UsageError(f"the step ran no embedding, loss or other indexing on {whose}, so nothing was checked")
+        if self._n_idle:
+            steps.not_checked.append(f"the step skipped {self._n_idle} extreme batches, and no others took their place")
+        steps.not_checked += self._task.not_checked
+        is_used_up = self.scan.is_whole and not loader.has_indexes and next(loader.batches(), None) is None
+        if is_used_up or isinstance(loader.source, Iterator):
+            steps.conditions.append(f"you make {whose} anew, since this check has used it up")
+
+    def _feed(self, batch: Batch) -> Unpacked:
+        fed, guard = self.scan.unpack(batch), self._steps.guard
         refusals: list[BadId] = []
         guard.on_bad_id, n_calls = refusals.append, guard.n_calls  # a step may catch BadId itself
         try:
@@ -206,7 +107,7 @@ def check_batches(
     check_destinations(html=html, bad_records=bad_records)
     steps, runs = Steps(model, lists_all=bool(bad_records)), []
     with left_as_it_was(model, is_own_step=step is not None) as undo:
-        for task in _trainer_tasks(source, undo) if is_trainer else [_task(source, step or _calling(model), steps)]:
+        for task in tasks_of(source, undo) if is_trainer else [task_for(source, step or calling(model))]:
             runs.append(_Run(task, steps, undo))
             runs[-1].run(max_batches, show)
         observations = steps.observations([run.scan for run in runs], sum(run.n_steps for run in runs))

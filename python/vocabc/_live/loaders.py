@@ -11,19 +11,21 @@ import numpy as np
 from numpy.typing import NDArray
 from torch.utils import data
 
+_MARKED_TOGETHER = 4096
+
 iterate_plainly = data.DataLoader.__iter__  # as it is before trace replaces it
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Batch:
     number: int  # in the order of reading, from 0
     records: list[int] | None  # its indexes in the dataset. A collator may have put the rows in another order
     content: Any
 
 
-def _indexes(key: Any) -> list[int] | None:
+def _indexes(keys: Iterable[Any]) -> list[int] | None:
     try:
-        return list(map(operator.index, key)) if np.iterable(key) else [operator.index(key)]
+        return list(map(operator.index, keys))
     except TypeError:
         return None
 
@@ -59,7 +61,8 @@ class Loader:
         is_loader = isinstance(self.source, data.DataLoader)
         self.has_indexes = is_loader and not isinstance(self.source.dataset, data.IterableDataset)
         is_sized = self.has_indexes and isinstance(self.source.dataset, Sized)
-        self.was_drawn = np.zeros(len(self.source.dataset) if is_sized else 0, np.bool_)  # by record
+        self._was_drawn = np.zeros(len(self.source.dataset) if is_sized else 0, np.bool_)
+        self._lately_drawn: list[int] = []
         self._takes_lists = is_loader and self.source.batch_sampler is not None
 
     def n_batches(self) -> int | None:
@@ -67,6 +70,12 @@ class Loader:
             return len(self.source)
         except TypeError:
             return None
+
+    def was_drawn(self) -> NDArray[np.bool_]:
+        """For each record of a dataset that has a length."""
+        drawn, self._lately_drawn = np.array(self._lately_drawn, np.intp), []
+        self._was_drawn[drawn[(drawn >= 0) & (drawn < self._was_drawn.size)]] = True
+        return self._was_drawn
 
     def _copy(self, keys: Iterable[Any] | None) -> Any:
         loader = copy.copy(self.source)
@@ -80,19 +89,21 @@ class Loader:
         samplers = samplers_of(self.source)
         first: list[int] = []
         for key in samplers[0]:
-            drawn.append(records := _indexes(key))
-            if records and self.was_drawn.size:
-                first = first or records
-                self._takes_lists |= np.iterable(key)
-                self.was_drawn[records] = True
+            self._takes_lists = self._takes_lists or np.iterable(key)
+            drawn.append(records := _indexes(key if self._takes_lists else [key]))
+            first = first or records or []
+            self._lately_drawn += records or ()
+            if len(self._lately_drawn) >= _MARKED_TOGETHER:
+                self.was_drawn()
             yield key
-        population = _population(samplers[-1]) if first else np.empty(0, np.intp)
-        missed = population[~self.was_drawn[population]]
-        for start in range(0, len(missed), len(first) or 1):
+        if not (first and self._was_drawn.size):
+            return
+        population = _population(samplers[-1])
+        missed = population[~self.was_drawn()[population]]
+        self._was_drawn[missed] = True
+        for start in range(0, len(missed), len(first)):
             records = missed[start : start + len(first)].tolist()
-            records += first[len(records) :]  # a step may rely on drop_last for its batch size
-            drawn.append(records)
-            self.was_drawn[records] = True
+            drawn.append(records := records + first[len(records) :])  # a step may rely on drop_last for its batch size
             yield self._key(records)
 
     def _key(self, records: list[int]) -> Any:

@@ -12,8 +12,8 @@ from typing import Any
 
 from .._progress import Progress
 from .loaders import Batch, Loader, iterate_plainly
-from .offenders import Fed
-from .scan import Extremes, Scan, extremes_of
+from .profiles import Extremes, extremes_of
+from .scan import Scan, Unpacked
 from .steps import Steps
 
 _MOST_HELD = 32  # batches, before the loop is known to train
@@ -30,8 +30,8 @@ class Loop:
         self.n_calls = 0  # guarded ones, made between its requests
         self._steps = steps
         self._batches = self.scan.loader.batches()
-        self._unscanned: list[Fed] = []
-        self._given: deque[Fed] = deque()  # the latest, which the loop may not have run yet
+        self._unscanned: list[Unpacked] = []
+        self._given: deque[Unpacked] = deque()  # the latest, which the loop may not have run yet
         self._passed: deque[dict[str, Extremes]] = deque(maxlen=_MOST_HELD)
         self._n_before_call = self._n_before_backward = 0  # requests
         self._n_backward_at_request = 0
@@ -44,7 +44,7 @@ class Loop:
         self._n_before_backward += not self.n_backward
         self._n_backward_at_request = self.n_backward
         batch = next(self._batches)
-        self._given.append(fed := Fed(batch, self.scan.arrays(batch)))
+        self._given.append(fed := self.scan.unpack(batch))
         self.n_given += 1
         if len(self._given) > min(self._n_before_call, 8 * _MOST_HELD):
             self._passed.append(extremes_of(self._given.popleft().arrays))
@@ -86,7 +86,7 @@ class Loop:
         n_batches = self.n_given if self.is_read_ahead else self.scan.loader.n_batches() or self.scan.n_batches
         return self.has_trained_on_needed() and self.n_backward >= n_batches * self._backward_per_batch
 
-    def unfinished(self) -> list[Fed]:
+    def unfinished(self) -> list[Unpacked]:
         """The batches that it may be running, the likeliest first."""
         n_finished = self.n_requests - self._n_before_call
         n_finished += (self.n_backward - self._n_backward_at_request) // self._backward_per_batch

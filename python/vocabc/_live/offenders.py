@@ -6,7 +6,7 @@ record of a suspect batch is collated alone, and it is named only if it then off
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,17 +16,11 @@ from .batches import Array, array_of
 from .causes import Cause, Values
 from .loaders import Batch
 from .observations import Field, Offender, Table
-from .scan import Profile, Scan, Summary, extremes_of
+from .profiles import Profile, extremes_of
+from .scan import Scan, Summary, Unpacked
 
 _MOST_READ_AGAIN = 4096  # records, unless every offender was asked for
 _MOST_SHOWN = 8
-
-
-class Fed(NamedTuple):
-    """A batch that went to a step, with its arrays as they were before the step could change them."""
-
-    batch: Batch
-    arrays: dict[str, Array]
 
 
 def _name(batch: Batch | Summary) -> str:
@@ -65,7 +59,7 @@ class Search:
         self._lists_all = lists_all
         self._notes: list[str] = []
 
-    def field(self, bad: BadId, fed: Fed, cause: Cause | None) -> Field:
+    def field(self, bad: BadId, fed: Unpacked, cause: Cause | None) -> Field:
         field = self._in_all_batches(cause, fed) if cause else self._in_one_batch(bad, fed)
         if not fed.batch.records:
             self._notes.append("the batches have no indexes in a dataset, so no record is named")
@@ -81,12 +75,12 @@ class Search:
 
     # ---- Where the cause is known ----
 
-    def _suspects(self, cause: Cause, fed: Fed) -> Iterator[Summary]:
+    def _suspects(self, cause: Cause, fed: Unpacked) -> Iterator[Summary]:
         """The refused batch comes first. It need not be one that the scan read."""
-        yield Summary(fed.batch.number, fed.batch.records, extremes_of(fed.arrays))
-        for summary in self._scan.summaries():
+        yield Summary(fed.batch.number, fed.batch.records, extremes_of(fed.arrays)[cause.array])
+        for summary in self._scan.summaries(cause.array):
             is_other = (summary.number, summary.records) != (fed.batch.number, fed.batch.records)
-            if is_other and cause.array in summary.arrays and cause.offenders(summary.arrays[cause.array]).ids.size:
+            if is_other and cause.offenders(summary.extremes).ids.size:
                 yield summary
 
     def _records_of(self, suspects: Iterator[Summary]) -> tuple[list[int], bool]:
@@ -99,7 +93,7 @@ class Search:
             records.update(suspect.records or ())
         return sorted(records), True
 
-    def _in_all_batches(self, cause: Cause, fed: Fed) -> Field:
+    def _in_all_batches(self, cause: Cause, fed: Unpacked) -> Field:
         self._notes.append(str(cause))
         records, is_complete = self._records_of(self._suspects(cause, fed))
         counts: Counter[Any] = Counter()
@@ -111,7 +105,7 @@ class Search:
         unnamed: list[Offender] = []
         for suspect in self._suspects(cause, fed):
             if named.keys().isdisjoint(suspect.records or ()):
-                ids = np.unique(cause.offenders(suspect.arrays[cause.array]).ids)
+                ids = np.unique(cause.offenders(suspect.extremes).ids)
                 counts.update(ids.tolist())
                 if len(unnamed) < _MOST_SHOWN:
                     unnamed.append(_offender(cause.table, ids[0], detail=_name(suspect)))
@@ -125,15 +119,17 @@ class Search:
 
     # ---- Where the step works the ids out for itself, as through a lookup ----
 
-    def _in_one_batch(self, bad: BadId, fed: Fed) -> Field:
-        self._notes.append("the step itself works out these ids, so only one batch's were counted")
+    def _in_one_batch(self, bad: BadId, fed: Unpacked) -> Field:
+        self._notes.append("the step itself works out these ids, so only one batch was searched, and others may offend")
         ids = array_of(bad.ids)
         places = np.flatnonzero(bad.table.offends(ids.values))
         examples = list(self._in_same_rows(bad.table, ids, places, fed))
         first = _offender(bad.table, ids.values[places[0]], detail=_name(fed.batch))
-        return _field(bad.table, Counter(ids.values.tolist()), examples or [first])
+        field = _field(bad.table, Counter(ids.values.tolist()), examples or [first])
+        field.bad_records = sorted({example.record for example in examples if example.record is not None})
+        return field
 
-    def _in_same_rows(self, table: Table, ids: Array, places: NDArray[np.intp], fed: Fed) -> Iterator[Offender]:
+    def _in_same_rows(self, table: Table, ids: Array, places: NDArray[np.intp], fed: Unpacked) -> Iterator[Offender]:
         """Ids with the shape of one of the batch's arrays are taken to have its rows."""
         records = fed.batch.records or []
         for name, (values, shape) in fed.arrays.items():
@@ -158,11 +154,11 @@ class Search:
         alone = dict(self._each_alone(batch.records or []))
         for name, profile in self._scan.profiles.items():
             for axis, length in enumerate(profile.shape):
-                if profile.by_axis[axis].batch is batch:
+                if profile.by_axis[axis] is batch:
                     owners = (each for each in alone if name in alone[each] and length in alone[each][name].shape)
                     whose = "".join(f" (record {record})" for record in list(owners)[:1])
                     yield f"the greatest length of {name}, {length}{whose}"
             values = sorted(profile.by_value)
             for word, value in zip(("smallest", "largest"), values[:1] + values[-1:], strict=False):
-                if profile.by_value[value].batch is batch:
+                if profile.by_value[value] is batch:
                     yield f"the {word} value of {name}, {value}"

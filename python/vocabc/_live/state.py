@@ -2,7 +2,7 @@
 
 import gc
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -12,35 +12,44 @@ from torch import nn
 from torch.nn.modules.module import register_module_forward_pre_hook
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LRScheduler
-from torch.optim.optimizer import register_optimizer_step_pre_hook
+from torch.optim.optimizer import register_optimizer_step_post_hook, register_optimizer_step_pre_hook
 
 from .loaders import samplers_of
 
 
-def _drop_gradients(optimizer: Optimizer, arguments: Any, keywords: Any) -> tuple[Any, Any]:
-    """An optimizer leaves alone a parameter that has no gradient. A closure, as Lightning's, still runs."""
+def parameters_with_gradients(optimizer: Optimizer) -> list[nn.Parameter]:
+    return [each for group in optimizer.param_groups for each in group["params"] if each.grad is not None]
 
-    def drop() -> None:
-        for group in optimizer.param_groups:
-            for parameter in group["params"]:
-                parameter.grad = None
 
-    def dropping_after(closure: Callable[[], Any]) -> Callable[[], Any]:
-        def run() -> Any:
+def idle_optimizers(undo: ExitStack) -> None:
+    """Hides the gradients during each step, since an optimizer leaves alone a parameter that has none."""
+    hidden: dict[nn.Parameter, torch.Tensor] = {}
+
+    def hide(optimizer: Optimizer) -> None:
+        for parameter in parameters_with_gradients(optimizer):
+            hidden[parameter], parameter.grad = parameter.grad, None
+
+    def before_step(optimizer: Optimizer, arguments: Any, keywords: Any) -> tuple[Any, Any]:
+        closure: Any = keywords.get("closure") or next(filter(callable, arguments[1:]), None)
+
+        def run_closure() -> Any:  # Lightning's has the whole training step
             loss = closure()
-            drop()
+            hide(optimizer)
             return loss
 
-        return run
+        hide(optimizer)
+        if not closure:
+            return arguments, keywords
+        arguments = tuple(run_closure if each is closure else each for each in arguments)
+        return arguments, {name: run_closure if each is closure else each for name, each in keywords.items()}
 
-    drop()
-    arguments = (arguments[0], *(dropping_after(each) if callable(each) else each for each in arguments[1:]))
-    return arguments, {name: dropping_after(each) if callable(each) else each for name, each in keywords.items()}
+    def after_step(*_: Any) -> None:
+        while hidden:
+            parameter, gradient = hidden.popitem()
+            parameter.grad = gradient
 
-
-def idle_optimizers() -> Any:
-    """A context in which no optimizer changes a weight."""
-    return register_optimizer_step_pre_hook(_drop_gradients)
+    undo.enter_context(register_optimizer_step_pre_hook(before_step))
+    undo.enter_context(register_optimizer_step_post_hook(after_step))
 
 
 def _keep_attributes(holder: Any, undo: ExitStack) -> None:
@@ -134,5 +143,5 @@ def left_as_it_was(model: nn.Module | None, is_own_step: bool) -> Iterator[ExitS
         _keep_random_state(undo)
         _keep_training_state(gc.get_objects() if is_own_step or model is None else model.modules(), undo)
         _keep_weights(model, is_own_step, undo)
-        undo.enter_context(idle_optimizers())
+        idle_optimizers(undo)
         yield undo

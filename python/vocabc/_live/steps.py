@@ -12,8 +12,9 @@ from .batches import array_of
 from .causes import Cause, find_cause
 from .guarding import Guard
 from .observations import Field, Observations, Table
-from .offenders import Fed, Search
-from .scan import Extremes, Scan
+from .offenders import Search
+from .profiles import Extremes
+from .scan import Scan, Unpacked
 
 _MOST_LOOKUPS = 1024
 _LONGEST_COLUMN = 1 << 16
@@ -29,7 +30,7 @@ def _caveats(scan: Scan) -> list[str]:
     ]
     if not scan.is_whole:
         caveats.append(f"only the first {scan.n_batches:,} batches{of} were read")
-    elif n_missed := np.count_nonzero(~scan.loader.was_drawn):
+    elif n_missed := np.count_nonzero(~scan.loader.was_drawn()):
         caveats.append(f"{n_missed:,} records{of} were not read, since the sampler did not draw them")
     return caveats
 
@@ -57,18 +58,18 @@ class Steps:
         if ids.numel() <= _LONGEST_COLUMN:
             self._lookups.append(ids.detach())
 
-    def add_to_scan(self, scan: Scan, fed: Sequence[Fed]) -> None:
+    def add_to_scan(self, scan: Scan, fed: Sequence[Unpacked]) -> None:
         """For batches that went to a step before the scan began, and so show how the step takes a batch apart."""
-        lookups = [array_of(ids).values for ids in list(self._lookups)]
-        for batch, arrays in fed:
-            if not scan.n_batches:
+        if fed and not scan.n_batches:
+            lookups = [array_of(ids).values for ids in list(self._lookups)]
+            for _, arrays in fed:
                 scan.layout.learn_columns(arrays, lookups)
-            scan.add(batch, scan.layout.with_columns(arrays))
+        scan.add([(batch, scan.layout.with_columns(arrays)) for batch, arrays in fed])
 
-    def cause(self, bad: BadId, fed: Fed, passed: Sequence[dict[str, Extremes]]) -> Cause | None:
+    def cause(self, bad: BadId, fed: Unpacked, passed: Sequence[dict[str, Extremes]]) -> Cause | None:
         return find_cause(bad.table, array_of(bad.ids).values, fed.arrays, passed)
 
-    def add_refusal(self, bad: BadId, scan: Scan, fed: Fed, cause: Cause | None) -> None:
+    def add_refusal(self, bad: BadId, scan: Scan, fed: Unpacked, cause: Cause | None) -> None:
         field = Search(scan, self._lists_all).field(bad, fed, cause)
         if scan.name:  # the same table may also be refused for another dataset
             field.table = dataclasses.replace(field.table, name=f"{field.table.name} ({scan.name})")
@@ -87,7 +88,7 @@ class Steps:
         caveats = [sampled, *self.not_checked, *(caveat for scan in scans for caveat in _caveats(scan))]
         return Observations(
             [*self._refused, *(field for scan in scans for field in _arrays_of(scan)), *tables],
-            n_records=sum(scan.n_records for scan in scans),
+            n_records=sum(scan.n_records() for scan in scans),
             n_calls=seen.n_calls,
             is_sample=not all(scan.is_whole for scan in scans),
             not_checked=list(dict.fromkeys(caveats)),

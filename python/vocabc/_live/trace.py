@@ -83,7 +83,7 @@ class _Ending:
             notes = vars(error).pop("__notes__", [])  # Python 3.10 would not print them
             traceback.print_exception(type(error), error, _from_the_script(error.__traceback__), file=self._stderr)
             self._stderr.writelines(f"{note}\n" for note in notes)
-            message = "the script failed with the error above, which is not that of an id past its table"
+            message = "the script failed for another reason, which is shown above"
         self._stderr.write(f"error: {message}\n")
         return _CANNOT_RUN
 

@@ -17,8 +17,9 @@ from .._progress import progress_callback
 from . import restraints
 from .loops import Loop
 from .observations import Observations
-from .offenders import Fed, Search
-from .state import idle_optimizers
+from .offenders import Search
+from .scan import Unpacked
+from .state import idle_optimizers, parameters_with_gradients
 from .steps import Steps
 
 _MOST_LOOSE_PASSES = 100  # backward passes outside any loop, as of a warm-up
@@ -28,7 +29,7 @@ _NO_LOOP = "trace needs a loop over a DataLoader with a backward pass inside; el
 @dataclass
 class _Refusal:
     bad: BadId
-    suspects: list[tuple[Loop, Fed]]  # the likeliest first
+    suspects: list[tuple[Loop, Unpacked]]  # the likeliest first
     is_in_evaluation: bool
 
 
@@ -75,7 +76,7 @@ class Tracer:
         restraints.skip_saving(self._has_trained)
         restraints.on_writing(self._conclude_if_over)
         register_optimizer_step_pre_hook(self._before_optimizer_step)
-        idle_optimizers()
+        idle_optimizers(ExitStack())  # for the rest of the process
         self._steps.guard.on_bad_id = self._note_refusal
         self._steps.guard.__enter__()
 
@@ -123,9 +124,8 @@ class Tracer:
                 return loop.give()
         except StopIteration:
             loop.is_open = False
-            loop.is_read_ahead = asking_module.startswith("accelerate.") and (
-                not loop.n_calls or loop in self._followed
-            )
+            is_evaluation = loop.n_calls and loop not in self._followed
+            loop.is_read_ahead = asking_module.startswith("accelerate.") and not is_evaluation
             raise
 
     def _backward(self, backward: Callable[..., None], *arguments: Any, **keywords: Any) -> None:
@@ -150,9 +150,12 @@ class Tracer:
         if self._followed and all(loop.has_trained_on_epoch() for loop in self._active()):
             self.conclude()
 
-    def _before_optimizer_step(self, *_: Any) -> None:
-        if self._is_script() and self._n_loose_passes and not (self._followed or self._cut_short or self._training()):
-            self._end(UsageError(f"the script steps its optimizer outside any loader's loop; {_NO_LOOP}"))
+    def _before_optimizer_step(self, optimizer: torch.optim.Optimizer, *_: Any) -> None:
+        """Without a loop to follow, the script would run to its end, and save a model that was never trained."""
+        is_after_warm_up = self._n_loose_passes and self._training()  # a closure is yet to run its backward pass
+        is_expected = self._followed or self._cut_short or is_after_warm_up
+        if self._is_script() and not is_expected and parameters_with_gradients(optimizer):
+            self._end(UsageError(f"the script steps its optimizer with no backward pass in a loop; {_NO_LOOP}"))
 
     def _note_refusal(self, bad: BadId) -> None:
         """The verdict waits until PyTorch is left, since this may be the middle of a backward pass."""
@@ -248,9 +251,7 @@ class Tracer:
 
     def _passed(self) -> Observations:
         if not self._followed and self._cut_short:
-            raise UsageError(
-                f"--loader is {self._loader_number}, but the script trained on only {len(self._cut_short)}"
-            )
+            raise UsageError(f"--loader is too large: the script trained on only {len(self._cut_short)}")
         if not self._followed:
             raise UsageError(f"the script ended without training on a loader; {_NO_LOOP}")
         loops, not_checked = self._active(), self._steps.not_checked
