@@ -17,7 +17,7 @@ import pytest
 import torch
 import transformers
 import vocabc
-from tiny_models import CLASSES, POSITIONS, ROWS, build
+from tiny_models import CLASSES, PAD, POSITIONS, ROWS, build
 from torch import nn, tensor
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
@@ -217,11 +217,13 @@ def test_a_bad_label_beside_the_ignore_index(ignore, bad):
     assert (finding.count, records_of(finding), finding.examples[0].id) == (1, [301], bad)
 
 
-def test_each_categorical_column_has_its_own_extremes():
+@pytest.mark.parametrize("batch_size", [1, 8])
+def test_each_categorical_column_has_its_own_extremes(batch_size):
     table = tensor([[i, i % 5] for i in range(1000)])
     table[601, 1] = 5
     users, weekdays = nn.Embedding(1000, 2), nn.Embedding(5, 2)
-    assert records_of(refusal(DataLoader(table, 8), step=lambda x: users(x[:, 0]) + weekdays(x[:, 1]))) == [601]
+    finding = refusal(DataLoader(table, batch_size), step=lambda x: users(x[:, 0]) + weekdays(x[:, 1]))
+    assert records_of(finding) == [601]
 
 
 @pytest.mark.parametrize("batch_first", [True, False])
@@ -233,6 +235,21 @@ def test_positions_lead_to_every_record_that_is_too_long(batch_first):
     report = vocabc.check(source, step=lambda ids: where(1 + torch.arange(ids.shape[batch_first])))
     assert (records_of(report.findings[0]), report.findings[0].needs) == ([100, 101, 300], 23)
     assert "length may be at most 19" in report.text
+
+
+@pytest.mark.parametrize("batch_size", [1, 8])
+@pytest.mark.parametrize("side", ["right", "left"])
+def test_positions_that_leave_out_the_padding_of_a_fixed_width(side, batch_size):
+    def padded(length):
+        ids, padding = [5] * length, [PAD] * (POSITIONS + 1 - length)
+        return {"input_ids": tensor(ids + padding if side == "right" else padding + ids)}
+
+    model, lengths = build("roberta").roberta, {55: POSITIONS - 1, 56: POSITIONS - 2, 150: POSITIONS + 1}
+    records = [padded(lengths.get(i, 3 + i % 7)) for i in range(200)]
+    assert records_of(refusal(DataLoader(records, batch_size), model=model)) == [55, 150]
+    assert vocabc.check(DataLoader(records[56:150], batch_size), model=model).ok
+    model(records[56]["input_ids"][None])
+    pytest.raises((IndexError, RuntimeError), model, records[55]["input_ids"][None])
 
 
 def test_ids_that_the_step_looks_up_lead_to_their_row():

@@ -2,7 +2,6 @@
 
 import dataclasses
 import itertools
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -14,7 +13,7 @@ _NUMBERS = (int, float, np.number, np.bool_)
 _TEXTS = (str, bytes)
 _MOST_MEMBERS = 16  # a longer list is taken for items of one kind, and not for a tuple of different things
 _MOST_DEPTH = 8
-_NO_VALUES = np.empty(0, np.int64)
+NO_VALUES = np.empty(0, np.int64)
 
 
 class Array(NamedTuple):
@@ -41,7 +40,7 @@ def array_of(numbers: Any) -> Array:
     numbers = np.asarray(numbers)
     if numbers.dtype.kind in "iu":
         return Array(numbers.astype(np.int64).ravel(), numbers.shape)
-    return Array(numbers.flatten() if numbers.dtype.kind == "f" else _NO_VALUES, numbers.shape)
+    return Array(numbers.flatten() if numbers.dtype.kind == "f" else NO_VALUES, numbers.shape)
 
 
 def _stacked(arrays: list[Array]) -> Array:
@@ -60,29 +59,11 @@ class Layout:
     """Names the arrays of one loader's batches as code would reach them: `labels`, `batch[0]`, `targets.boxes`."""
 
     def __init__(self) -> None:
-        self.columns: dict[str, set[int]] = {}  # by array: the columns that are also arrays of their own
         self.unread: dict[str, str] = {}  # by name: the type of what could not be looked into
         self._lists_of_records: set[str] = set()
 
     def arrays(self, batch: Any) -> dict[str, Array]:
-        return self.with_columns(self._walk(batch, "batch", 0, {}))
-
-    def learn_columns(self, arrays: dict[str, Array], lookups: list[NDArray[Any]]) -> None:
-        """A column that is looked up alone, as a categorical feature is, has a table and extremes of its own."""
-        for name, (values, shape) in arrays.items():
-            if len(shape) > 1 and shape[-1] > 1 and values.size and values.min() < values.max():
-                rows = values.reshape(-1, shape[-1]) if values.size == math.prod(shape) else values[:0]
-                for ids in (ids for ids in lookups if ids.size == len(rows)):
-                    matches = np.flatnonzero((rows == ids.reshape(-1, 1)).all(axis=0))
-                    self.columns.setdefault(name, set()).update(matches.tolist())
-
-    def with_columns(self, arrays: dict[str, Array]) -> dict[str, Array]:
-        for name, columns in self.columns.items():
-            values, shape = arrays.get(name, (_NO_VALUES, ()))
-            for column in sorted(columns):
-                if shape and column < shape[-1]:
-                    arrays[f"{name}[..., {column}]"] = Array(values[column :: shape[-1]], shape[:-1])
-        return arrays
+        return self._walk(batch, "batch", 0, {})
 
     def _walk(self, value: Any, name: str, depth: int, found: dict[str, Array]) -> dict[str, Array]:
         """The usual types come first, and are told by `type`, which is much the quicker test."""
@@ -100,7 +81,7 @@ class Layout:
         elif _is_dense(value) or isinstance(value, _NUMBERS):
             found[name] = array_of(value)
         elif isinstance(value, _TEXTS):
-            found[name] = Array(_NO_VALUES, (len(value),))
+            found[name] = Array(NO_VALUES, (len(value),))
         elif isinstance(value, list | tuple | np.ndarray):
             self._walk(value.tolist() if isinstance(value, np.ndarray) else list(value), name, depth, found)
         elif not (value is None or isinstance(value, Mapping)):
@@ -111,7 +92,7 @@ class Layout:
         if len(items) == 1 or len(items) > _MOST_MEMBERS:  # a batch of one record shows which lists grow with a batch
             self._lists_of_records.add(name)
         if not items or _are_all(items, _TEXTS):
-            found[name] = Array(_NO_VALUES, (len(items), *sorted(map(len, items))[-1:]))
+            found[name] = Array(NO_VALUES, (len(items), *sorted(map(len, items))[-1:]))
         elif _are_all(items, _NUMBERS):
             found[name] = array_of(items)
         elif name in self._lists_of_records:

@@ -81,15 +81,15 @@ def _by_values(table: Table, ids: NDArray[Any], name: str, values: NDArray[Any],
         yield (0 if is_same else 2, abs(offset), abs(ids.size - values.size), len(added)), cause
 
 
-def _by_length(table: Table, ids: NDArray[Any], name: str, shape: tuple[int, ...], passed: list[Extremes]) -> _Ranked:
+def _by_length(table: Table, ids: NDArray[Any], name: str, array: Array, passed: list[Extremes]) -> _Ranked:
     positions = np.unique(ids)
     if table.holds_probabilities or not 0 <= positions[0] <= _MOST_ADDED or np.any(np.diff(positions) != 1):
         return
-    for axis, length in enumerate(shape):
+    for axis, length in enumerate(array.shape):
         cause = Length(table, name, int(positions[-1]) - length, axis)
         gap = abs(len(positions) - length)
         if gap <= _MOST_ADDED and not any(cause.offenders(extremes).ids.size for extremes in passed):
-            yield (1, gap, -axis), cause
+            yield (1, array.values.size > 0, gap, -axis), cause  # a length without padding has no values
 
 
 def find_cause(
@@ -102,6 +102,6 @@ def find_cause(
         earlier = [batch[name] for batch in passed if name in batch]
         ranked += [
             *_by_values(table, ids, name, np.nan_to_num(array.values, nan=-1), earlier),
-            *_by_length(table, ids, name, array.shape, earlier),
+            *_by_length(table, ids, name, array, earlier),
         ]
     return min(ranked, key=lambda pair: pair[0])[1] if ranked else None

@@ -51,15 +51,16 @@ class Loop:
         if self.n_needed is None:
             self._unscanned.append(fed)
             if len(self._unscanned) == _MOST_HELD:
-                self._catch_up()
+                self.catch_up()
         return batch.content
 
-    def _catch_up(self) -> None:
+    def catch_up(self) -> None:
+        """Adds to the scan the batches that the loop has had."""
         self._steps.add_to_scan(self.scan, self._unscanned)
         self._unscanned = []
 
     def scan_the_rest(self, max_batches: int | None, show: Callable[[Progress], object]) -> None:
-        self._catch_up()
+        self.catch_up()
         self.scan.read(self._batches, max_batches, show)
         extreme = self.scan.extreme_batches(after=self.n_given - 1)
         self.n_needed = self.n_given + len(extreme)

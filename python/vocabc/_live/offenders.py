@@ -69,7 +69,7 @@ class Search:
     def _each_alone(self, records: list[int]) -> Iterator[tuple[int, dict[str, Array]]]:
         try:
             for record, content in self._scan.loader.each_alone(records) if records else ():
-                yield record, self._scan.layout.arrays(content)
+                yield record, self._scan.arrays(content)
         except Exception as error:  # which must not hide the refusal
             self._notes.append(f"some records are not named, since a batch of one raised {error!r}")
 
@@ -112,7 +112,7 @@ class Search:
         if isinstance(cause, Values) and cause.array in self._scan.profiles:
             counts |= _every_id(cause, self._scan.profiles[cause.array])
         field = _field(cause.table, counts, [*named.values(), *unnamed])
-        field.bad_records = list(named) if is_complete else ()
+        field.bad_records = list(named) if self._lists_all or is_complete and not unnamed else ()
         if unnamed and records and (is_complete or not named):
             self._notes.append("some batches offend though none of their records does alone, as by padding or chance")
         return field

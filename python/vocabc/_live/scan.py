@@ -8,12 +8,13 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .._errors import UsageError
 from .._progress import Progress
 from .batches import Array, Layout
 from .loaders import Batch, Loader
+from .parts import Part
 from .profiles import Extremes, Profile, extreme_values
 
 _MOST_ARRAYS = 4096
@@ -48,6 +49,7 @@ class Scan:
         self.name = name  # in the report, of any but the training set
         self.dataset = dataset  # as advice should spell it
         self.layout = Layout()
+        self.parts: dict[str, Part] = {}
         self.profiles: defaultdict[str, Profile] = defaultdict(Profile)
         self.n_batches = self.n_rows = 0
         self.is_whole = False  # whether the loader was read to its end
@@ -60,13 +62,22 @@ class Scan:
         """A sampler may draw a record twice, and may draw ahead of a scan that stops early."""
         return min(self.n_rows, int(self.loader.was_drawn().sum()) or self.n_rows)
 
+    def arrays(self, content: Any) -> dict[str, Array]:
+        return self.add_parts(self.layout.arrays(content))
+
+    def add_parts(self, arrays: dict[str, Array]) -> dict[str, Array]:
+        for name, part in self.parts.items():
+            if part.array in arrays and (array := part.of(arrays[part.array])):
+                arrays[name] = array
+        return arrays
+
     def unpack(self, batch: Batch) -> Unpacked:
-        arrays = self.layout.arrays(batch.content)
+        arrays = self.arrays(batch.content)
         if not batch.number and batch.records and any(f"[{len(batch.records) - 1}]" in name for name in arrays):
             # Is that list a tuple of different things, or has it an item for each record? One record alone tells.
             with suppress(Exception):  # a collator need not take one record
-                self.layout.arrays(dict(self.loader.each_alone(batch.records[:1]))[batch.records[0]])
-            arrays = self.layout.arrays(batch.content)
+                self.arrays(dict(self.loader.each_alone(batch.records[:1]))[batch.records[0]])
+            arrays = self.arrays(batch.content)
         return Unpacked(batch, arrays)
 
     def add(self, group: Sequence[tuple[Batch, dict[str, Array]]]) -> None:
@@ -89,7 +100,7 @@ class Scan:
         for batch in batches:
             if max_batches and batch.number >= max_batches:
                 break
-            group.append((batch, arrays := self.layout.arrays(batch.content)))
+            group.append((batch, arrays := self.arrays(batch.content)))
             for array in arrays.values():
                 n_values += math.prod(array.shape) + _VALUES_PER_ARRAY
             if (is_due := time.monotonic() >= next_showing) or n_values >= _GROUP_VALUES:
@@ -108,7 +119,7 @@ class Scan:
         for name, profile in self.profiles.items():
             kept |= {*profile.by_value.values(), *profile.by_axis.values()}
             for value, batch in profile.by_value.items():
-                array = self.layout.arrays(batch.content).get(name) if batch.number > after else None
+                array = self.arrays(batch.content).get(name) if batch.number > after else None
                 if array and value not in extreme_values(array.values):
                     raise UsageError("the loader writes each batch over the last; make it yield copies")
         return sorted((batch for batch in kept if batch.number > after), key=lambda batch: batch.number)

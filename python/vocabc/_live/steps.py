@@ -13,11 +13,12 @@ from .causes import Cause, find_cause
 from .guarding import Guard
 from .observations import Field, Observations, Table
 from .offenders import Search
+from .parts import find_parts
 from .profiles import Extremes
 from .scan import Scan, Unpacked
 
-_MOST_LOOKUPS = 1024
-_LONGEST_COLUMN = 1 << 16
+_MOST_LOOKUPS = 512
+_LONGEST_LOOKUP = 1 << 20
 
 
 def _caveats(scan: Scan) -> list[str]:
@@ -40,7 +41,7 @@ def _arrays_of(scan: Scan) -> list[Field]:
     return [
         Field(Table(prefix + name, None), counts, longest=max(profile.shape[1:], default=1))
         for name, profile in scan.profiles.items()
-        if (counts := profile.ids.counts())
+        if name not in scan.parts and (counts := profile.ids.counts())
     ]
 
 
@@ -55,16 +56,15 @@ class Steps:
         self._refused: list[Field] = []
 
     def _remember(self, _: Table, ids: torch.Tensor) -> None:
-        if ids.numel() <= _LONGEST_COLUMN:
+        if ids.numel() <= _LONGEST_LOOKUP:
             self._lookups.append(ids.detach())
 
     def add_to_scan(self, scan: Scan, fed: Sequence[Unpacked]) -> None:
         """For batches that went to a step before the scan began, and so show how the step takes a batch apart."""
         if fed and not scan.n_batches:
             lookups = [array_of(ids).values for ids in list(self._lookups)]
-            for _, arrays in fed:
-                scan.layout.learn_columns(arrays, lookups)
-        scan.add([(batch, scan.layout.with_columns(arrays)) for batch, arrays in fed])
+            scan.parts = {str(part): part for _, arrays in fed for part in find_parts(arrays, lookups)}
+        scan.add([(batch, scan.add_parts(arrays)) for batch, arrays in fed])
 
     def cause(self, bad: BadId, fed: Unpacked, passed: Sequence[dict[str, Extremes]]) -> Cause | None:
         return find_cause(bad.table, array_of(bad.ids).values, fed.arrays, passed)

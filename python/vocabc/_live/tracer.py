@@ -233,6 +233,8 @@ class Tracer:
         steps.not_checked.append("the trace ended at the first refused call, and other tables may overflow too")
         if not refusal.suspects:
             return steps.guard.observations()
+        for loop, _ in refusal.suspects:
+            loop.catch_up()
         causes = ((loop, fed, steps.cause(bad, fed, loop.passed())) for loop, fed in refusal.suspects)
         loop, fed, cause = next((each for each in causes if each[2]), (*refusal.suspects[0], None))
         if loop.n_needed is None:
