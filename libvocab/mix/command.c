@@ -134,6 +134,9 @@ static vocab_status open_output(mixer *m, output *out, const char *name, vocab_e
     VOCAB_TRY(open_state(m, out, err));
     VOCAB_TRY(vocab_mix_source_open(&out->mixed, &run->source, err));
     VOCAB_TRY(vocab_command_open_output(&out->command, err));
+    /* The run watches the manifests from here on, and names its job by them: they must be those that were read. */
+    for (size_t i = 0; i < m->stored->datasets.n; i++)
+        VOCAB_TRY(vocab_dataset_check_unchanged(m->stored->datasets.at[i], err));
     out->mixed.input.staging_dir = vocab_staging_path(run->sink->staging);
     return VOCAB_OK;
 }

@@ -128,16 +128,20 @@ vocab_status vocab_dataset_counts(const vocab_dataset *dataset, size_t field, vo
     return vocab_dataset_rule_out_replacement(dataset, rc, err);
 }
 
-vocab_status vocab_dataset_rule_out_replacement(const vocab_dataset *dataset, vocab_status rc, vocab_error *err) {
+vocab_status vocab_dataset_check_unchanged(const vocab_dataset *dataset, vocab_error *err) {
     vocab_path path;
     vocab_file_info manifest;
-    if (rc != VOCAB_ERR_DAMAGED) return rc;
     VOCAB_TRY(vocab_remote_refresh(err));
     VOCAB_TRY(vocab_path_join(&path, dataset->dir, VOCAB_MANIFEST_NAME, err));
     VOCAB_TRY(vocab_path_probe(path.text, &manifest, err));
-    if (manifest.stamp == dataset->manifest_stamp) return rc;
+    if (manifest.stamp == dataset->manifest_stamp) return VOCAB_OK;
     return vocab_fail(err, VOCAB_ERR_IO, "%s has been %s since it was opened", dataset->dir,
                       manifest.type == VOCAB_ABSENT ? "moved or removed" : "compiled anew");
+}
+
+vocab_status vocab_dataset_rule_out_replacement(const vocab_dataset *dataset, vocab_status rc, vocab_error *err) {
+    if (rc == VOCAB_ERR_DAMAGED) VOCAB_TRY(vocab_dataset_check_unchanged(dataset, err));
+    return rc;
 }
 
 vocab_status vocab_name_damage(vocab_status rc, const vocab_path *damaged, vocab_error *err) {

@@ -25,6 +25,9 @@ vocab_status vocab_dataset_tokens(const vocab_dataset *dataset, size_t vocab, vo
 vocab_status vocab_dataset_counts(const vocab_dataset *dataset, size_t field, vocab_u64s *counts, vocab_path *damaged,
                                   vocab_error *err);
 
+/* Fails if the manifest is no longer the file that was read. */
+vocab_status vocab_dataset_check_unchanged(const vocab_dataset *dataset, vocab_error *err);
+
 /* Turns VOCAB_ERR_DAMAGED into VOCAB_ERR_IO if the folder has been compiled anew or removed, which takes the old files
  * away from under a reader. Passes any other status on. */
 vocab_status vocab_dataset_rule_out_replacement(const vocab_dataset *dataset, vocab_status rc, vocab_error *err);
