@@ -39,6 +39,11 @@ typedef struct {
     /* Reads exactly n_bytes, which lie in the object. Fails rather than give bytes of an object of another stamp. */
     void (*read)(const char *url, uint64_t stamp, uint64_t offset, size_t n_bytes, void *out, vocab_error *err);
 
+    /* Gives the folder of org/name or org/name@revision, as a path or a URL. `snapshot` is its folder in the Hugging
+     * Face cache, which may lack files; or empty. */
+    void (*find_model)(const char *name, const char *snapshot, vocab_write_fn *on_folder, void *context,
+                       vocab_error *err);
+
     /* ---- Writing. A file whose name ends in .partial need not reach the store before it is renamed. ---- */
 
     void (*check_writable)(const char *url, vocab_error *err);

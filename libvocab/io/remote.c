@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <stdio.h>
 
 #include "io/backend.h"
 #include "vocab_remote.h"
@@ -59,6 +60,15 @@ vocab_status vocab_remote_expand(const char *path, vocab_strings *paths, vocab_e
     else
         add_string(paths, path, strlen(path));
     return paths->failed ? vocab_fail_memory(err) : VOCAB_OK;
+}
+
+static bool set_path(void *path, const char *bytes, size_t n_bytes) {
+    snprintf(((vocab_path *)path)->text, sizeof(vocab_path), "%.*s", (int)n_bytes, bytes);
+    return true;
+}
+
+vocab_status vocab_remote_find_model(const char *name, const char *snapshot, vocab_path *folder, vocab_error *err) {
+    return CALL(err, find_model, name, snapshot, set_path, folder);
 }
 
 /* ---- Paths ---- */

@@ -41,7 +41,7 @@ static vocab_status locate_base(const vocab_json *root, vocab_model_files *base,
     VOCAB_TRY(vocab_path_find(given.text, &is_local, err));
     if (revision.n && !is_local)
         snprintf(given.text, sizeof given.text, "%.*s@%.*s", (int)name.n, name.at, (int)revision.n, revision.at);
-    VOCAB_TRY(vocab_model_locate(given.text, base, err));
+    VOCAB_TRY(vocab_model_locate(given.text, true, base, err));
     if (!*base->adapter_config.text || *base->weights.text) return VOCAB_OK;
     return vocab_fail(err, VOCAB_ERR_UNSUPPORTED, "%s is an adapter too", given.text);
 }

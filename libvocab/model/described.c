@@ -130,7 +130,7 @@ static void read_wrapper(const vocab_json *root, vocab_model *model) {
 static vocab_status find_origin(const char *origin, vocab_model *model, vocab_error *err) {
     vocab_model_files files = {0};
     if (!*origin) return VOCAB_OK;
-    vocab_status rc = vocab_model_locate(origin, &files, err);
+    vocab_status rc = vocab_model_locate(origin, false, &files, err);
     if (rc) return vocab_is_system_failure(rc, err) ? rc : VOCAB_OK;
     return (model->folder = strdup(files.folder.text)) ? VOCAB_OK : vocab_fail_memory(err);
 }

@@ -1,4 +1,4 @@
-/* Finding a model's files, in a folder or in the local Hugging Face cache, and opening them. Nothing is downloaded. */
+/* Finding a model's files, in a folder, in the Hugging Face cache or on the Hub, and opening them. */
 #pragma once
 
 #include "io/file.h"
@@ -15,11 +15,11 @@ typedef struct {
 } vocab_model_files;
 
 /* `name` is what --model was given. If nothing has that name, vocab_error_is_absence holds of the failure. */
-vocab_status vocab_model_locate(const char *name, vocab_model_files *files, vocab_error *err);
+vocab_status vocab_model_locate(const char *name, bool may_fetch, vocab_model_files *files, vocab_error *err);
 
-/* The folder in the cache that holds org/name, or org/name@revision. If there is none, the message gives the command
- * that downloads it. */
-vocab_status vocab_hub_find(const char *name, vocab_path *snapshot, vocab_error *err);
+/* The folder of org/name, or org/name@revision. Only a plug-in for URLs can fetch what the cache lacks; without one,
+ * the message gives the command that downloads it. */
+vocab_status vocab_hub_find(const char *name, bool may_fetch, vocab_path *folder, vocab_error *err);
 
 /* Shortens a path inside the cache to org/name@commit/file, and copies any other path as it is. */
 void vocab_hub_shorten(const char *path, vocab_path *out);

@@ -1,7 +1,8 @@
-/* The local Hugging Face cache. In it, models--org--name/refs/REVISION names a folder under snapshots/. */
+/* Models by name. In the Hugging Face cache, models--org--name/refs/REVISION names a folder under snapshots/. */
 #include <errno.h>
 #include <stdio.h>
 
+#include "io/remote.h"
 #include "model/files.h"
 
 #define NAME_BYTES "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_."
@@ -75,7 +76,7 @@ static vocab_status fail_no_model(const char *name, vocab_error *err) {
 }
 
 /* A name that ends as a file's does, or starts with a local folder, is far more likely a mistyped path. */
-static vocab_status fail_not_cached(const char *name, repository wanted, const char *cache, vocab_error *err) {
+static vocab_status check_not_path(const char *name, repository wanted, vocab_error *err) {
     static const char *const suffixes[] = {".json", ".safetensors", ".bin", ".pt", ".pth", ".ckpt", ".t7", ".gguf"};
     for (size_t i = 0; i < VOCAB_COUNT(suffixes); i++)
         if (vocab_str_ends(wanted.name, vocab_str_of(suffixes[i]))) return fail_no_model(name, err);
@@ -83,35 +84,58 @@ static vocab_status fail_not_cached(const char *name, repository wanted, const c
     vocab_file_info info;
     snprintf(org.text, sizeof org.text, "%.*s", (int)wanted.org.n, wanted.org.at);
     VOCAB_TRY(vocab_path_probe(org.text, &info, err));
-    if (info.type == VOCAB_FOLDER) return fail_no_model(name, err);
+    return info.type == VOCAB_FOLDER ? fail_no_model(name, err) : VOCAB_OK;
+}
+
+static vocab_status fail_not_cached(const char *name, repository wanted, const char *cache, vocab_error *err) {
+    static const char small_files[] = "--include '*.json' --include '*.txt' --include '*.model' --include '*.jinja' "
+                                      "--include '*.spm' --include '*.pkl' --include 'adapter_model.*'";
     vocab_error_set(err, VOCAB_ERR_IO,
-                    "%s is no file or folder, and is not in the Hugging Face cache (%s); to download it, run: "
-                    "hf download %.*s%s%s",
+                    "%s is no file or folder, and is not in the Hugging Face cache (%s). The vocabc command that pip "
+                    "installs fetches it; or download its small files: hf download %.*s%s%s %s",
                     name, cache, (int)wanted.id.n, wanted.id.at, wanted.revision ? " --revision " : "",
-                    wanted.revision ? wanted.revision : "");
+                    wanted.revision ? wanted.revision : "", small_files);
     err->os_error = ENOENT;
     return VOCAB_ERR_IO;
 }
 
-vocab_status vocab_hub_find(const char *name, vocab_path *snapshot, vocab_error *err) {
-    repository wanted;
-    if (!parse_name(name, &wanted)) return fail_no_model(name, err);
-    vocab_path cache;
-    find_cache(&cache);
-    char *folder = vocab_format("%s/models--%.*s%s%.*s", cache.text, (int)wanted.org.n, wanted.org.at,
+/* Empties *snapshot if the cache has none. */
+static vocab_status find_cached(repository wanted, const char *cache, vocab_path *snapshot, vocab_error *err) {
+    char *folder = vocab_format("%s/models--%.*s%s%.*s", cache, (int)wanted.org.n, wanted.org.at,
                                 wanted.org.n ? "--" : "", (int)wanted.name.n, wanted.name.at);
     if (!folder) return vocab_fail_memory(err);
     vocab_status rc = find_snapshot(folder, wanted.revision ? wanted.revision : "main", snapshot, err);
     free(folder);
     vocab_file_info info;
     if (!rc) rc = vocab_path_probe(snapshot->text, &info, err);
-    return rc || info.type == VOCAB_FOLDER ? rc : fail_not_cached(name, wanted, cache.text, err);
+    if (!rc && info.type != VOCAB_FOLDER) snapshot->text[0] = '\0';
+    return rc;
+}
+
+vocab_status vocab_hub_find(const char *name, bool may_fetch, vocab_path *folder, vocab_error *err) {
+    repository wanted;
+    vocab_path cache;
+    if (!parse_name(name, &wanted)) return fail_no_model(name, err);
+    find_cache(&cache);
+    VOCAB_TRY(find_cached(wanted, cache.text, folder, err));
+    if (!*folder->text) VOCAB_TRY(check_not_path(name, wanted, err));
+    if (may_fetch && vocab_remote_is_available()) return vocab_remote_find_model(name, folder->text, folder, err);
+    return *folder->text ? VOCAB_OK : fail_not_cached(name, wanted, cache.text, err);
+}
+
+enum { COMMIT_DIGITS = 7 };
+
+/* hf://org/name@commit/file, of a model that was fetched. */
+static void shorten_url(const char *url, vocab_path *out) {
+    const char *id = url + strlen("hf://"), *at_sign = strchr(id, '@'), *file = at_sign ? strchr(at_sign, '/') : NULL;
+    if (file && strspn(at_sign + 1, "0123456789abcdef") == 40)
+        snprintf(out->text, sizeof out->text, "%.*s%s", (int)(at_sign + 1 + COMMIT_DIGITS - id), id, file);
 }
 
 void vocab_hub_shorten(const char *path, vocab_path *out) {
-    enum { COMMIT_DIGITS = 7 };
     static const char models[] = "/models--", snapshots[] = "/snapshots/";
     vocab_path_end_with(out, path, 0, "");
+    if (vocab_str_starts(vocab_str_of(path), vocab_str_of("hf://"))) shorten_url(path, out);
     const char *id = strstr(path, models);
     if (!id) return;
     id += strlen(models);

@@ -122,7 +122,7 @@ static void set_folder_of(vocab_model_files *files, const char *path) {
     if (*last == '/' && last > files->folder.text) *last = '\0';
 }
 
-vocab_status vocab_model_locate(const char *name, vocab_model_files *files, vocab_error *err) {
+vocab_status vocab_model_locate(const char *name, bool may_fetch, vocab_model_files *files, vocab_error *err) {
     vocab_file_info info;
     VOCAB_TRY(vocab_path_probe(name, &info, err));
     bool is_file = info.type != VOCAB_ABSENT && info.type != VOCAB_FOLDER;
@@ -131,7 +131,7 @@ vocab_status vocab_model_locate(const char *name, vocab_model_files *files, voca
     else if (info.type == VOCAB_FOLDER)
         vocab_path_end_with(&files->folder, name, 0, "");
     else
-        VOCAB_TRY(vocab_hub_find(name, &files->folder, err));
+        VOCAB_TRY(vocab_hub_find(name, may_fetch, &files->folder, err));
     VOCAB_TRY(find(&files->setfit_head, files, "model_head.pkl", err));
     VOCAB_TRY(find(&files->setfit_config, files, "config_setfit.json", err));
     VOCAB_TRY(find(&files->sentence_modules, files, "modules.json", err));

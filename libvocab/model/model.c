@@ -66,7 +66,7 @@ static void keep_paths(vocab_weights *weights, vocab_model *model) {
 
 vocab_status vocab_model_load(const char *name, vocab_model *model, vocab_error *err) {
     vocab_model_files files = {0};
-    VOCAB_TRY(vocab_model_locate(name, &files, err));
+    VOCAB_TRY(vocab_model_locate(name, true, &files, err));
     model->library = find_library(&files);
     vocab_model_reading reading = {.model = model, .conflicts = &model->conflicts, .err = err};
     vocab_status rc = read_files(&files, &reading);

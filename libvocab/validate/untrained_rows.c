@@ -15,7 +15,7 @@ typedef struct {
     const vocab_model *model;
     VOCAB_VEC(row) rows;
     bool *is_reported; /* by id, since an id is often in several fields and tables */
-    bool has_unread_rows;
+    bool has_unread_rows, has_uncached_rows;
     vocab_error *err;
 } row_check;
 
@@ -71,8 +71,10 @@ static vocab_status read_rows(row_check *check, size_t field, const vocab_size *
             continue;
         }
         row read = {.id = id};
-        VOCAB_TRY(vocab_summarize_row(table, id, &read.summary, check->err));
-        VOCAB_PUSH(&check->rows, read);
+        vocab_status rc = vocab_summarize_row(table, id, &read.summary, check->err);
+        if (rc && !(vocab_path_is_url(table->data.file) && vocab_error_is_absence(check->err))) return rc;
+        check->has_uncached_rows |= rc != VOCAB_OK;
+        if (!rc) VOCAB_PUSH(&check->rows, read);
     }
     return check->rows.failed ? vocab_fail_memory(check->err) : VOCAB_OK;
 }
@@ -129,6 +131,9 @@ static vocab_status check_fields(row_check *check) {
     if (check->has_unread_rows)
         vocab_strings_take(&state->not_checked, strdup("the rows of added tokens were not read, since only floats in "
                                                        "a safetensors file can be; they may be untrained"));
+    if (check->has_uncached_rows)
+        vocab_strings_take(&state->not_checked, strdup("the rows of added tokens were not read, since they are not "
+                                                       "cached and the Hub is out of reach; they may be untrained"));
     return VOCAB_OK;
 }
 

@@ -112,6 +112,11 @@ def _read(url: str, stamp: int, offset: int, n_bytes: int, out: int) -> None:
     _files().read(url, stamp, offset, _bytes_at(out, n_bytes))
 
 
+@_callback("fetch the model", c_char_p, c_char_p, c.WriteFunction, pointer)
+def _find_model(name: str, snapshot: str, on_folder: Any, context: int) -> None:
+    _give([_files().session.find_model(name, snapshot)], on_folder, context)
+
+
 @_callback("write in", c_char_p)
 def _check_writable(url: str) -> None:
     _files().session.store(url).check_writable(url)

@@ -5,5 +5,5 @@ session      what a job has looked up
 ranges       ranged reads, made ahead of need
 spool        files that are being written
 lock         which run may write to an output
-store        requests through fsspec; http and hub are its two special cases
+store        requests through fsspec; http, hub and model are its special cases
 """

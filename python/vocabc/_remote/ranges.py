@@ -28,8 +28,12 @@ class Version:
 
     @property
     def is_parquet(self) -> bool:
-        """Then what follows a read is likely another column, which must not be fetched."""
         return self.url.lower().endswith((".parquet", ".parq", ".pq"))
+
+    @property
+    def is_read_in_full(self) -> bool:
+        """If not, what follows a read is likely another column or a tensor, which must not be fetched."""
+        return not self.is_parquet and not self.url.endswith(".safetensors")
 
 
 @dataclass(eq=False)
@@ -76,7 +80,7 @@ class RangeCache:
 
     def _read_ahead(self, version: Version, run_start: int, end: int) -> None:
         """A few times the run's length, so random reads cost nothing extra. Rounding keeps the requests large."""
-        if end - run_start <= LEAST_REQUEST_BYTES or version.is_parquet:
+        if end - run_start <= LEAST_REQUEST_BYTES or not version.is_read_in_full:
             return
         step = min(1 << (end - run_start).bit_length() - 1, _MOST_REQUEST_BYTES)
         for start in range(end // step * step, end // step * step + _N_REQUESTS_AHEAD * step, step):

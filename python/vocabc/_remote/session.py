@@ -2,9 +2,9 @@
 
 import contextlib
 import itertools
+import os
 import re
 import threading
-from os.path import splitext
 
 from .._errors import UsageError
 from .._urls import has_secrets
@@ -36,6 +36,7 @@ class Session:
     def __init__(self) -> None:
         self._stores: dict[str, Store] = {}
         self._stores_lock = threading.Lock()
+        self._models: dict[str, Store] = {}  # by the URL of their folder
         self._entries: dict[str, Entry | FileNotFoundError] = {}
         self._listings: dict[str, dict[str, Entry] | None] = {}  # None for one to be made when it is next needed
         self._next_file: dict[str, str] = {}  # of the same kind, in the same folder
@@ -44,10 +45,27 @@ class Session:
     def store(self, url: str) -> Store:
         if has_secrets(url):
             raise UsageError(f"{url}: a URL with a password or a query may be an argument, but may not stand in a file")
+        if model := self._models.get("/".join(url.split("/")[:4])):
+            return model
         with self._stores_lock:
             if (protocol := protocol_of(url)) not in self._stores:
                 self._stores[protocol] = _open_store(url)
             return self._stores[protocol]
+
+    def find_model(self, name: str, snapshot: str) -> str:
+        """The folder of org/name@revision. `snapshot` is that in the cache, or empty."""
+        repo, _, revision = name.partition("@")
+        cached = os.listdir(snapshot) if snapshot else []
+        if any(file.endswith((".safetensors", ".bin")) for file in cached):
+            if any(file.startswith(("tokenizer", "vocab", "preprocessor")) for file in cached):
+                return snapshot
+            revision = os.path.basename(snapshot)  # the tokenizer that goes with these weights
+        from .model import fetch_model
+
+        if not (model := fetch_model(repo, revision or None, os.path.basename(snapshot) or None)):
+            return snapshot
+        self._models[model.root] = model
+        return model.root
 
     def refresh(self, prefix: str = "") -> None:
         """The URLs that start with the prefix will be looked up again."""
@@ -88,7 +106,7 @@ class Session:
             self._listings[url] = entries
         names = sorted(name for name, entry in entries.items() if not entry.is_folder)
         for name, following in itertools.pairwise(names):
-            if splitext(name)[1] == splitext(following)[1]:
+            if os.path.splitext(name)[1] == os.path.splitext(following)[1]:
                 self._next_file[f"{url}/{name}"] = f"{url}/{following}"
         return entries
 

@@ -1,0 +1,146 @@
+"""Models by name and hf:// datasets. All but the last test talk to a mock Hub."""
+
+import json
+import os
+import shlex
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import MODEL, ROWS, VOCAB, run
+
+from remote.bucket import command, jsonl
+from remote.hub import TOKEN, Hub
+from remote.servers import serving
+
+CHECK = ("check", "a.jsonl", "--json", "--model")
+
+
+@pytest.fixture(autouse=True)
+def empty_cache(monkeypatch):
+    for name in ("HF_TOKEN", "HF_HUB_OFFLINE", "HF_HUB_CACHE", "HF_ASSETS_CACHE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HF_HOME", os.path.abspath("home"))
+    monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
+    Path("a.jsonl").write_bytes(jsonl(2000))
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    with serving((hub := Hub()).answer) as url:
+        monkeypatch.setenv("HF_ENDPOINT", url)
+        yield hub
+
+
+def safetensors(name, n_rows):
+    """A table of 1 KiB for each row, all zero, after another tensor of 4 MiB."""
+    start, end = 4 << 20, (4 << 20) + 1024 * n_rows
+    tensors = {"other": ([1 << 20], [0, start]), name: ([n_rows, 256], [start, end])}
+    entries = {key: {"dtype": "F32", "shape": shape, "data_offsets": span} for key, (shape, span) in tensors.items()}
+    return struct.pack("<Q", len(header := json.dumps(entries).encode())) + header + bytes(end)
+
+
+def model(n_rows=ROWS):
+    config = {"model_type": "gpt2", "architectures": ["GPT2LMHeadModel"], "vocab_size": n_rows, "n_positions": 1024}
+    return {
+        "config.json": json.dumps(config).encode(),
+        "tokenizer.json": VOCAB.read_bytes(),
+        "model.safetensors": safetensors("transformer.wte.weight", n_rows),
+        "onnx/model.onnx": bytes(1000),
+    }
+
+
+def table_of(outcome):
+    field = outcome.report["fields"]["input_ids"]
+    return field["size"], field["size_from"]
+
+
+def test_only_headers_are_fetched_and_then_the_cache_serves(hub):
+    commit = hub.push("acme/tiny", model()).branches["main"]
+    table = ROWS, f"acme/tiny@{commit[:7]}/model.safetensors#transformer.wte.weight"
+    assert table_of(command(*CHECK, "acme/tiny")) == table
+    assert hub.n_bytes_sent["model.safetensors"] == 64 << 10 and "onnx/model.onnx" not in hub.n_bytes_sent
+    assert sorted(os.listdir(f"home/hub/models--acme--tiny/snapshots/{commit}")) == ["config.json", "tokenizer.json"]
+    assert run(*CHECK, "acme/tiny").report["ok"]
+
+    requests = []
+    hub.before = requests.append
+    offline = command(*CHECK, "acme/tiny", "--append-eos=<|endoftext|>", HF_HUB_OFFLINE="1")
+    assert table_of(offline) == table and "they are not cached" in offline.stderr and not requests
+    assert "untrained-rows" in command(*CHECK, "acme/tiny", "--append-eos=<|endoftext|>").findings
+
+
+def test_a_revision_and_a_branch_that_has_moved(hub):
+    hub.push("acme/tiny", model(5000), branch="refs/pr/1")
+    for n_rows in (ROWS, 6000):
+        hub.push("acme/tiny", model(n_rows))
+        assert table_of(command(*CHECK, "acme/tiny"))[0] == n_rows
+    assert table_of(command(*CHECK, "acme/tiny@refs/pr/1"))[0] == 5000
+
+
+def test_an_adapter_brings_its_base(hub):
+    hub.push("acme/base", model(5000))
+    config = {"base_model_name_or_path": "acme/base", "task_type": "CAUSAL_LM", "peft_type": "LORA"}
+    weights = safetensors("base_model.model.transformer.h.0.attn.c_attn.lora_A.weight", 8)
+    hub.push("acme/lora", {"adapter_config.json": json.dumps(config).encode(), "adapter_model.safetensors": weights})
+    assert table_of(command(*CHECK, "acme/lora"))[0] == 5000
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "cause"),
+    [
+        ("acme/gated", {}, "it is gated"),
+        ("acme/gated", {"HF_TOKEN": "hf_wrong-token"}, "it is gated"),
+        ("acme/gaetd", {}, "no file, folder or model on the Hub has that name"),
+        ("acme/gated@v9", {}, "has no revision v9"),
+        ("acme/gated", {"HF_HUB_OFFLINE": "1"}, "HF_HUB_OFFLINE is set"),
+    ],
+)
+def test_a_model_that_cannot_be_had_says_why(hub, name, settings, cause):
+    hub.push("acme/gated", model()).is_gated = True
+    message = command(*CHECK, name, status=2, **settings).stderr
+    assert name in message and cause in message and "wrong-token" not in message
+
+
+def test_the_users_token_opens_a_gated_model(hub):
+    hub.push("acme/gated", model()).is_gated = True
+    done = command("compile", "a.jsonl", "--model", "acme/gated", "-o", "out", HF_TOKEN=TOKEN)
+    assert TOKEN not in done.stderr + Path("out/manifest.json").read_text()
+
+
+def test_the_native_programs_advice_fetches_no_weights(hub):
+    hub.push("acme/tiny", model())
+    advice = run(*CHECK, "acme/tiny", status=2).stderr.partition("hf download")[2]
+    subprocess.run([Path(sys.executable).with_name("hf"), "download", *shlex.split(advice)], check=True)
+    assert run(*CHECK, "acme/tiny").report["ok"] and set(hub.n_bytes_sent) == {"config.json", "tokenizer.json"}
+
+
+def dataset(n_records):
+    splits = {"train-00000-of-00002": n_records, "train-00001-of-00002": n_records, "test-00000-of-00001": 1}
+    files = {f"data/{name}.jsonl": jsonl(1000 * count) for name, count in splits.items()}
+    return {"README.md": b"---\nlicense: mit\n---\n", ".gitattributes": b"\n", **files}
+
+
+def test_a_dataset_keeps_its_splits(hub):
+    hub.push("acme/texts", dataset(3))
+    url = "hf://datasets/acme/texts"
+    assert "--split" in command("compile", url, *MODEL, "-o", "out", status=2).stderr
+    assert command("compile", url, "--split", "train", *MODEL, "-o", "out", "--json").report["records"] == 6
+    assert command("check", f"{url}@main/data/test-*", *MODEL, "--json").report["records"] == 1
+    assert "cannot be an output" in command("compile", "a.jsonl", *MODEL, "-o", f"{url}/out", status=2).stderr
+
+
+def test_a_dataset_is_read_at_one_commit(hub):
+    hub.push("acme/texts", dataset(3))
+    hub.before = lambda request: "/tree/" in request.path and hub.push("acme/texts", dataset(5))
+    files = [f"hf://datasets/acme/texts/data/train-0000{index}-of-00002.jsonl" for index in range(2)]
+    assert command("check", *files, *MODEL, "--json").report["records"] == 6
+    assert len(hub.repos["acme/texts"].commits) > 1
+
+
+def test_a_real_model():
+    size, source = table_of(command(*CHECK, "distilbert/distilgpt2"))
+    assert size == 50257 and source.endswith("model.safetensors#transformer.wte.weight")
+    assert sum(path.stat().st_size for path in Path("home").rglob("*") if not path.is_symlink()) < 5 << 20
