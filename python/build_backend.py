@@ -4,6 +4,7 @@ A library is bundled only with its licence, which is taken from its Debian packa
 conda, nothing is bundled, and the wheel is tagged for this machine alone.
 """
 
+import contextlib
 import functools
 import os
 import re
@@ -22,14 +23,32 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 __all__ = ["build_editable", "build_sdist", "build_wheel"]
 
 LIBRARY = "build/python/vocabc/libvocabc.so"
+COMPILING = re.compile(r"  (CC|CXX) ")  # as the Makefile announces a file
 ON_EVERY_LINUX = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|z)\.so")  # so auditwheel leaves them out
+
+
+def show_on_terminal(line: str) -> None:
+    """In place of the last. pip hides a build's output, and would be silent for minutes."""
+    with contextlib.suppress(OSError), open("/dev/tty", "w") as terminal:
+        terminal.write(f"\r{line}\x1b[K")
 
 
 def make_library() -> None:
     environment = {name: value for name, value in os.environ.items() if name != "MAKEFLAGS"}
-    for command in (["tools/setup", "build", "--only-check"], ["make", f"-j{len(os.sched_getaffinity(0))}", "package"]):
-        if status := subprocess.run(command, env=environment).returncode:
-            sys.exit(status)  # a traceback would bury what it said
+    if status := subprocess.run(["tools/setup", "build", "--only-check"], env=environment).returncode:
+        sys.exit(status)  # a traceback would bury what it said
+    command = ["make", f"-j{len(os.sched_getaffinity(0))}", "package"]
+    planned = subprocess.run([*command, "--dry-run"], env=environment, capture_output=True, text=True).stdout
+    n_files, n_begun = len(COMPILING.findall(planned)), 0
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as make:
+        for line in make.stdout or ():
+            print(line, end="", flush=True)
+            if COMPILING.match(line):
+                n_begun += 1
+                show_on_terminal(f"  Compiling vocabc: file {n_begun} of {n_files}")
+    show_on_terminal("")
+    if make.returncode:
+        sys.exit(make.returncode)
 
 
 def debian_licence(library: Path) -> Path | None:

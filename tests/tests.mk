@@ -84,6 +84,7 @@ bench: bench-peers ## run all the benchmarks: VOCABS="FILE..." CORPORA="JSONL...
 	$(SUBMAKE) bench-formats
 	$(SUBMAKE) bench-serial
 	$(SUBMAKE) bench-mix
+	$(SUBMAKE) bench-remote
 	$(SUBMAKE) bench-page
 	$(SUBMAKE) bench-labelled
 	$(SUBMAKE) bench-chats

@@ -60,14 +60,15 @@ def _callback(verb: str, *parameters: Any) -> Callable[[Callable[..., None]], No
 
     def add(work: Callable[..., None]) -> None:
         def answer(*given: Any) -> None:
-            *arguments, failure = [_url(each) if isinstance(each, bytes) else each for each in given]
+            arguments = [_url(each) if isinstance(each, bytes) else each for each in given[:-1]]
+            failure = given[-1].contents
             subject = arguments[0] if arguments else ""
             try:
                 subject = _files().url_of(subject) if isinstance(subject, int) else subject
                 work(*arguments)
-                failure.contents.code = _OK
+                failure.code = _OK
             except BaseException as error:
-                _describe(error, failure.contents, f"{verb} {subject}")
+                _describe(error, failure, f"{verb} {subject}")
 
         _callbacks[work.__name__] = CFUNCTYPE(None, *parameters, POINTER(c.Failure))(answer)
 

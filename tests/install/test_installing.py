@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -22,6 +23,8 @@ USE_THE_PACKAGE = """
 import sys, vocabc
 assert vocabc.__file__.startswith(sys.prefix)
 vocabc.compile("reviews.parquet", "from-python", vocab=sys.argv[1], embedding_size=768)
+vocabc.export("from-python", "memory://out/arrow", format="arrow")
+assert vocabc.verify("memory://out/arrow", embedding_size=768).ok
 assert vocabc.histogram(vocabc.open("from-python").windows(64)[1]["input_ids"], 768).counts.sum() == 64
 print(vocabc.open("from-python")[-1]["input_ids"].tolist())
 print(open("/proc/self/maps").read())
@@ -43,17 +46,27 @@ def run_the_main_job(program, **settings):
 
 
 def pip_install(what, **settings):
-    """Gives the environment's bin. Nothing else is on the path of what then runs: no compiler, and no CUDA."""
+    """Gives the environment's bin. Nothing else is on the path of what then runs: no compiler, and no CUDA.
+
+    What pip shows on a terminal is left in terminal.log."""
     shell(sys.executable, "-m", "venv", "venv")
     programs = Path("venv/bin").absolute()
-    shell(programs / "pip", "install", what, **settings)
+    install = shlex.join([str(programs / "pip"), "install", what])
+    shell(
+        shutil.which("script"), "--quiet", "--return", "--command", install, "terminal.log", SHELL="/bin/sh", **settings
+    )
     return programs
+
+
+def run_tests_on(programs, *words):
+    shell(sys.executable, "-m", "pytest", "-q", *words, cwd=ROOT, VOCABC=str(programs / "vocabc"))
 
 
 def use_the_package(programs):
     run_the_main_job(programs / "vocabc", PATH=str(programs))
     ids, maps = shell(programs / "python", "-c", USE_THE_PACKAGE, VOCAB, PATH=str(programs)).split("\n", 1)
     assert ids == str(IDS[-1])
+    run_tests_on(programs, "tests/cli/manual/test_recipes.py")
     return maps
 
 
@@ -66,19 +79,10 @@ def source():
 
 def test_the_wheel_carries_its_libraries_their_licences_and_the_kernels():
     (wheel,) = BUILD.glob("wheels/*.whl")
-    programs = pip_install(wheel, PATH="/nowhere")
+    programs = pip_install(str(wheel), PATH="/nowhere")
     maps = use_the_package(programs)
-    shell(
-        sys.executable,
-        "-m",
-        "pytest",
-        "-q",
-        "tests/cli/formats/test_columnar.py",
-        "-k",
-        "not without_the_plugin",
-        cwd=ROOT,
-        VOCABC=str(programs / "vocabc"),
-    )
+    run_tests_on(programs, "tests/cli/formats/test_columnar.py", "-k", "not without_the_plugin")
+    assert 'pip install "vocabc[gcs]"' in shell(programs / "vocabc", "inspect", "gs://bucket/out", status=2)
     if "manylinux" not in wheel.name:
         pytest.skip("the libraries are not Debian's, so the wheel bundles none")
     names = zipfile.ZipFile(wheel).namelist()
@@ -96,7 +100,9 @@ def test_a_git_url(source):
     shell("git", "init", "-q", cwd=source)
     shell("git", "add", ".", cwd=source)
     shell("git", "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-qm", "All", cwd=source)
-    programs = pip_install(f"git+file://{source}")
+    programs = pip_install(f"vocabc[s3] @ git+file://{source}")
+    assert re.search(r"Compiling vocabc: file (\d+) of \1\b", Path("terminal.log").read_text())
+    shell(programs / "python", "-c", "import s3fs, vocabc._remote.http, vocabc._remote.model")
     shutil.rmtree(source)
     use_the_package(programs)
 

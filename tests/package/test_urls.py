@@ -66,8 +66,11 @@ def test_cached_ranges_are_slices_of_the_object(monkeypatch, seed):
     for name, value in {"LEAST_REQUEST_BYTES": 16, "_MOST_REQUEST_BYTES": 256, "_CACHE_BYTES": 2000}.items():
         monkeypatch.setattr(ranges, name, value)
     rng = random.Random(seed)
-    objects = {ranges.Version(url, stamp, 9000): rng.randbytes(9000) for url in ("a", "b.parquet") for stamp in (0, 1)}
-    cache, ends = ranges.RangeCache(lambda version, start, end: objects[version][start:end]), dict.fromkeys(objects, 0)
+    objects = {}
+    for url, stamp in [("a", 0), ("a", 1), ("b.parquet", 0)]:
+        data = rng.randbytes(9000)
+        objects[ranges.Version(url, stamp, 9000, lambda start, end, data=data: data[start:end])] = data
+    cache, ends = ranges.RangeCache(), dict.fromkeys(objects, 0)
     for version in rng.choices(list(objects), k=300):
         start = ends[version] % 9000 if rng.random() < 0.8 else rng.randrange(9000)
         ends[version] = min(start + rng.choice([1, 20, 700]), 9000)

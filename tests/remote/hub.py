@@ -49,7 +49,8 @@ class Hub:
         return repo
 
     def _tree(self, files: dict[str, bytes], folder: str, is_recursive: bool) -> Reply:
-        start, entries = f"{folder}/".lstrip("/"), {}
+        start = f"{folder}/".lstrip("/")
+        entries: dict[str, dict[str, object]] = {}
         for path in (path for path in files if path.startswith(start)):
             name, slash, _ = path.removeprefix(start).partition("/")
             if slash:

@@ -79,7 +79,7 @@ def test_parts_and_merge_twice_over(bucket):
         assert bucket.contents("out") == contents("local")
 
 
-@pytest.mark.parametrize("format", ["bin", "npy", "megatron", "datatrove", "arrow"])
+@pytest.mark.parametrize("format", ["bin", "npy", "megatron", "datatrove", "arrow", "parquet", "mds"])
 def test_export(bucket, format):
     vocabc.compile("a.jsonl", "a", append_eos="<|endoftext|>", **SMALL_SHARDS)
     source, out = bucket.put_folder("a"), bucket.url("remote/data")
@@ -129,6 +129,15 @@ def test_a_long_file_leaves_the_disk_as_it_grows(bucket, proxy, long_export):
     vocabc.export("a", bucket.url("remote/data"), **long_export)
     assert bucket.contents("remote") == contents("local")
     assert 0 < room[0] < len(contents("local")["data"]) / 3
+
+
+def test_the_files_of_an_export_do_not_gather_on_the_disk(bucket, proxy):
+    room = []
+    proxy.on("PUT", "/remote/data/shard", lambda _: room.append(spooled_bytes()))
+    vocabc.compile(["a.jsonl"] * 16, "b", **MODEL)
+    vocabc.export("b", bucket.url("remote/data"), format="mds")
+    sizes = bucket.files.du(bucket.url("remote/data"), total=False).values()
+    assert len(sizes) > 3 and room[0] < 1.1 * max(sizes)
 
 
 def test_an_abandoned_upload_is_never_completed(bucket, proxy, long_export):

@@ -6,7 +6,7 @@ import threading
 from collections import defaultdict, deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import attrgetter
 
 LEAST_REQUEST_BYTES = 64 << 10
@@ -25,6 +25,7 @@ class Version:
     url: str
     stamp: int
     n_bytes: int
+    fetch: Callable[[int, int], bytes] = field(compare=False)  # from a start to an end
 
     @property
     def is_parquet(self) -> bool:
@@ -46,8 +47,7 @@ class _Range:
 
 
 class RangeCache:
-    def __init__(self, fetch: Callable[[Version, int, int], bytes]) -> None:
-        self._fetch = fetch
+    def __init__(self) -> None:
         self._pool = ThreadPoolExecutor(2 * _N_THREADS, "vocabc-read")
         self._lock = threading.Lock()
         self._ranges: defaultdict[Version, list[_Range]] = defaultdict(list)  # in order, and never overlapping
@@ -63,7 +63,7 @@ class RangeCache:
             if start < next_start:
                 stop = min(max(end, least_end), start + _MOST_REQUEST_BYTES, next_start)
                 run_start = ranges[index - 1].run_start if index and ranges[index - 1].end == start else start
-                new = _Range(version, start, stop, run_start, self._pool.submit(self._fetch, version, start, stop))
+                new = _Range(version, start, stop, run_start, self._pool.submit(version.fetch, start, stop))
                 ranges.insert(index, new)
                 self._oldest_first.append(new)
                 self._n_bytes += stop - start

@@ -1,6 +1,7 @@
 """What a job has looked up. One listing answers for all files of a folder, which would take a request each."""
 
 import contextlib
+import functools
 import itertools
 import os
 import re
@@ -37,10 +38,10 @@ class Session:
         self._stores: dict[str, Store] = {}
         self._stores_lock = threading.Lock()
         self._models: dict[str, Store] = {}  # by the URL of their folder
-        self._entries: dict[str, Entry | FileNotFoundError] = {}
+        self._entries: dict[str, Entry | str] = {}
         self._listings: dict[str, dict[str, Entry] | None] = {}  # None for one to be made when it is next needed
         self._next_file: dict[str, str] = {}  # of the same kind, in the same folder
-        self._ranges = RangeCache(self._fetch)
+        self._ranges = RangeCache()
 
     def store(self, url: str) -> Store:
         if has_secrets(url):
@@ -81,20 +82,21 @@ class Session:
 
     # ---- Looking up ----
 
-    def stat(self, url: str) -> Entry:
+    def _look_up(self, url: str) -> Entry | str:
+        """The entry, or why there is none."""
         folder, _, name = url.rpartition("/")
-        if folder in self._listings:
-            found = self.list_folder(folder).get(name) or absence()
-        elif (known := self._entries.get(url)) is not None:
-            found = known
-        else:
-            try:
-                found = self.store(url).stat(url)
-            except FileNotFoundError as error:
-                found = error
-            self._entries[url] = found
-        if isinstance(found, FileNotFoundError):
-            raise FileNotFoundError(str(found))
+        try:
+            if folder in self._listings:
+                return self.list_folder(folder).get(name) or str(absence())
+            found = self._entries.get(url) or self.store(url).stat(url)
+        except FileNotFoundError as error:
+            found = str(error)
+        self._entries[url] = found
+        return found
+
+    def stat(self, url: str) -> Entry:
+        if isinstance(found := self._look_up(url), str):
+            raise FileNotFoundError(found)
         return found
 
     def list_folder(self, url: str) -> dict[str, Entry]:
@@ -132,15 +134,8 @@ class Session:
 
     # ---- Reading ----
 
-    def _fetch(self, version: Version, start: int, end: int) -> bytes:
-        return self.store(version.url).read(version.url, version.stamp, start, end)
-
-    def _version(self, url: str) -> Version:
-        try:
-            entry = self.stat(url)
-        except FileNotFoundError:
-            raise Changed from None
-        return Version(url, entry.stamp, entry.n_bytes)
+    def _version(self, url: str, entry: Entry) -> Version:
+        return Version(url, entry.stamp, entry.n_bytes, functools.partial(self.store(url).read, url, entry.stamp))
 
     def _prefetch_next_files(self, url: str) -> None:
         """The library opens a folder's files one by one, and would wait for each."""
@@ -148,11 +143,12 @@ class Session:
         for _ in range(_N_FILES_AHEAD):
             url = self._next_file.get(url, "")
             if entry := listing.get(url.rpartition("/")[2]):
-                self._ranges.prefetch_ends(Version(url, entry.stamp, entry.n_bytes))
+                self._ranges.prefetch_ends(self._version(url, entry))
 
     def read(self, url: str, stamp: int, start: int, out: memoryview) -> None:
-        if (version := self._version(url)).stamp != stamp:
+        entry = self._look_up(url)
+        if not isinstance(entry, Entry) or entry.stamp != stamp:
             raise Changed
         if start == 0:
             self._prefetch_next_files(url)
-        self._ranges.read(version, start, out)
+        self._ranges.read(self._version(url, entry), start, out)
