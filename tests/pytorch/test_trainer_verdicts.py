@@ -192,8 +192,8 @@ TABLE = [
     ("multi-label multi-label-unstated", "too few", shortened("labels"), FAILS),
     ("multi-label", "lists of classes", each(labels=[0, 3]), FAILS),
     ("multi-label", "not a probability", holding("labels", 3.0), "its loss falls without bound"),
-    ("tags tags-decoder boxes", "words and their tags", each(**CONLL), RUNS),
-    ("tags tags-decoder boxes", "tag past the head", holding("labels", CLASSES), FAILS),
+    ("tags tags-decoder tags-seq2seq boxes", "words and their tags", each(**CONLL), RUNS),
+    ("tags tags-decoder tags-seq2seq boxes", "tag past the head", holding("labels", CLASSES), FAILS),
     ("tags", "tags for words", shortened("labels"), "the collator pads them, so each tag is on the wrong token"),
     ("tags", "tags under another name", renamed("labels", "ner_tags"), FAILS),
     ("tags boxes", "one class each", each(labels=1), FAILS),
@@ -319,7 +319,14 @@ def test_faulty_data_does_not(name, make_rows, saved):
         assert outcome.status != 0, outcome.stderr
 
 
-@pytest.mark.parametrize("name", ["tags", "tags-decoder"])
+def test_a_checkpoint_is_not_passed_with_its_labels_under_another_name(saved):
+    setup = SETUPS["classes"]
+    rows = renamed("label", "target")(setup)
+    assert setup.failure(datasets.Dataset.from_list(rows))
+    assert [outcome.status for outcome in check(rows, "--model", saved(setup, "pretrained"))] == [1, 1]
+
+
+@pytest.mark.parametrize("name", ["tags", "tags-decoder", "tags-seq2seq"])
 @pytest.mark.parametrize(("n_tags", "verdict"), [(2, RUNS), (3, FAILS)])
 def test_tags_must_fit_the_head_that_a_checkpoint_gets_by_default(name, n_tags, verdict, saved):
     setup = dataclasses.replace(SETUPS[name], settings={})

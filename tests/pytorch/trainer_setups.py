@@ -302,6 +302,7 @@ SETUPS = {
     "multi-label-unstated": classifier("bert", "Bert", multi_hot),
     "tags": tagger("bert", "Bert"),
     "tags-decoder": tagger("gpt2", "GPT2"),
+    "tags-seq2seq": tagger("t5", "T5"),
     "boxes": Setup("layoutlm", "LayoutLMForTokenClassification", boxed, settings=NAMED),
     "seq2seq": Setup("bart", "BartForConditionalGeneration", translated, shifting),
     "seq2seq-relative": Setup("t5", "T5ForConditionalGeneration", translated, shifting),
