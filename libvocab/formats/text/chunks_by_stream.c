@@ -11,8 +11,8 @@ static vocab_status read_more(const vocab_segment *segment, vocab_chunk *chunk, 
     vocab_buf *bytes = &chunk->storage;
     size_t n_before = bytes->n;
     vocab_status rc = vocab_text_stream_read(segment->input->stream, bytes, err);
+    if (!VOCAB_RESERVE(bytes, 1)) return vocab_fail_memory(err); /* even an empty chunk is padded */
     vocab_str text = vocab_buf_terminated(bytes);
-    if (bytes->failed) return vocab_fail_memory(err);
     if (rc == VOCAB_ERR_FORMAT) chunk->text.n_lines_skipped = vocab_str_count(text, '\n');
     if (rc || bytes->n > n_before || has_ended(segment)) return rc;
     return segment->keep_waiting(segment->context) ? VOCAB_OK : vocab_fail(err, VOCAB_ERR_STOPPED, "stopped");
