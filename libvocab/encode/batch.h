@@ -27,6 +27,7 @@ enum {
     VOCAB_REPAIR_LIST_TEXT = 512,   /* its lists load as strings */
 
     VOCAB_REPAIR_OTHER_COLUMNS = 1024, /* files were read together that `datasets` loads only one by one */
+    VOCAB_REPAIR_EMPTY_ROWS = 2048,    /* a table's rows of empty cells were skipped */
 };
 
 /* What truncation takes out of a record. */

@@ -163,6 +163,7 @@ void vocab_warn_if_repaired(const vocab_job *job, const vocab_plan *plan, vocab_
         const char *detail;
     } details[] = {
         {VOCAB_REPAIR_OTHER_COLUMNS, "files whose columns differ were read together, which load_dataset refuses"},
+        {VOCAB_REPAIR_EMPTY_ROWS, "rows of empty cells were skipped, which datasets loads as None"},
         {VOCAB_REPAIR_NULL_TEXT, "cells that datasets loads as None were read as text"},
         {VOCAB_REPAIR_COLUMN_NAME, "a column's name was matched without its case or padding"},
         {VOCAB_REPAIR_NUMBER_TEXT, "a column that loads as numbers was read as text"},
@@ -176,7 +177,8 @@ void vocab_warn_if_repaired(const vocab_job *job, const vocab_plan *plan, vocab_
     };
     /* A plan file stands for the user's own loader, which numbers classes by the plan's vocabs and makes integers. */
     if (state->request.plan && !plan->classes.by_key.n) state->repairs &= ~VOCAB_REPAIR_CLASSES;
-    if (state->request.plan && !state->request.model) state->repairs &= ~(VOCAB_REPAIR_FLOATS | VOCAB_REPAIR_NULL_TEXT);
+    if (state->request.plan && !state->request.model)
+        state->repairs &= ~(VOCAB_REPAIR_FLOATS | VOCAB_REPAIR_NULL_TEXT | VOCAB_REPAIR_EMPTY_ROWS);
     unsigned repairs = state->repairs;
     if (vocab_faults_first_error(&state->faults, state->policy)) return;
     for (size_t i = 0; i < VOCAB_COUNT(details); i++)
@@ -187,6 +189,7 @@ void vocab_warn_if_repaired(const vocab_job *job, const vocab_plan *plan, vocab_
         add_line(
             state,
             "dataset = concatenate_datasets([load_dataset(..., data_files=file, split=\"train\") for file in files])");
+    if (repairs & VOCAB_REPAIR_EMPTY_ROWS) add_line(state, "# first delete those rows from the file");
     if (repairs & VOCAB_REPAIR_NULL_TEXT)
         add_line(state, "dataset = load_dataset(\"csv\", ..., keep_default_na=False)");
     if (repairs & VOCAB_REPAIR_COLUMN_NAME)

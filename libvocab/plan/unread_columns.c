@@ -70,12 +70,13 @@ static bool may_become_classifier(const vocab_run_context *context) {
            !request->plan && !request->head_size && has_no_labels(context);
 }
 
-static bool is_named_like_classes(const char *name) {
-    static const char *const names[] = {"target",    "targets",  "y",       "class",  "rating",  "stars",
-                                        "sentiment", "polarity", "emotion", "intent", "*label*", "*_tags"};
+/* Beside ids, tags are as likely left over from the dataset that gave the text. */
+static bool is_named_like_classes(const char *name, const vocab_request *request) {
+    static const char *const names[] = {"target",    "targets",  "y",       "class",  "rating", "stars",
+                                        "sentiment", "polarity", "emotion", "intent", "*label*"};
     for (size_t i = 0; i < VOCAB_COUNT(names); i++)
         if (matches(name, names[i])) return true;
-    return false;
+    return matches(name, "*_tags") && !request->is_tokenized;
 }
 
 /* Given no `bbox`, a layout model runs on boxes of zeros. */
@@ -102,7 +103,8 @@ static vocab_status report_left_out(const vocab_schema_probe *probe, size_t firs
     for (size_t i = first, n_sampled = 0; i < names->n; i++) {
         const char *name = names->at[i];
         vocab_column_sample sample = {.is_integer = true};
-        bool may_be_classes = !may_hide_labels && may_become_classifier(context) && is_named_like_classes(name);
+        bool may_be_classes =
+            !may_hide_labels && may_become_classifier(context) && is_named_like_classes(name, &state->request);
         state->request.may_lack_labels |= may_be_classes;
         if (may_be_classes || may_hide_boxes(name, context)) {
             report(probe, name, false, true, &state->faults);

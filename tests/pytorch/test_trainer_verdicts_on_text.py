@@ -120,6 +120,7 @@ TABLE = [
     ("classes", "label in capitals", csv("text,Label", "w7,0", "w8,1"), REPAIRED),
     ("classes", "a space in the header", csv("text, label", "w7, 0", "w8, 1"), REPAIRED),
     ("classes", "empty text", labelled_csv(",2"), REPAIRED),
+    ("classes", "a row of empty cells", labelled_csv(","), REPAIRED),
     ("classes", "NA as text", labelled_csv("NA,2"), REPAIRED),
     ("classes", "numbers as texts", csv("text,label", "1984,0", "7,1"), REPAIRED),
     ("classes", "an unquoted comma", labelled_csv("w7, w8,2"), FAILS),

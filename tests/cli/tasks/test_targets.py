@@ -191,6 +191,8 @@ def test_so_is_one_with_no_ids():
         ("a.csv", "text,label\nnull,1\n", True),
         ("a.csv", "text,label\na,1\n,1\n", True),
         ("a.csv", "text,label\na null,1\n", False),
+        ("a.csv", "text,label\r\na,1\r\n,\r\n", True),
+        ("a.csv", "text,label\r\na,1\r\n\r\n", False),
     ],
 )
 def test_a_value_that_a_loader_would_make_a_float_or_none(name, content, warns):

@@ -139,6 +139,12 @@ def test_nor_is_a_pretrained_encoder_beside_a_column_named_like_labels(inputs, l
     assert not unchecked({"id": 1, "title": "a", **inputs}, "--model", "model", status=0)
 
 
+def test_nor_are_words_beside_their_tags():
+    row = {"tokens": ["a"], "ner_tags": [7]}
+    flags = model(MASKED, transformers_version="5.0.0")
+    assert unchecked(row, *flags, "--words", "tokens", status=1) == ("error", ["ner_tags"])
+
+
 def test_only_a_tables_header_is_matched_in_any_case():
     assert unchecked({"text": "a b", "Label": 7}, *model(CLASSIFIER), status=1) == ("error", ["Label"])
 
