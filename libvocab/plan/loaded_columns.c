@@ -48,7 +48,7 @@ static bool load_together(const vocab_schema_probe *first, const vocab_schema_pr
     const vocab_strings *expected = &first->names, *found = &later->names;
     if (is_table(first) && found->n != expected->n) return false;
     for (size_t i = 0; i < found->n; i++)
-        if (is_table(first) ? strcmp(expected->at[i], found->at[i]) : !vocab_strings_has(expected, found->at[i]))
+        if (is_table(first) ? strcmp(expected->at[i], found->at[i]) != 0 : !vocab_strings_has(expected, found->at[i]))
             return false;
     return true;
 }
