@@ -122,6 +122,18 @@ static bool report_no_stop(vocab_chat *chat, size_t index, vocab_str turn) {
                              vocab_path_name(chat->template->path.at), index, VOCAB_SHOWN(ending));
 }
 
+/* A template that drops a whole answer would teach the model to stop at once. */
+static bool check_has_answer(vocab_chat *chat, vocab_jinja_value message, size_t index, vocab_str target) {
+    vocab_str content = vocab_jinja_text(vocab_jinja_member(message, "content"));
+    vocab_str said = vocab_str_from(target, vocab_space_end(target, 0));
+    if (!vocab_strip(content).n && !vocab_jinja_member(message, "tool_calls").n) return true;
+    for (size_t i = 0; i < chat->format->stops.n_ends; i++)
+        if (vocab_str_ends(vocab_chat_token(chat->format, chat->format->stops.ends[i]), said))
+            return vocab_chat_report(chat, VOCAB_TEMPLATE_ERROR, "%s writes nothing of message %zu but a stop token",
+                                     vocab_path_name(chat->template->path.at), index);
+    return true;
+}
+
 bool vocab_turn_render(vocab_chat *chat, vocab_jinja_value messages, size_t index, vocab_jinja_output *out,
                        vocab_jinja_span *target, vocab_jinja_output *scratch) {
     vocab_jinja_value history = vocab_jinja_list(messages.items, index);
@@ -132,13 +144,15 @@ bool vocab_turn_render(vocab_chat *chat, vocab_jinja_value messages, size_t inde
     vocab_str text = vocab_buf_str(&out->text), prompt = vocab_buf_str(&scratch->text);
     target->start = vocab_common_prefix(prompt, text);
     if (!vocab_check_prompt(chat, history, prompt, text, scratch)) return false;
-    if ((target->end = find_templates_stop_end(chat, through_turn, text, target->start, scratch))) {
-        out->text.n = target->end;
-        return true;
+    size_t end = find_templates_stop_end(chat, through_turn, text, target->start, scratch);
+    if (end) {
+        out->text.n = end;
+    } else {
+        vocab_str stop = find_next_turns_stop(chat, messages, index, scratch);
+        if (!stop.n) return report_no_stop(chat, index, vocab_str_from(text, target->start));
+        vocab_buf_add_str(&out->text, stop);
     }
-    vocab_str stop = find_next_turns_stop(chat, messages, index, scratch);
-    if (!stop.n) return report_no_stop(chat, index, vocab_str_from(text, target->start));
-    vocab_buf_add_str(&out->text, stop);
     target->end = out->text.n;
-    return !(chat->faults->failed |= out->text.failed);
+    return !(chat->faults->failed |= out->text.failed) &&
+           check_has_answer(chat, messages.items[index], index, vocab_str_from(vocab_buf_str(&out->text), target->start));
 }

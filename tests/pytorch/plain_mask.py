@@ -24,6 +24,8 @@ def _turn(tokenizer: Any, chat: dict[str, Any], index: int, stops: list[str]) ->
     start = len(os.path.commonprefix([prompt, text]))
     if start < len(prompt) and start < len(os.path.commonprefix([prompt, render(history)])):
         raise Refused("prompt-not-prefix")
+    if any(text[start:].strip() and stop.endswith(text[start:].strip()) for stop in stops):
+        raise Refused("template-error")  # it has dropped the answer
     ends = [text.index(stop, start) + len(stop) for stop in stops if stop in text[start:]]
     if ends:
         return text[: min(ends)], start

@@ -93,7 +93,7 @@ def test_a_live_tokenizer_and_a_loaded_dataset_give_what_the_files_do(tmp_path: 
 _SIDES = {"chosen": [assistant("Hello.")], "rejected": [call({"city": "Oslo"})]}
 PAIRS: dict[str, list[dict[str, Any]]] = {
     "chats": [{"prompt": [user("Hi")], **_SIDES, "tools": TOOLS}],
-    "chats that share a prompt": [{side: [*chats.TWO_ROUNDS[:3], *turns] for side, turns in _SIDES.items()}],
+    "chats that share a prompt": [{"chosen": chats.TWO_ROUNDS, "rejected": [*chats.TWO_ROUNDS[:3], assistant("No.")]}],
     "strings": [
         {"prompt": "The lamp is", "chosen": " good.", "rejected": " bad.<|end|>"},
         {"prompt": "The lamp is ", "chosen": "good.", "rejected": "\nbad."},

@@ -30,7 +30,7 @@ STOPS = [
 
 def stops_of(source: str) -> list[str]:
     """The first is also the tokenizer's eos_token, which some templates write."""
-    named = [stop for stop in STOPS if stop in source]
+    named = [stop for stop in STOPS if stop in source and not (stop == "<|end|>" and "<|return|>" in source)]
     return ["<|eos|>", *named, *(["<|user|>"] if "<|observation|>" in named else [])]
 
 

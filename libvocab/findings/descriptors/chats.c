@@ -10,7 +10,7 @@ VOCAB_DESCRIBE(VOCAB_TEMPLATE_ERROR) = {
     .message = "the chat template fails",
     .help = "mend those chats, use another template with --chat-template, or leave them out",
     .repair = "--drop-bad",
-    .summary = "the chat template raises, ends a turn with no stop token, or cannot be run",
+    .summary = "the chat template raises, drops an answer or its stop token, or cannot be run",
     .causes = "Templates raise on chats that their model was not made for, such as roles that do not alternate. A turn "
               "has no stop token when the model's end tokens are not the ones that its template writes, as in many "
               "base models. vocabc also refuses a template whose exact output it cannot promise, or that passes its "

@@ -115,7 +115,7 @@ _ONLY_CONTENT = "{% for m in messages if m.role != 'system' %}{{ m.content }}<|e
     [
         ({"messages": [system("Be brief."), *GREETING]}, "the text of message 0, by the system"),
         ({"messages": [user("Hi"), assistant("Hello.", reasoning="Greet")]}, "the reasoning of message 1"),
-        ({"messages": [user("Hi"), call({})]}, "the tool call of message 1"),
+        ({"messages": [user("Hi"), {**call({}), "content": "Wait."}]}, "the tool call of message 1"),
         ({"messages": GREETING, "tools": chats.TOOLS}, "leaves out the tools"),
         ({"messages": [*GREETING, user("Bye")]}, "follows the last turn"),
     ],
@@ -123,6 +123,11 @@ _ONLY_CONTENT = "{% for m in messages if m.role != 'system' %}{{ m.content }}<|e
 def test_what_is_in_no_record_is_reported(row: dict[str, object], dropped: str) -> None:
     outcome = compile_(write_jsonl([row]), *chat_model(_ONLY_CONTENT))
     assert dropped in outcome.findings["dropped-content"]["examples"][0]["detail"]
+
+
+def test_an_answer_that_is_dropped_whole_is_refused() -> None:
+    finding = refusal("check", write_chats([user("Hi"), call({})]), *chat_model(_ONLY_CONTENT))["template-error"]
+    assert "writes nothing of message 1" in finding["examples"][0]["detail"]
 
 
 def test_text_that_is_trimmed_or_escaped_is_not_dropped() -> None:
