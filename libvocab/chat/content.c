@@ -1,17 +1,16 @@
 #include "chat/content.h"
 
-#include "base/unicode.h"
 #include "chat/adapt.h"
 
 /* ---- Finding a text ---- */
 
-/* memmem prepares for a long needle at a greater cost than the search, so the needle's start is tried first. */
+/* Preparing to search for a long needle costs more than the search, so the needle's start is tried first. */
 static const char *find(vocab_str text, vocab_str needle) {
     enum { N_FIRST_BYTES = 16 };
-    const char *found = memmem(text.at, text.n, needle.at, VOCAB_MIN(needle.n, N_FIRST_BYTES));
+    const char *found = vocab_jinja_search(text, vocab_str_slice(needle, 0, VOCAB_MIN(needle.n, N_FIRST_BYTES)));
     if (!found) return NULL;
     text = vocab_str_from(text, found - text.at);
-    return vocab_str_starts(text, needle) ? found : memmem(text.at, text.n, needle.at, needle.n);
+    return vocab_str_starts(text, needle) ? found : vocab_jinja_search(text, needle);
 }
 
 /* Goes on from the last find, and only then looks everywhere. */
@@ -25,16 +24,6 @@ static bool has_exactly(vocab_content_search *s, vocab_str needle) {
     return found;
 }
 
-/* As Python's strip, which also takes the four separators from U+001C on. */
-static vocab_str stripped(vocab_str text) {
-    for (size_t n_before = 0; n_before != text.n;) {
-        n_before = text.n;
-        text = vocab_str_trim(vocab_str_from(text, vocab_space_end(text, 0)), "\x1c\x1d\x1e\x1f");
-        text.n = vocab_space_start(text, text.n);
-    }
-    return text;
-}
-
 /* The length of what a template may escape or rewrite at the start of the text: a character, or a tag like <think>. */
 static size_t count_rewritable(vocab_str text) {
     enum { MOST_TAG_BYTES = 24 };
@@ -44,22 +33,22 @@ static size_t count_rewritable(vocab_str text) {
 }
 
 static bool has_text(vocab_content_search *s, vocab_str text) {
-    if (has_exactly(s, stripped(text))) return true;
+    if (has_exactly(s, vocab_strip(text))) return true;
     size_t start = 0;
     for (size_t at = 0; at < text.n; at = VOCAB_MAX(at + 1, start)) {
         size_t n_skipped = count_rewritable(vocab_str_from(text, at));
         if (!n_skipped) continue;
-        if (!has_exactly(s, stripped(vocab_str_slice(text, start, at)))) return false;
+        if (!has_exactly(s, vocab_strip(vocab_str_slice(text, start, at)))) return false;
         start = at + n_skipped;
     }
-    return has_exactly(s, stripped(vocab_str_from(text, start)));
+    return has_exactly(s, vocab_strip(vocab_str_from(text, start)));
 }
 
 /* ---- What to find ---- */
 
 static vocab_str after_reasoning(vocab_str content) {
     const vocab_str closing = vocab_str_of("</think>");
-    for (const char *found; (found = memmem(content.at, content.n, closing.at, closing.n));)
+    for (const char *found; (found = vocab_jinja_search(content, closing));)
         content = vocab_str_from(content, found + closing.n - content.at);
     return content;
 }

@@ -41,7 +41,7 @@ static size_t find_stop_end(const vocab_chat_format *format, vocab_str text, siz
         vocab_str stop = vocab_chat_token(format, format->stops.ends[i]);
         if (!stop.n) continue;
         vocab_str searched = vocab_str_slice(text, from - VOCAB_MIN(from, stop.n - 1), end ? end : text.n);
-        const char *found = memmem(searched.at, searched.n, stop.at, stop.n);
+        const char *found = vocab_jinja_search(searched, stop);
         if (found) end = found + stop.n - text.at;
     }
     return end;
@@ -79,7 +79,7 @@ static vocab_str render_after_answer(vocab_chat *chat, vocab_jinja_value message
                                      vocab_jinja_output *out) {
     if (!vocab_chat_try_render(chat, messages, out)) return (vocab_str){0};
     vocab_str text = vocab_buf_str(&out->text);
-    const char *found = memmem(text.at, text.n, answer.at, answer.n);
+    const char *found = vocab_jinja_search(text, answer);
     return found ? vocab_str_from(text, found + answer.n - text.at) : (vocab_str){0};
 }
 
@@ -154,5 +154,6 @@ bool vocab_turn_render(vocab_chat *chat, vocab_jinja_value messages, size_t inde
     }
     target->end = out->text.n;
     return !(chat->faults->failed |= out->text.failed) &&
-           check_has_answer(chat, messages.items[index], index, vocab_str_from(vocab_buf_str(&out->text), target->start));
+           check_has_answer(chat, messages.items[index], index,
+                            vocab_str_from(vocab_buf_str(&out->text), target->start));
 }

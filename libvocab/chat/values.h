@@ -1,7 +1,7 @@
 /* Making the values that a template is given. */
 #pragma once
 
-#include "jinja/value.h"
+#include "jinja/python/strings.h"
 
 typedef VOCAB_VEC(vocab_jinja_value) vocab_jinja_values;
 
@@ -49,4 +49,9 @@ static inline size_t vocab_jinja_n_inside(vocab_jinja_value value) {
 static inline void vocab_jinja_values_add(vocab_jinja_values *entries, vocab_str key, vocab_jinja_value value) {
     VOCAB_PUSH(entries, vocab_jinja_string(key));
     VOCAB_PUSH(entries, value);
+}
+
+/* Python's strip(), which needs no runtime. */
+static inline vocab_str vocab_strip(vocab_str text) {
+    return vocab_jinja_strip(NULL, text, vocab_jinja_none(), VOCAB_JINJA_BOTH);
 }

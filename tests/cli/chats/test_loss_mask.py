@@ -1,10 +1,12 @@
 """A chat's targets are what the model must emit, each in the context that it will have."""
 
+import random
+
 import chat_models as chats
 import pytest
 from chat_models import GREETING, TWO_ROUNDS, assistant, call, chat_model, marked, system, tool, user, write_chats
-from support import Outcome, failure, refusal, run, write_jsonl
-from tokenizers import processors
+from support import VOCAB, Outcome, failure, records, refusal, run, write_jsonl
+from tokenizers import Tokenizer, normalizers, processors
 
 FIRST_ROUND = "<|start|><|user|>Hi<|end|>\n<|assistant|>"
 SECOND_ROUND = "\n<|user|>Well?<|end|>\n<|assistant|>"
@@ -105,6 +107,23 @@ def test_a_start_token_is_not_doubled() -> None:
     vocab.post_processor = processors.TemplateProcessing(f"{chats.START} $A", special_tokens=[(chats.START, 256)])
     compile_(write_chats(GREETING), *chat_model(vocab=vocab))
     assert marked() == [f"{FIRST_ROUND}«Hello.<|end|>»"]
+
+
+@pytest.mark.parametrize("normalizer", [None, normalizers.NFC(), normalizers.Lowercase()], ids=str)
+def test_offsets_from_the_spelling_give_the_labels_of_tracked_offsets(normalizer: normalizers.Normalizer) -> None:
+    rng = random.Random(0)
+    pieces = [" ", "\n", "the", " lamp", "A", "é", "e\u0301", "\u0958", "猫", "🙂", "." * 20, chats.END]
+
+    def text() -> str:
+        return "".join(rng.choices(pieces, k=rng.randrange(8)))
+
+    vocab = Tokenizer.from_file(str(VOCAB))
+    vocab.normalizer, vocab.post_processor = normalizer, None
+    joined = chats.template("{{ m.content }}{% if m.role == 'assistant' %}<|end|>{% endif %}", prompt="")
+    corpus = write_chats(*([user(text()), assistant(text()), user(text()), assistant(text())] for _ in range(300)))
+    for name, env in ("quick", {}), ("plain", {"VOCABC_NO_CACHE": "1"}):
+        run("compile", corpus, *chat_model(joined, vocab=vocab), "--drop-bad", "-o", name, env=env)
+    assert records("quick") == records("plain") and len(records("plain")) > 250
 
 
 _ONLY_CONTENT = "{% for m in messages if m.role != 'system' %}{{ m.content }}<|end|>{% endfor %}"
