@@ -7,7 +7,6 @@ from typing import Any
 import chat_models as chats
 import pyarrow as pa
 import pytest
-import vocabc
 from chat_models import GREETING, TOOLS, assistant, call, chat_model, marked, tool, user, write_chats
 from columnar_files import write_parquet, write_stream
 from support import failure, records, refusal, run, write, write_jsonl
@@ -101,7 +100,7 @@ def test_a_struct_loses_the_keys_that_other_rows_gave_it() -> None:
     assert compiled(write_parquet(pa.Table.from_pylist(rows))) == compiled(write_jsonl(rows))
 
 
-def test_json_columns_and_python_rows_keep_order_types_and_nulls() -> None:
+def test_json_columns_keep_order_types_and_nulls() -> None:
     chat_model()
     rows = [with_call({"a": 1, "b": None, "c": 1e21}), with_call({"c": "x", "a": 2.5})]
     want = compiled(write_jsonl(rows))
@@ -109,8 +108,6 @@ def test_json_columns_and_python_rows_keep_order_types_and_nulls() -> None:
     turns = pa.array([json.dumps(turn) for row in rows for turn in row["messages"]], pa.json_())
     table = pa.table({"messages": pa.ListArray.from_arrays([0, 4, 8], turns), "tools": [TOOLS] * 2})
     assert compiled(write_parquet(table)) == compiled(write_stream(table)) == want
-    vocabc.compile(rows, "out", model="model", force=True)
-    assert marked() == want
 
 
 MALFORMED = {

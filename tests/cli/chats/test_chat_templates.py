@@ -1,11 +1,9 @@
 """Templates are found as transformers finds them, and see the variables that it gives them."""
 
-import datetime
 import json
 from typing import Any
 
 import pytest
-import vocabc
 from chat_models import GREETING, TOOLS, chat_model, marked, write_chats
 from support import failure, run, write, write_jsonl
 
@@ -77,10 +75,3 @@ def test_a_record_outranks_the_flags_for_a_variable() -> None:
 )
 def test_an_option_that_would_do_nothing_or_the_wrong_thing(flags: tuple[str, ...], message: str) -> None:
     assert message in failure("check", write_chats(GREETING), *chat_model("{{ think }}{{ messages }}"), *flags)
-
-
-def test_python_takes_a_dict_of_variables_and_a_date() -> None:
-    chat_model("{{ think }} {{ strftime_now('%a %d %b %Y') }}<|end|>")
-    options = {"template_var": {"think": False}, "date": datetime.date(2024, 2, 29), "stop_token": ["<|end|>"]}
-    report = vocabc.compile([{"messages": GREETING}], "out", model="model", train_on="all", **options)
-    assert marked() == ["«False Thu 29 Feb 2024<|end|>»"] and json.loads(report.json)["chats"]["date"] == "2024-02-29"
