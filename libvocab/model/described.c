@@ -143,6 +143,8 @@ vocab_status vocab_described_load(const vocab_described *described, vocab_model 
         vocab_json_file_parse_copy(json, vocab_str_of(*described->config ? described->config : "{}"), err);
     if (rc) vocab_error_prefix(err, described->name);
     if (!rc) vocab_config_find_sections(described->name, &reading.config);
+    reading.generation.json.root = vocab_json_get(json->root, "generation_config"); /* which the caller adds */
+    vocab_config_find_sections(described->name, &reading.generation);
     if (!rc) rc = vocab_read_tables(&reading);
     if (!rc) note_conflicts(model, &conflicts);
     if (!rc) rc = apply_uses(described, model, err);

@@ -176,6 +176,8 @@ def _config_of(transformer: Any, given: Any) -> dict[str, Any]:
     config["architectures"] = [kind.__name__ for kind in type(transformer).__mro__]
     config["library_name"] = library_of(given) or ("transformers" if given is transformer else "torch")
     config["max_seq_length"] = getattr(body_of(given), "max_seq_length", None)
+    generation = getattr(transformer, "generation_config", None)
+    config["generation_config"] = {"eos_token_id": getattr(generation, "eos_token_id", None)}
     return config
 
 

@@ -82,7 +82,8 @@ def test_a_live_tokenizer_and_a_loaded_dataset_give_what_the_files_do(tmp_path: 
     run("compile", write_jsonl(ROWS), "--model", "model", "-o", "files")
     chat_model("not this one", config=TINY)
     model, tokenizer = load()
-    tokenizer.chat_template = chats.DROPS_REASONING
+    tokenizer.chat_template, tokenizer.eos_token = chats.DROPS_REASONING, chats.PAD
+    model.generation_config.eos_token_id = [tokenizer.convert_tokens_to_ids(chats.END)]  # which alone knows of it
     dataset = datasets.Dataset.from_json("corpus.jsonl", cache_dir=tmp_path / "cache")
     vocabc.compile(dataset, "live", model=model, vocab=tokenizer)
     dataset.to_parquet("a.parquet")
