@@ -100,7 +100,7 @@ static bool is_control_token(const vocab_chat_format *format, uint32_t id) {
     if (flags & VOCAB_TOKEN_SPECIAL) return true;
     if (!format->sanitizes || !(flags & VOCAB_TOKEN_ADDED)) return false;
     vocab_str text = vocab_chat_token(format, id), source = format->plain.source;
-    return vocab_strip(text).n && source.n && vocab_jinja_search(source, text);
+    return vocab_strip(text).n && source.at && vocab_jinja_search(source, text);
 }
 
 static vocab_status list_control_tokens(vocab_chat_format *format, vocab_error *err) {

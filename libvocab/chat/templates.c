@@ -11,11 +11,13 @@ static vocab_status compile(vocab_chat_format *format, vocab_chat_template *out,
     return vocab_jinja_compile(source, path, &out->compiled, err);
 }
 
-static vocab_status read_jinja(vocab_chat_format *format, vocab_chat_template *out, const char *path,
+/* In a model's own file, transformers takes a byte order mark for text, and so every prompt will have it. */
+static vocab_status read_jinja(vocab_chat_format *format, vocab_chat_template *out, const char *path, bool is_models,
                                vocab_error *err) {
     vocab_buf text = {0};
     vocab_status rc = vocab_file_read(path, &text, err);
-    if (!rc) rc = compile(format, out, vocab_str_without_bom(vocab_buf_str(&text)), path, err);
+    vocab_str source = vocab_buf_str(&text);
+    if (!rc) rc = compile(format, out, is_models ? source : vocab_str_without_bom(source), path, err);
     free(text.at);
     return rc;
 }
@@ -54,12 +56,9 @@ static vocab_status read_json(vocab_chat_format *format, const char *path, vocab
     return rc;
 }
 
-static vocab_status read_file(vocab_chat_format *format, vocab_chat_template *out, const char *path, vocab_error *err) {
-    return vocab_path_has_suffix(path, ".json") ? read_json(format, path, err) : read_jinja(format, out, path, err);
-}
-
 vocab_status vocab_templates_read(vocab_chat_format *format, const char *path, vocab_error *err) {
-    return read_file(format, &format->plain, path, err);
+    if (vocab_path_has_suffix(path, ".json")) return read_json(format, path, err);
+    return read_jinja(format, &format->plain, path, false, err);
 }
 
 static vocab_status read_if_there(vocab_chat_format *format, vocab_chat_template *out, const char *dir,
@@ -68,7 +67,9 @@ static vocab_status read_if_there(vocab_chat_format *format, vocab_chat_template
     bool exists;
     VOCAB_TRY(vocab_path_join(&path, dir, name, err));
     VOCAB_TRY(vocab_path_find(path.text, &exists, err));
-    return exists ? read_file(format, out, path.text, err) : VOCAB_OK;
+    if (!exists) return VOCAB_OK;
+    return vocab_path_has_suffix(name, ".json") ? read_json(format, path.text, err)
+                                                : read_jinja(format, out, path.text, true, err);
 }
 
 vocab_status vocab_templates_find(vocab_chat_format *format, const char *dir, vocab_error *err) {

@@ -20,6 +20,10 @@ vocab_column_names vocab_columns_sought_by_flags(const vocab_job *job) {
                            settings[VOCAB_OPT_LABEL].text,
                            settings[VOCAB_OPT_MESSAGES].text,
                            "input_ids",
+                           "messages",
+                           "instruction",
+                           "prompt",
+                           "chosen",
                            "label",
                            "labels"};
     vocab_column_names sought = {0};

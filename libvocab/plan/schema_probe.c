@@ -98,8 +98,11 @@ vocab_status vocab_schema_probe_later(const vocab_schema_probe *first, size_t in
 }
 
 bool vocab_schema_probe_has(const vocab_schema_probe *probe, const char *name) {
+    bool is_table = probe->is_known && vocab_format_is_delimited(probe->inputs->at[probe->input].format);
     for (size_t i = 0; i < probe->names.n; i++)
-        if (vocab_column_is_within(probe->names.at[i], name)) return true;
+        if (vocab_column_is_within(probe->names.at[i], name) ||
+            (is_table && vocab_column_is_called(probe->names.at[i], name)))
+            return true;
     return false;
 }
 

@@ -1,6 +1,8 @@
 /* A look at the start of a corpus before there is a plan: which columns it has, and what they hold. */
 #pragma once
 
+#include <strings.h>
+
 #include "diagnostics/faults.h"
 #include "formats/reader.h"
 #include "options/options.h"
@@ -29,6 +31,12 @@ vocab_status vocab_schema_probe_later(const vocab_schema_probe *first, size_t in
 static inline bool vocab_column_is_within(const char *name, const char *outer) {
     size_t n_bytes = strlen(outer);
     return !strncmp(name, outer, n_bytes) && (!name[n_bytes] || name[n_bytes] == '.');
+}
+
+/* In any case and padding, as a table's header is matched. */
+static inline bool vocab_column_is_called(const char *name, const char *sought) {
+    vocab_str bare = vocab_str_trim(vocab_str_of(name), " \t");
+    return bare.n == strlen(sought) && !strncasecmp(bare.at, sought, bare.n);
 }
 
 /* A struct counts too, where a file names only its members. */

@@ -1,7 +1,6 @@
 #include "plan/unread_columns.h"
 
 #include <fnmatch.h>
-#include <strings.h>
 
 #include "formats/text/syntax.h"
 #include "plan/loaded_columns.h"
@@ -9,19 +8,13 @@
 
 enum { MOST_COLUMNS_SAMPLED = 32 };
 
-/* In any case and padding, as a table's header is matched. */
-static bool is_called(const char *name, const char *sought) {
-    vocab_str bare = vocab_str_trim(vocab_str_of(name), " \t");
-    return bare.n == strlen(sought) && !strncasecmp(bare.at, sought, bare.n);
-}
-
 /* A struct counts as read with its member, and a member with its struct. */
 static bool is_read(const vocab_schema_probe *probe, const vocab_column_names *read, const char *name) {
     bool is_table = vocab_format_is_delimited(probe->inputs->at[probe->input].format);
     for (size_t i = 0; i < read->n; i++) {
         const char *wanted = read->names[i];
         bool is_other_spelling = vocab_column_is_within(name, wanted) || vocab_column_is_within(wanted, name) ||
-                                 (is_table && is_called(name, wanted));
+                                 (is_table && vocab_column_is_called(name, wanted));
         if (!strcmp(name, wanted) || (is_other_spelling && !vocab_strings_has(&probe->names, wanted))) return true;
     }
     return false;
@@ -38,7 +31,8 @@ static bool reads_labels(const vocab_run_state *state) {
 /* No model takes a column of tags under that name, so beside labels it is left over. */
 static bool is_named_like_ids(const char *name, const vocab_run_context *context) {
     bool is_declined = context->job->settings[VOCAB_OPT_NO_LABEL].is_given &&
-                       (is_called(name, "label") || is_called(name, "labels") || is_called(name, "label_ids"));
+                       (vocab_column_is_called(name, "label") || vocab_column_is_called(name, "labels") ||
+                        vocab_column_is_called(name, "label_ids"));
     if (is_declined || vocab_column_is_harmless(name)) return false;
     bool goes_with_ids = matches(name, "*_mask") || matches(name, "*_masks") || matches(name, "*_positions") ||
                          matches(name, "input_ids_*");

@@ -34,7 +34,7 @@ static void say_too_long(const vocab_wording *w) {
 }
 
 static void add_truncating_code(const vocab_wording *w) {
-    if (w->request->plan || w->request->has_chats || w->state->is_compiled) return;
+    if (w->request->plan || w->state->is_compiled) return;
     vocab_buf_printf(w->help, "\ntokenizer(%s..., truncation=True, max_length=%" PRIu32 ")",
                      w->field->side == VOCAB_DECODER_SIDE ? "text_target=" : "", w->field->limit.n_ids);
 }
@@ -48,6 +48,9 @@ static const char *help_without_cutting(const vocab_wording *w) {
     if (has_sequences(w)) return "cut each sequence before it is packed, since --truncate never cuts a packed record";
     if (w->request->objective == VOCAB_OBJECTIVE_QUESTION_ANSWERING)
         return "split each context into windows that overlap, since a cut may lose the answer";
+    if (w->request->has_chats && !w->request->truncates)
+        return "shorten those chats, or compile with --drop-bad; --truncate keeps them, but cuts off their last "
+               "answers";
     if (w->request->reads_images)
         return "shorten the text or use fewer images, since a cut must leave every placeholder in place";
     return w->request->truncates ? "shorten them or leave them out, since --truncate could not cut them" : NULL;

@@ -18,13 +18,23 @@ static bool fits(const vocab_chat_layout *layout, const vocab_schema_probe *prob
     return true;
 }
 
+/* In data for KTO, a false label marks a completion that the model must not learn. */
+static vocab_status check_unlabelled(const vocab_planner *p, vocab_error *err) {
+    if (!vocab_planner_has(p, "label") || vocab_planner_is_given(p, VOCAB_OPT_NO_LABEL)) return VOCAB_OK;
+    return vocab_fail(err, VOCAB_ERR_USAGE,
+                      "the corpus has a \"label\" beside each completion, which may mark the bad ones; keep only those "
+                      "to train on, and pass --no-label");
+}
+
 vocab_status vocab_planner_find_chats(vocab_planner *p, vocab_error *err) {
     const vocab_chat_layout *layout = layouts, *end = layouts + VOCAB_COUNT(layouts);
     vocab_column_sample prompt = {0};
     while (layout < end && !fits(layout, p->probe)) layout++;
     if (layout == end) return VOCAB_OK;
-    if (layout->encoding == VOCAB_AS_CHAT && !strcmp(layout->columns->name, "prompt"))
+    if (layout->encoding == VOCAB_AS_CHAT && !strcmp(layout->columns->name, "prompt")) {
+        VOCAB_TRY(check_unlabelled(p, err));
         VOCAB_TRY(vocab_schema_probe_sample(p->probe, "prompt", &prompt, err));
+    }
     if (prompt.shape == VOCAB_SCALARS && !vocab_planner_is_given(p, VOCAB_OPT_CHAT_TEMPLATE)) {
         p->text = "prompt";
         p->target = "completion";

@@ -47,7 +47,7 @@ def test_one_chat_in_many_formats() -> None:
     chat_model()
     table = pa.Table.from_pylist([{"messages": TURNS}])
     with open("a.csv", "w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([["instruction", "input", "output"], ["Shorten this.", "A long text.", "A text."]])
+        csv.writer(file).writerows([["Instruction", "input ", "OUTPUT"], ["Shorten this.", "A long text.", "A text."]])
     for corpus in write("a.json", json.dumps(table.to_pylist())), write_parquet(table), write_stream(table), "a.csv":
         assert compiled(corpus) == [WANT]
 
@@ -55,6 +55,12 @@ def test_one_chat_in_many_formats() -> None:
 def test_prompts_and_completions_as_strings_use_no_template() -> None:
     chat_model(None)
     assert compiled(write_jsonl([{"prompt": "It is", "completion": " good."}])) == ["It is« good.<|end|>»"]
+
+
+def test_completions_that_may_be_marked_as_bad_are_not_taken_unasked() -> None:
+    corpus = write_jsonl([{"prompt": TURNS[:1], "completion": TURNS[1:], "label": False}])
+    assert "--no-label" in failure("check", corpus, *chat_model())
+    assert compiled(corpus, "--no-label") == [WANT]
 
 
 def test_text_and_ids_outrank_messages_unless_they_are_named() -> None:

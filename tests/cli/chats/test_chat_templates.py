@@ -21,8 +21,8 @@ def test_each_place_outranks_the_one_before() -> None:
     assert rendered() == ["of the processor"]
     chat_model(None, chat_template="of the config")
     assert rendered() == ["of the config"]
-    write("model/chat_template.jinja", "of its own file")
-    assert rendered() == ["of its own file"]
+    write("model/chat_template.jinja", "\ufeffof its own file")
+    assert rendered() == ["\ufeffof its own file"]  # as transformers reads it
     assert rendered("--chat-template", write("given.txt", "\ufeffof the\r\nflag\r\n")) == ["of the\nflag"]
     assert rendered("--chat-template", "model/tokenizer_config.json") == ["of the config"]
 
