@@ -2,6 +2,8 @@
  * it, and change nothing. */
 #include "vocab.h"
 #include "vocab_arrow.h"
+#include "vocab_observed.h"
+#include "vocab_remote.h"
 
 #define HOLDS(fact) _Static_assert(fact, #fact)
 #define MEMBER(type, name, offset, size) HOLDS(offsetof(type, name) == (offset) && sizeof(((type *)0)->name) == (size))
@@ -33,6 +35,7 @@ char *vocab_report_html(const vocab_report *report);
 vocab_status vocab_job_check_page(const vocab_job *job, const char *path, vocab_error *err);
 vocab_status vocab_report_save_html(const vocab_report *report, const char *path, vocab_error *err);
 vocab_status vocab_explain(const char *name, char **out, vocab_error *err);
+vocab_status vocab_explain_log(const char *path, char **out, vocab_error *err);
 vocab_status vocab_diff_vocabs(const char *first, const char *second, vocab_diff **out, vocab_error *err);
 void vocab_diff_free(vocab_diff *diff);
 bool vocab_diff_ok(const vocab_diff *diff);
@@ -60,6 +63,11 @@ vocab_status vocab_histogram(const vocab_ids *ids, const vocab_bins *bins, uint6
 void vocab_device_free(vocab_device *device);
 vocab_status vocab_histogram_cuda(vocab_device **kept, void *stream, const vocab_ids *ids, const vocab_bins *bins,
                                   uint64_t *counts, vocab_tally *tally, vocab_error *err);
+vocab_status vocab_histogram_cuda_add(vocab_device **kept, void *stream, const vocab_ids *ids, const vocab_bins *bins,
+                                      uint64_t *totals, vocab_tally *tally, vocab_error *err);
+vocab_status vocab_check_observed(const vocab_job *job, const vocab_observations *observations, vocab_report **out,
+                                  vocab_error *err);
+vocab_status vocab_remote_use(const vocab_remote_plugin *plugin, vocab_error *err);
 vocab_status vocab_job_add_table(vocab_job *job, const char *name, vocab_table_opener *open, void *context,
                                  vocab_error *err);
 vocab_status vocab_arrow_use(const vocab_arrow_plugin *plugin, vocab_error *err);
