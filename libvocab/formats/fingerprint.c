@@ -31,8 +31,12 @@ vocab_export_fingerprint vocab_export_fingerprint_parse(vocab_str text) {
     return strstr(out.text, TOKENS) ? out : (vocab_export_fingerprint){0};
 }
 
+uint64_t vocab_export_fingerprint_ids(const vocab_export_fingerprint *fingerprint) {
+    return strtoull(fingerprint->text + strlen(START), NULL, 10);
+}
+
 bool vocab_export_fingerprint_matches(const vocab_export_fingerprint *fingerprint, const vocab_tokens *tokens) {
-    uint64_t n_ids = strtoull(fingerprint->text + strlen(START), NULL, 10);
+    uint64_t n_ids = vocab_export_fingerprint_ids(fingerprint);
     uint64_t hash = strtoull(strstr(fingerprint->text, TOKENS) + strlen(TOKENS), NULL, 16);
     return n_ids <= tokens->by_id.n && hash == hash_tokens(tokens, n_ids);
 }

@@ -20,5 +20,8 @@ vocab_export_fingerprint vocab_export_fingerprint_of(const vocab_tokens *tokens,
 /* None, unless the text is such a line. */
 vocab_export_fingerprint vocab_export_fingerprint_parse(vocab_str text);
 
+/* The number of ids in the export's vocab. */
+uint64_t vocab_export_fingerprint_ids(const vocab_export_fingerprint *fingerprint);
+
 /* Whether each id of the export's vocab has the same token here. Tokens that were added at the end do not count. */
 bool vocab_export_fingerprint_matches(const vocab_export_fingerprint *fingerprint, const vocab_tokens *tokens);

@@ -1,6 +1,8 @@
 /* What a reader does alike for every container. */
 #include "formats/reader.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -138,4 +140,10 @@ vocab_status vocab_records_name_columns(vocab_record_reader *reader, size_t n_mo
             if (out->n < MOST_KEYS) vocab_strings_add_once(out, vocab_json_string(key));
     while (names.n) vocab_strings_take(out, strdup(vocab_take_name(&names).at));
     return out->failed ? vocab_fail_memory(err) : check_memory(&record, err);
+}
+
+void vocab_float_spell(double value, char digits[static VOCAB_NUMBER_BYTES]) {
+    snprintf(digits, VOCAB_NUMBER_BYTES, isnan(value) ? "NaN" : "%.*g", DBL_DECIMAL_DIG, value);
+    char *comma = strchr(digits, ','); /* the decimal point, in some locales */
+    if (comma) *comma = '.';
 }

@@ -36,6 +36,10 @@ struct vocab_record_reader {
     vocab_integers packed[VOCAB_MAX_FIELDS];
 };
 
+/* Spells a float that a file stores in binary, for a cell. */
+enum { VOCAB_NUMBER_BYTES = 32 };
+void vocab_float_spell(double value, char digits[static VOCAB_NUMBER_BYTES]);
+
 /* Goes to the start of a loaded chunk. */
 vocab_status vocab_records_open(vocab_record_reader *reader, const vocab_chunk *chunk,
                                 const vocab_column_names *columns, vocab_error *err);

@@ -1,9 +1,7 @@
 /* A value becomes the cells that its JSON would: a struct is an object, and a number is spelled out. */
 #include "formats/arrow/cells.h"
 
-#include <float.h>
 #include <math.h>
-#include <stdio.h>
 
 #include "formats/arrow/schema.h"
 
@@ -120,15 +118,13 @@ static void add_integer(builder *b, vocab_arrow_array array, int64_t row) {
 }
 
 static void add_float(builder *b, double value) {
-    char digits[32];
-    snprintf(digits, sizeof digits, "%.*g", DBL_DECIMAL_DIG, value);
-    char *comma = strchr(digits, ','); /* the decimal point, in some locales */
-    if (comma) *comma = '.';
+    char digits[VOCAB_NUMBER_BYTES];
+    vocab_float_spell(value, digits);
     /* A chat template prints 1.0 and 1 differently. Columns of numbers know their floats by `float_columns`. */
     if (!b->holds_numbers && isfinite(value) && !strpbrk(digits, ".e"))
         memcpy(digits + strlen(digits), ".0", sizeof ".0");
     b->has_floats = true;
-    add_cell_cstr(b, VOCAB_JSON_NUMBER, isnan(value) ? "NaN" : digits);
+    add_cell_cstr(b, VOCAB_JSON_NUMBER, digits);
 }
 
 /* ---- Nested values ---- */

@@ -1,4 +1,4 @@
-/* Arrays are given as they are stored, and single integers are spelled out. */
+/* Arrays of integers are given as they are stored, and other numbers are spelled out. */
 #include "formats/samples/cells.h"
 
 #include "formats/samples/shard.h"
@@ -47,7 +47,7 @@ static verdict take_ndarray_header(vocab_str *bytes, vocab_dtype *dtype) {
     return n_values == bytes->n / dtype->width ? SOUND : DAMAGED;
 }
 
-static verdict find_integers(const vocab_sample_shard *shard, vocab_str sample, size_t place, vocab_integers *out) {
+static verdict find_numbers(const vocab_sample_shard *shard, vocab_str sample, size_t place, vocab_integers *out) {
     const vocab_sample_column *column = &shard->columns[place];
     vocab_dtype dtype = column->dtype;
     vocab_str bytes;
@@ -55,15 +55,35 @@ static verdict find_integers(const vocab_sample_shard *shard, vocab_str sample, 
     verdict of_header = column->kind == VOCAB_SAMPLE_NDARRAY ? take_ndarray_header(&bytes, &dtype) : SOUND;
     if (of_header != SOUND) return of_header;
     *out = (vocab_integers){.at = bytes.at, .n = bytes.n / dtype.width, .dtype = dtype};
-    return bytes.n % dtype.width || (column->kind == VOCAB_SAMPLE_INTEGER && out->n != 1) ? DAMAGED : SOUND;
+    return bytes.n % dtype.width || (column->kind == VOCAB_SAMPLE_SCALAR && out->n != 1) ? DAMAGED : SOUND;
 }
 
-static bool spell(vocab_integers integer, vocab_column_state *state) {
-    enum { DIGITS = 24 };
-    if (!VOCAB_RESERVE(&state->text, DIGITS)) return false;
-    vocab_integer_spell(integer, 0, state->text.at, DIGITS);
-    state->cell = (vocab_cell){.type = VOCAB_JSON_NUMBER, .text = state->text.at, .n = strlen(state->text.at)};
-    return true;
+/* `floats` has their bytes and their width. */
+static double float_at(vocab_integers floats, size_t index) {
+    union {
+        float narrow;
+        double wide;
+    } value;
+    memcpy(&value, floats.at + index * floats.dtype.width, floats.dtype.width);
+    return floats.dtype.width == sizeof value.narrow ? value.narrow : value.wide;
+}
+
+/* Gives the cell of the number or of the list, or NULL when out of memory. */
+static const vocab_cell *spell(const vocab_sample_column *column, vocab_integers numbers, vocab_column_state *state) {
+    state->cells.n = 0;
+    if (!VOCAB_RESERVE(&state->text, numbers.n * VOCAB_NUMBER_BYTES) || !VOCAB_RESERVE(&state->cells, numbers.n + 1))
+        return NULL;
+    if (column->kind != VOCAB_SAMPLE_SCALAR)
+        VOCAB_PUSH(&state->cells, (vocab_cell){.type = VOCAB_JSON_ARRAY, .n = numbers.n, .n_inside = numbers.n});
+    for (size_t i = 0; i < numbers.n; i++) {
+        char *digits = state->text.at + i * VOCAB_NUMBER_BYTES;
+        if (column->has_floats)
+            vocab_float_spell(float_at(numbers, i), digits);
+        else
+            vocab_integer_spell(numbers, i, digits, VOCAB_NUMBER_BYTES);
+        VOCAB_PUSH(&state->cells, (vocab_cell){.type = VOCAB_JSON_NUMBER, .text = digits, .n = strlen(digits)});
+    }
+    return state->cells.at;
 }
 
 void vocab_sample_read(vocab_record_reader *reader, vocab_str sample, vocab_record *out) {
@@ -72,22 +92,23 @@ void vocab_sample_read(vocab_record_reader *reader, vocab_str sample, vocab_reco
     out->packed = reader->packed;
     for (size_t i = 0; i < reader->columns->n && out->state == VOCAB_RECORD_READ; i++) {
         vocab_column_state *state = &reader->states[i];
-        vocab_integers integers;
+        vocab_integers numbers;
         out->cells[i] = NULL;
         reader->packed[i] = (vocab_integers){0};
         if (state->place == VOCAB_NO_COLUMN || shard->columns[state->place].kind == VOCAB_SAMPLE_UNREAD) continue;
         const vocab_sample_column *column = &shard->columns[state->place];
-        verdict found = find_integers(shard, sample, state->place, &integers);
+        verdict found = find_numbers(shard, sample, state->place, &numbers);
         state->cell = (vocab_cell){.type = VOCAB_JSON_ARRAY};
         out->cells[i] = &state->cell;
+        out->float_columns |= (uint64_t)column->has_floats << i;
         if (found == NO_LIST_OF_INTEGERS) {
             vocab_records_refuse(reader, out, "\"%s\" is not an array of integers with one axis", column->name);
         } else if (found == DAMAGED) {
             vocab_records_refuse(reader, out, "\"%s\" does not have the size that the sample gives it", column->name);
             out->state = VOCAB_RECORD_DAMAGED;
-        } else if (column->kind != VOCAB_SAMPLE_INTEGER) {
-            reader->packed[i] = integers;
-        } else if (!spell(integers, state)) {
+        } else if (column->kind != VOCAB_SAMPLE_SCALAR && !column->has_floats) {
+            reader->packed[i] = numbers;
+        } else if (!(out->cells[i] = spell(column, numbers, state))) {
             out->state = VOCAB_RECORD_NO_MEMORY;
         }
     }

@@ -42,7 +42,7 @@ static vocab_status check_columns(const vocab_segment *segment, vocab_error *err
         if (place < 0 || shard->columns[place].kind != VOCAB_SAMPLE_UNREAD) continue;
         return vocab_fail(
             err, VOCAB_ERR_UNSUPPORTED,
-            "%s: the column \"%s\" is stored as %s, and vocabc reads only integers, and arrays of them with one axis",
+            "%s: the column \"%s\" is stored as %s, and vocabc reads only numbers, and arrays of them with one axis",
             segment->input->split, shard->columns[place].name, shard->columns[place].encoding);
     }
     return VOCAB_OK;

@@ -37,8 +37,8 @@ static vocab_status fail_no_ids(const vocab_sample_column *column, vocab_error *
                                : ", and vocabc reads only arrays of integers from such a folder");
 }
 
-static bool is_array(const vocab_sample_column *column) {
-    return column->kind == VOCAB_SAMPLE_ARRAY || column->kind == VOCAB_SAMPLE_NDARRAY;
+static bool is_integer_array(const vocab_sample_column *column) {
+    return !column->has_floats && (column->kind == VOCAB_SAMPLE_ARRAY || column->kind == VOCAB_SAMPLE_NDARRAY);
 }
 
 /* MosaicML's trainers name the ids `tokens`, and used to store them as bytes. */
@@ -51,11 +51,11 @@ static vocab_status find_ids(vocab_sample_shard *shard, vocab_dtype given, vocab
             column->kind = VOCAB_SAMPLE_ARRAY;
             column->dtype = given;
         }
-        has_array |= is_array(column);
+        has_array |= is_integer_array(column);
     }
     if (ids < 0) return has_array ? VOCAB_OK : fail_no_ids(shard->columns, err);
     vocab_sample_column *column = &shard->columns[ids];
-    if (!is_array(column)) return fail_no_ids(column, err);
+    if (!is_integer_array(column)) return fail_no_ids(column, err);
     if (given.width && !vocab_dtype_equal(given, column->dtype))
         return vocab_fail(err, VOCAB_ERR_USAGE, "it says that \"%s\" is %s; leave out --dtype %s", column->name,
                           column->encoding, vocab_dtype_name(given));

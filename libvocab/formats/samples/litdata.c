@@ -18,7 +18,7 @@ static vocab_sample_kind parse_encoding(const char *encoding, vocab_dtype *dtype
         if (!strcmp(encoding, arrays[i].encoding) && vocab_dtype_parse(vocab_str_of(arrays[i].dtype), dtype))
             return VOCAB_SAMPLE_ARRAY;
     *dtype = VOCAB_INT64;
-    return strcmp(encoding, "int") ? VOCAB_SAMPLE_UNREAD : VOCAB_SAMPLE_INTEGER;
+    return strcmp(encoding, "int") ? VOCAB_SAMPLE_UNREAD : VOCAB_SAMPLE_SCALAR;
 }
 
 /* The index holds JSON inside strings. */

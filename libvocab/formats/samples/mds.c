@@ -2,14 +2,22 @@
 #include "formats/samples/entries.h"
 #include "io/file.h"
 
-/* "int", "uint16" and so on are one integer. An array is "ndarray", "ndarray:TYPE" or "ndarray:TYPE:SHAPE". */
-static vocab_sample_kind parse_encoding(const char *encoding, vocab_dtype *dtype) {
+static bool parse_type(vocab_str type, vocab_sample_column *column) {
+    column->dtype.width = vocab_str_is(type, "float32")   ? sizeof(float)
+                          : vocab_str_is(type, "float64") ? sizeof(double)
+                                                          : 0;
+    column->has_floats = column->dtype.width;
+    return column->has_floats || vocab_dtype_parse(type, &column->dtype);
+}
+
+/* "int", "float32" and so on are one number. An array is "ndarray", "ndarray:TYPE" or "ndarray:TYPE:SHAPE". */
+static vocab_sample_kind parse_encoding(vocab_sample_column *column) {
+    const char *encoding = strcmp(column->encoding, "int") ? column->encoding : "int64";
     if (!strcmp(encoding, "ndarray")) return VOCAB_SAMPLE_NDARRAY;
-    if (!strcmp(encoding, "int")) encoding = "int64";
     bool is_array = vocab_str_starts(vocab_str_of(encoding), vocab_str_of("ndarray:"));
     const char *type = is_array ? encoding + strlen("ndarray:") : encoding, *shape = strchrnul(type, ':');
-    if (!vocab_dtype_parse((vocab_str){type, shape - type}, dtype) || strchr(shape, ',')) return VOCAB_SAMPLE_UNREAD;
-    if (!is_array) return VOCAB_SAMPLE_INTEGER;
+    if (!parse_type((vocab_str){type, shape - type}, column) || strchr(shape, ',')) return VOCAB_SAMPLE_UNREAD;
+    if (!is_array) return VOCAB_SAMPLE_SCALAR;
     return *shape ? VOCAB_SAMPLE_ARRAY : VOCAB_SAMPLE_NDARRAY;
 }
 
@@ -30,7 +38,7 @@ static vocab_status read_columns(const vocab_json *entry, vocab_sample_shard *sh
             return vocab_fail_index_key(keys[2], err);
         vocab_copy_json_text(name, column->name, sizeof column->name);
         vocab_copy_json_text(encoding, column->encoding, sizeof column->encoding);
-        column->kind = parse_encoding(column->encoding, &column->dtype);
+        column->kind = parse_encoding(column);
         column->n_fixed_bytes = n_bytes;
     }
     return VOCAB_OK;

@@ -9,17 +9,18 @@
 #define VOCAB_SAMPLES_INDEX "index.json"
 
 typedef enum {
-    VOCAB_SAMPLE_UNREAD,  /* text, floats, pictures and so on */
-    VOCAB_SAMPLE_INTEGER, /* one */
-    VOCAB_SAMPLE_ARRAY,   /* bare integers */
-    VOCAB_SAMPLE_NDARRAY, /* MDS's: a byte for the type if the column has none, the shape, and the integers */
+    VOCAB_SAMPLE_UNREAD,  /* text, pictures and so on */
+    VOCAB_SAMPLE_SCALAR,  /* one number */
+    VOCAB_SAMPLE_ARRAY,   /* bare numbers */
+    VOCAB_SAMPLE_NDARRAY, /* MDS's: a byte for the type if the column has none, the shape, and the numbers */
 } vocab_sample_kind;
 
 typedef struct {
     char name[64];
     char encoding[32]; /* as the index spells it */
     vocab_sample_kind kind;
-    vocab_dtype dtype;
+    vocab_dtype dtype; /* of floats, only the width */
+    bool has_floats;
     uint32_t n_fixed_bytes; /* or 0 */
 } vocab_sample_column;
 

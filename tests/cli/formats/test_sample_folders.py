@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import vocabc
 from sample_folders import ndarray, write_litdata, write_mds, write_mds_tokens
-from support import MODEL, compiled, failure, records, refusal, run, write, write_texts
+from support import MODEL, compiled, failure, records, refusal, run, write, write_jsonl, write_texts
 
 SHARDS = [[[1, 2, 3], [4]], [[5, 6]]]
 WRITERS = {
@@ -84,6 +84,23 @@ def test_every_encoding_of_integers_is_read_and_other_columns_are_left_out():
     assert report["columns"]["left_out"] == ["text"]
 
 
+@pytest.mark.parametrize(("task", "labels"), [("regression", [0.1, -2.0]), ("multi-label", [[0.0, 1.0], [1.0, 0.25]])])
+def test_an_export_with_float_labels_is_read_back(task, labels):
+    flags = *MODEL, "--task", task, "--head-size", np.size(labels[0])
+    run("compile", write_jsonl({"input_ids": [1], "label": label} for label in labels), *flags, "-o", "first")
+    run("export", "first", "--format", "mds", "-o", "mds")
+    run("compile", "mds", *flags, "-o", "second")
+    assert records("second") == records("first")
+
+
+def test_floats_are_checked_as_floats():
+    columns = {"input_ids": ("ndarray:int32", None), "label": ("float64", 8)}
+    samples = [[ndarray([1], "<i4"), np.float64(label).tobytes()] for label in (0.5, "nan")]
+    folder = write_mds([samples], columns)
+    (finding,) = refusal("verify", folder, *MODEL, "--task", "regression", "--head-size", 1).values()
+    assert [example["record"] for example in finding["examples"]] == [1]
+
+
 def test_bytes_need_a_type():
     folder = write_mds([[[np.array([1, 2], "<i8").tobytes()]]], {"tokens": ("bytes", None)})
     assert "--dtype int64" in failure("verify", folder, *MODEL)
@@ -107,6 +124,7 @@ def test_an_array_of_another_kind_or_size(cell, code):
 @pytest.mark.parametrize(
     "writer, old, new, message",
     [
+        ("mds", "ndarray:int32", "ndarray:float32", "is stored as ndarray:float32"),
         ("mds", "ndarray:int32", "pkl", '"tokens" is stored as pkl'),
         ("mds", "ndarray:int32", "ndarray:int32:2,3", "is stored as ndarray:int32:2,3"),
         ("mds", '"format": "mds"', '"format": "csv"', 'format "csv"'),

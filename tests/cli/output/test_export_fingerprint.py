@@ -52,6 +52,13 @@ def test_another_vocab_is_refused_though_every_id_fits(name):
     assert "made with another vocab" in finding["message"] and fingerprint in finding["examples"][0]["detail"]
 
 
+def test_a_shorter_vocab_is_named_as_the_cause():
+    run("compile", write_texts(["a lamp"]), *edited(add_one_and_unmark_the_rest), "-o", "out")
+    run("export", "out", "--format", "mds", "-o", "a")
+    (example,) = refusal("verify", "a", *MODEL)["vocab-mismatch"]["examples"]
+    assert "has 769 ids, and the model's only 768" in example["detail"]
+
+
 @pytest.mark.parametrize("name", UNMARKED)
 def test_a_format_with_no_room_is_said_to_be_unchecked(name):
     assert "their meaning was not checked" in notes(path_of(name), *edited(swap_two))
