@@ -8,8 +8,7 @@
 #include "mix/scratch.h"
 #include "shard/block_map.h"
 
-/* Small buckets stay in the CPU's cache while they are read. Larger ones are fewer, and so are written in longer runs.
- */
+/* Small buckets stay in the CPU's cache while they are read. Larger ones are fewer, and written in longer runs. */
 enum {
     USUAL_BUCKETS = 1024,
     LEAST_BUCKET_BYTES = 2 << 20,

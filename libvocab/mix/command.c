@@ -27,7 +27,7 @@ typedef struct {
     const vocab_stored *stored;
     vocab_mix_schema schema;
     vocab_record_index index;
-    vocab_faults sampling_faults;
+    vocab_faults faults; /* of indexing and sampling, for the report of each run */
 
     output train, validation; /* the latter has no run without --validation */
 } mixer;
@@ -162,7 +162,7 @@ static vocab_status index_sources(mixer *m, vocab_error *err) {
     vocab_run *run = m->sources.run;
     uint64_t n_records = 0;
     for (size_t i = 0; i < m->stored->datasets.n; i++) n_records += m->stored->datasets.at[i]->manifest.n_records;
-    vocab_sink_options options = {.job = m->job, .n_workers = run->n_workers};
+    vocab_sink_options options = {.job = m->job, .n_workers = run->n_workers, .faults = &m->faults};
     VOCAB_TRY(vocab_index_sink_open(&options, &m->schema, n_records, &m->index, &run->sink, err));
     VOCAB_TRY(vocab_run_scan(run, err));
     run->sink->kind->free(run->sink); /* now, since the hashes of --dedup are larger than the index */
@@ -173,9 +173,9 @@ static vocab_status index_sources(mixer *m, vocab_error *err) {
 
 static vocab_status sample(mixer *m, vocab_error *err) {
     vocab_sampling sampling = {
-        .job = m->job, .sources = m->stored, .index = &m->index, .mixture = &m->mixture, .faults = &m->sampling_faults};
+        .job = m->job, .sources = m->stored, .index = &m->index, .mixture = &m->mixture, .faults = &m->faults};
     VOCAB_TRY(vocab_sample(&sampling, &m->train.mixed.rows.sequences, &m->validation.mixed.rows.sequences, err));
-    vocab_faults_extend(&m->sources.run->state.faults, &m->sampling_faults, 0, 0);
+    vocab_faults_extend(&m->sources.run->state.faults, &m->faults, 0, 0);
     return VOCAB_OK;
 }
 
@@ -195,7 +195,7 @@ static vocab_status write_output(const mixer *m, output *out, vocab_report **rep
     vocab_report_free(*report);
     *report = NULL;
     vocab_mixture_copy(&run->state.mixture, &m->mixture);
-    vocab_faults_extend(&run->state.faults, &m->sampling_faults, 0, 0);
+    vocab_faults_extend(&run->state.faults, &m->faults, 0, 0);
     if (vocab_mixture_failed(&run->state.mixture)) return vocab_fail_memory(err);
     return vocab_command_execute(&out->command, report, err);
 }
@@ -234,7 +234,7 @@ static void free_mixer(mixer *m) {
     vocab_command_close(&m->sources);
     vocab_mixture_free(&m->mixture);
     free(m->index.at);
-    free(m->sampling_faults.at);
+    free(m->faults.at);
     free(m);
 }
 
@@ -249,12 +249,15 @@ vocab_status vocab_mix_folders(const vocab_job *job, vocab_report **out, vocab_e
     if (!m) return vocab_fail_memory(err);
     m->job = job;
     m->mixture.totals.has_validation = has_validation;
-    m->progress = (vocab_mix_progress){.job = job, .n_passes = has_validation ? 5 : 3}; /* one, and two for an output */
+    /* One pass indexes the sources; each output takes one to scatter them, and one to write its rows. */
+    m->progress = (vocab_mix_progress){.job = job, .n_passes = 1 + 2 * (1 + has_validation)};
     vocab_status rc = vocab_mix_read_operands(&job->inputs, &m->mixture, err);
     if (!rc) rc = mix(m, out, err);
     if (rc && m->train.command.run) vocab_checkpoints_explain(&m->train.command.run->checkpoints, err);
-    if (rc) vocab_report_free(*out);
-    if (rc) *out = NULL;
+    if (rc) {
+        vocab_report_free(*out);
+        *out = NULL;
+    }
     free_mixer(m);
     return rc;
 }

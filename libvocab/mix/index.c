@@ -7,10 +7,12 @@
 #include "mix/random.h"
 #include "mix/sequence.h"
 #include "options/values.h"
+#include "run/separator_check.h"
 
 typedef VOCAB_VEC(XXH128_hash_t) record_hashes;
 
 typedef struct {
+    const vocab_batch *batch;
     vocab_record_index records;
     record_hashes hashes; /* empty without --dedup */
 } slot_state;
@@ -22,6 +24,7 @@ typedef struct {
     vocab_record_index *index;
     size_t n_slots;
     slot_state *slots;
+    vocab_separator_check separator;
 
     /* For --dedup: a set of the records' hashes, by linear probing. */
     record_hashes seen;
@@ -74,6 +77,7 @@ static vocab_status prepare(vocab_sink *base, size_t worker, size_t slot, const 
     slot_state *unit = &sink->slots[slot];
     vocab_record_view record = {.columns = batch->data};
     (void)worker;
+    unit->batch = batch;
     unit->records.n = unit->hashes.n = 0;
     for (; record.index < batch->data[0].lengths.n; vocab_view_advance(&record, batch->n_fields))
         VOCAB_TRY(describe_record(sink, &record, unit, err));
@@ -97,8 +101,8 @@ static vocab_status place(vocab_sink *base, size_t slot, const vocab_unit_extent
                           vocab_error *err) {
     index_sink *sink = (index_sink *)base;
     const slot_state *unit = &sink->slots[slot];
-    (void)extent;
     *wants_checkpoint = false;
+    vocab_check_separator(&sink->separator, unit->batch, extent->n_records_before);
     for (size_t i = 0; i < unit->records.n; i++) {
         vocab_indexed_record record = unit->records.at[i];
         if (sink->table && was_seen(sink, unit->hashes.at[i])) record.use = VOCAB_RECORD_DUPLICATE;
@@ -141,6 +145,7 @@ vocab_status vocab_index_sink_open(const vocab_sink_options *options, const voca
                          .n_slots = vocab_pipeline_slots(options->n_workers),
                          .table_size = 2 * n_records + 1};
     *out = &sink->base;
+    if (schema->is_plain_text) sink->separator = vocab_separator_check_start(0, options->faults);
     sink->slots = calloc(sink->n_slots, sizeof *sink->slots);
     if (!sink->slots || !VOCAB_RESERVE(index, n_records)) return vocab_fail_memory(err);
     if (!settings[VOCAB_OPT_DEDUP].is_given) return VOCAB_OK;

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef VOCAB_VEC(vocab_indexed_record) vocab_record_index;
 
-/* A sink that appends to `index` the n_records of the sources, and finds their duplicates. It is never published. Sets
- * *out even on failure, if there is something to free. */
+/* A sink that appends to `index` the n_records of the sources, and finds their duplicates. The options' faults get
+ * any warning. It is never published. Sets *out even on failure, if there is something to free. */
 vocab_status vocab_index_sink_open(const vocab_sink_options *options, const vocab_mix_schema *schema,
                                    uint64_t n_records, vocab_record_index *index, vocab_sink **out, vocab_error *err);

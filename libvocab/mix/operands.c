@@ -14,25 +14,32 @@ static bool parse_weight(const char *text, double *weight) {
     return rest && !*rest && *weight > 0 && *weight <= LARGEST_WEIGHT;
 }
 
-/* A folder's own name may have a colon, as a time of day does. */
+/* A folder's own name may have a colon, as a time of day does. Leaves *weight alone if the operand has none. */
 static vocab_status split_operand(const char *operand, vocab_path *dir, double *weight, vocab_error *err) {
     const char *colon = strrchr(vocab_path_name(operand), ':');
-    bool has_weight = colon && colon > operand && parse_weight(colon + 1, weight), is_folder = !colon, is_both = false;
-    if (!vocab_path_end_with(dir, operand, has_weight ? strlen(colon) : 0, ""))
+    bool is_folder, is_folder_without_weight;
+    double suffix;
+    if (!vocab_path_end_with(dir, operand, 0, ""))
         return vocab_fail(err, VOCAB_ERR_LIMIT, "the path %.60s... is too long", operand);
-    if (colon) VOCAB_TRY(vocab_path_find(operand, &is_folder, err));
-    if (is_folder && has_weight) VOCAB_TRY(vocab_path_find(dir->text, &is_both, err));
-    if (is_both)
-        return vocab_fail(err, VOCAB_ERR_USAGE, "%s is a folder, and also %s with a weight; write %s/ or %s/%s",
-                          operand, dir->text, operand, dir->text, colon);
-    if (!is_folder && !has_weight)
+    if (!colon) return VOCAB_OK;
+    VOCAB_TRY(vocab_path_find(operand, &is_folder, err));
+    if (colon == operand || !parse_weight(colon + 1, &suffix)) {
+        if (is_folder) return VOCAB_OK;
         return vocab_fail(err, VOCAB_ERR_USAGE,
                           "%s is no folder, and \"%.60s\" is no weight; a weight is a number above 0, as in web:0.6",
                           operand, colon + 1);
-    if (!is_folder) return VOCAB_OK;
-    *weight = 0;
-    vocab_path_end_with(dir, operand, 0, "");
-    return VOCAB_OK;
+    }
+    vocab_path shorter;
+    vocab_path_end_with(&shorter, operand, strlen(colon), "");
+    if (!is_folder) {
+        *dir = shorter;
+        *weight = suffix;
+        return VOCAB_OK;
+    }
+    VOCAB_TRY(vocab_path_find(shorter.text, &is_folder_without_weight, err));
+    if (!is_folder_without_weight) return VOCAB_OK;
+    return vocab_fail(err, VOCAB_ERR_USAGE, "%s is a folder, and also %s with a weight; write %s/ or %s/%s", operand,
+                      shorter.text, operand, shorter.text, colon);
 }
 
 static vocab_status normalize_weights(vocab_mixture *mixture, vocab_error *err) {

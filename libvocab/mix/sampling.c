@@ -1,5 +1,4 @@
-/* A source gives whole epochs, and then a random sample of its records. So no record is used twice more than another.
- */
+/* A source gives whole epochs, and then a random sample. So the uses of two of its records differ by at most one. */
 #include "mix/sampling.h"
 
 #include <inttypes.h>

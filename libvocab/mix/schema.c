@@ -28,9 +28,11 @@ static uint32_t tighter(uint32_t a, uint32_t b) {
     return a && b ? VOCAB_MIN(a, b) : a | b;
 }
 
-/* A manifest without provenance does not tell a position table from other limits, so its limit may be one. */
-static uint32_t compiled_positions(const vocab_manifest *manifest, size_t field) {
-    return *manifest->provenance.command ? manifest->fields[field].limit.n_positions : manifest->length_limits[field];
+/* A manifest without provenance does not tell a position table from other limits, so its limit stands for one until
+ * --max-length says otherwise. */
+static uint32_t compiled_positions(const vocab_manifest *manifest, size_t field, const vocab_sizes *sizes) {
+    if (*manifest->provenance.command) return manifest->fields[field].limit.n_positions;
+    return sizes->max_length.n ? 0 : manifest->length_limits[field];
 }
 
 /* Where the job gives no size or limit, the output keeps what the sources were compiled with. */
@@ -40,14 +42,29 @@ static void keep_compiled_sizes(vocab_field *field, size_t index, const vocab_st
     vocab_length_limit *limit = &field->limit;
     if (field->table.origin == VOCAB_SIZE_FROM_MANIFEST)
         memcpy(field->table.size_from, compiled->size_from, sizeof compiled->size_from);
-    if (sizes->model_name || sizes->max_length.n) return;
+    if (sizes->model_name) return;
     for (size_t i = 0; i < sources->datasets.n; i++) {
         const vocab_manifest *manifest = &sources->datasets.at[i]->manifest;
-        limit->n_ids = tighter(limit->n_ids, manifest->length_limits[index]);
-        limit->n_positions = tighter(limit->n_positions, compiled_positions(manifest, index));
+        limit->n_positions = tighter(limit->n_positions, compiled_positions(manifest, index, sizes));
+        if (!sizes->max_length.n) limit->n_ids = tighter(limit->n_ids, manifest->length_limits[index]);
     }
+    if (sizes->max_length.n) return;
     limit->needs_packing = limit->n_positions;
     snprintf(limit->from, sizeof limit->from, "the sources' " VOCAB_MANIFEST_NAME);
+}
+
+/* Two rows that differ may share a sequence, or hold two pieces of one text. */
+static vocab_status check_comparable(const vocab_stored *sources, const vocab_job *job, vocab_error *err) {
+    bool splits = job->settings[VOCAB_OPT_VALIDATION].is_given;
+    if (!splits && !job->settings[VOCAB_OPT_DEDUP].is_given) return VOCAB_OK;
+    for (size_t i = 0; i < sources->n_fields; i++)
+        if (sources->fields[i].table.kind == VOCAB_TABLE_SEQUENCE_LENGTHS)
+            return vocab_fail(err, VOCAB_ERR_USAGE,
+                              "%s is packed, so %s; mix the records that it was made of, with --pack",
+                              sources->datasets.at[0]->dir,
+                              splits ? "--validation could leave a text on both sides"
+                                     : "--dedup would miss the duplicates inside its rows");
+    return VOCAB_OK;
 }
 
 /* ---- With packing ---- */
@@ -88,10 +105,11 @@ static vocab_status check_pack_length(uint32_t length, const vocab_length_limit 
                                       vocab_error *err) {
     uint32_t longest = tighter(limit->n_positions, sizes->max_length.n);
     if (!longest || length <= longest) return VOCAB_OK;
-    const char *limiter = longest == sizes->max_length.n ? "--max-length allows" : "the model's position table takes";
-    const char *advice = sizes->model_name || sizes->max_length.n ? "" : "; for another model, give --model";
-    return vocab_fail(err, VOCAB_ERR_USAGE, "--pack %" PRIu32 " is longer than the %" PRIu32 " ids that %s%s", length,
-                      longest, limiter, advice);
+    const char *limiter = "the sources were compiled for; if the model's position table takes more, give --model";
+    if (sizes->model_name) limiter = "the model's position table takes";
+    if (longest == sizes->max_length.n) limiter = "--max-length allows";
+    return vocab_fail(err, VOCAB_ERR_USAGE, "--pack %" PRIu32 " is longer than the %" PRIu32 " ids that %s", length,
+                      longest, limiter);
 }
 
 /* A cut would part an answer from its prompt, or an image from its text; and positions would not start anew. */
@@ -149,5 +167,7 @@ vocab_status vocab_mix_schema_of(vocab_mix_schema *schema, const vocab_stored *s
     if (!schema->counted_fields)
         return vocab_fail(err, VOCAB_ERR_USAGE, "%s holds only labels, which a mix would part from their inputs",
                           sources->datasets.at[0]->dir);
+    schema->is_plain_text = sources->n_fields == 1 && vocab_field_is_tokens(sources->fields) && sources->fields->tokens;
+    VOCAB_TRY(check_comparable(sources, job, err));
     return schema->pack_length ? prepare_packing(schema, sources, job, sizes, err) : VOCAB_OK;
 }

@@ -8,6 +8,7 @@ typedef struct {
     size_t n_source_fields, n_output_fields; /* packing adds seq_lengths, as the last */
     vocab_field source_fields[VOCAB_MAX_FIELDS], output_fields[VOCAB_MAX_FIELDS];
     uint64_t counted_fields;       /* see vocab_mix_totals */
+    bool is_plain_text;            /* the one field is tokenized text, which a trainer joins */
     uint32_t pack_length;          /* 0 if records are not packed */
     bool is_pack_length_unchecked; /* neither the sources nor the job say what the model takes */
 } vocab_mix_schema;

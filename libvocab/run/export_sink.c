@@ -1,15 +1,14 @@
 /* A trainer's format as a sink: each batch becomes a range of each of its files, or is appended to them. */
-#include <inttypes.h>
-
 #include "base/pipeline.h"
 #include "formats/export.h"
 #include "formats/trl.h"
+#include "run/separator_check.h"
 #include "run/sink.h"
 #include "shard/sidecar.h"
 
 typedef struct {
+    const vocab_batch *batch;
     vocab_export_batch packed;
-    const char *folder; /* that it came from */
 } slot_state;
 
 typedef struct {
@@ -20,39 +19,20 @@ typedef struct {
     slot_state *slots;
     vocab_buf scratch;
     uint64_t n_records, n_ids; /* placed so far */
-    vocab_faults *faults;
-    bool seeks_separator;
-    int64_t separator; /* the id that ends each record so far; -1 before the first */
+    vocab_separator_check separator;
 } export_sink;
 
 static vocab_status prepare(vocab_sink *base, size_t worker, size_t slot, const vocab_batch *batch, vocab_error *err) {
     export_sink *sink = (export_sink *)base;
     vocab_export_batch *packed = &sink->slots[slot].packed;
     (void)worker;
-    sink->slots[slot].folder = batch->place.file;
+    sink->slots[slot].batch = batch;
     packed->columns = batch->data + sink->first_field;
     VOCAB_REUSE(&packed->data);
     if (sink->format->pack) return sink->format->pack(&sink->plan, packed, err);
     if (!vocab_export_has_columns(sink->format))
         vocab_integers_store(&packed->data, sink->plan.dtype, packed->columns->values.at, packed->columns->values.n);
     return VOCAB_OK;
-}
-
-/* Joined records keep their ends only if one id ends them all. An empty record has no end to lose. */
-static void seek_separator(export_sink *sink, const slot_state *unit, uint64_t first_record) {
-    const vocab_field_data *column = unit->packed.columns;
-    for (size_t i = 0, end = 0; sink->seeks_separator && i < column->lengths.n; i++) {
-        if (!vocab_length(column->lengths.at[i])) continue;
-        end += vocab_length(column->lengths.at[i]);
-        uint32_t last = column->values.at[end - 1];
-        if (sink->separator < 0) sink->separator = last;
-        if (last == sink->separator) continue;
-        vocab_place place = vocab_whole_file(unit->folder);
-        place.record = first_record + i;
-        vocab_faults_add(sink->faults, VOCAB_NO_SEPARATOR, sink->first_field, place,
-                         "it ends in id %" PRIu32 ", and what comes before it in id %" PRId64, last, sink->separator);
-        sink->seeks_separator = false;
-    }
 }
 
 /* A column has one type, which the first batch settles. */
@@ -94,7 +74,7 @@ static vocab_status place(vocab_sink *base, size_t slot, const vocab_unit_extent
     VOCAB_TRY(sink->format->append ? sink->format->append(&sink->plan, packed, err) : reserve_range(sink, packed, err));
     sink->n_records += packed->columns->lengths.n;
     sink->n_ids += packed->columns->values.n;
-    seek_separator(sink, &sink->slots[slot], extent->n_records_before);
+    vocab_check_separator(&sink->separator, sink->slots[slot].batch, extent->n_records_before);
     return VOCAB_OK;
 }
 
@@ -187,9 +167,8 @@ vocab_status vocab_export_sink_open(const vocab_sink_options *options, const voc
         sink->plan.n_shard_bytes = job->settings[VOCAB_OPT_SHARD_SIZE].number;
     VOCAB_TRY(vocab_export_start(sink->format, &sink->plan, err));
     VOCAB_TRY(name_vocab(sink, err));
-    sink->faults = options->faults;
-    sink->seeks_separator = sink->format->joins_records &&
-                            vocab_find_input_ids(options->fields, options->n_fields) == (int)totals->first_field;
-    sink->separator = -1;
+    if (sink->format->joins_records &&
+        vocab_find_input_ids(options->fields, options->n_fields) == (int)totals->first_field)
+        sink->separator = vocab_separator_check_start(totals->first_field, options->faults);
     return vocab_export_open(sink->format, &sink->plan, job->settings[VOCAB_OPT_OUTPUT].text, if_existing(job), err);
 }

@@ -49,7 +49,10 @@ class _Labels:
         in_step = _in_step_with(data, "input_ids")
         stored = [name for name, field in data.fields.items() if field.is_label]
         if len(stored) > 1 or any(name not in in_step or _table_of(data, name) == "class head" for name in stored):
-            raise UsageError(f"labels=True needs a token to predict for each id, and {stored} is something else")
+            raise UsageError(
+                f"labels=True needs a token to predict for each id, which {' and '.join(stored)} cannot give; "
+                "read such data by records"
+            )
         self.source = stored[0] if stored else "input_ids"
         self.masks = [name for name in in_step if _table_of(data, name) in ("mask", "loss mask")]
         self.replaces = [*stored, *(name for name in self.masks if name != "attention_mask")]

@@ -43,7 +43,7 @@ static bool kept_records(const vocab_wording *w) {
 
 static void say_empty(const vocab_wording *w) {
     if (vocab_is_of_mix(w))
-        vocab_buf_add_text(w->message, "the mixture would lack its records");
+        vocab_buf_add_text(w->message, "a part of the mixture would be empty");
     else
         vocab_buf_add_text(w->message, kept_records(w) ? "no record has any text" : "the corpus has no records");
 }
@@ -125,8 +125,9 @@ VOCAB_DESCRIBE(VOCAB_NO_SEPARATOR) = {
     .severity = VOCAB_SEVERITY_WARNING,
     .message = "the records end in no common token, and a trainer joins them",
     .help = "compile again with --append-eos, so that a model can tell where a record ends",
-    .summary = "an export's records end in no common token",
-    .causes = "A trainer joins the records of this format, and only a token can show a model where one ends.",
+    .summary = "records that a trainer joins end in no common token",
+    .causes = "A trainer joins the records of a flat export, and the texts of a mix, and only a token can show a model "
+              "where one ends.",
     .fixes = "Compile again with `--append-eos`.",
 };
 

@@ -46,6 +46,8 @@ static const char *help_without_cutting(const vocab_wording *w) {
                "with --max-length, and --truncate or --drop-bad";
     if (has_choices(w)) return "tokenize each choice with truncation=True, since --truncate never cuts one";
     if (has_sequences(w)) return "cut each sequence before it is packed, since --truncate never cuts a packed record";
+    if (vocab_is_of_mix(w) && w->state->n_fields == 1 && !w->field->limit.is_hard)
+        return "pass --pack, unless the trainer joins the records and cuts them anew, as windows and Megatron do";
     if (w->request->objective == VOCAB_OBJECTIVE_QUESTION_ANSWERING)
         return "split each context into windows that overlap, since a cut may lose the answer";
     if (w->request->has_chats && !w->request->truncates)

@@ -116,6 +116,12 @@ def test_a_field_that_cannot_be_packed_is_named(field, row, config):
     assert records("out") == records("a")
 
 
+def test_packed_rows_are_not_taken_for_the_texts_in_them():
+    run("mix", numbered("a", 50), "--tokens", "1K", "--pack", 32, "-o", "rows")
+    assert "rows is packed, so --validation could leave a text on both sides" in fails("rows", "--validation", "20%")
+    assert "--dedup would miss" in fails("rows", "--dedup")
+
+
 def test_labels_must_be_aligned_in_each_record_and_not_only_in_sum():
     compile_rows("a", [IDS | {"labels": [4, 5]}, IDS | {"labels": [4, 5, 6, 7]}])
     assert refuses("a", "--pack", 8)["length-mismatch"]["count"] == 2
@@ -137,7 +143,9 @@ def test_packing_may_not_take_a_records_only_target():
 
 def test_rows_must_fit_the_position_table():
     compile_rows("a", [IDS], *model(DECODER))
-    assert "longer than the 12 ids that the model's position table takes" in fails("a", "--pack", 13)
+    for flags in ([], ["--max-length", 13]):
+        assert "longer than the 12 ids that the sources were compiled for" in fails("a", "--pack", 13, *flags)
+    assert "the 12 ids that the model's position table takes" in fails("a", "--pack", 13, "--model", "model")
     assert "longer than the 5 ids that --max-length allows" in fails("a", "--pack", 6, "--max-length", 5)
     run("mix", "a", "--pack", 13, *model(DECODER, name="longer", n_positions=13), "-o", "out")
 

@@ -12,7 +12,7 @@ import pytest
 import vocabc
 from mix_sources import compile_rows, numbered
 from small_models import DECODER, model
-from support import TESTDATA, dump, records, run, snapshot
+from support import MODEL, TESTDATA, dump, records, run, snapshot, write_texts
 
 ALIGNED = {
     "labels": lambda ids, rng: [rng.choice([-100, i]) for i in ids[:-1]] + ids[-1:],
@@ -119,6 +119,22 @@ def test_four_epochs_are_not_yet_many(tokens, codes):
 def test_a_number_of_tokens_may_be_spelt_in_many_ways(tokens):
     compile_rows("a", [{"input_ids": [1]}] * 500)
     assert run("mix", "a", "--tokens", tokens, "-o", "out", "--json").report["records"] == 1500
+
+
+@pytest.mark.parametrize("packing", [[], ["--pack", 8]])
+def test_a_source_without_end_tokens_is_named(packing):
+    corpus = write_texts(["a lamp", "the mill by the river, and a boat at the mill", "a"])
+    run("compile", corpus, *MODEL, "--append-eos=<|endoftext|>", "-o", "ended")
+    run("compile", corpus, *MODEL, "--no-special-tokens", "-o", "open")
+    assert not run("mix", "ended", *packing, "-o", "sound", "--json").findings
+    assert not run("export", "sound", "--format", "bin", "--field", "input_ids", "-o", "a.bin", "--json").findings
+    finding = run("mix", "ended", "open", *packing, "-o", "out", "--json").findings["no-separator"]
+    assert [(example["file"], example["record"]) for example in finding["examples"]] == [("open", 0)]
+
+
+def test_long_texts_are_sent_to_pack_and_not_to_truncate():
+    run("compile", write_texts(["a " * 30]), *model(DECODER), "-o", "a")
+    assert "pass --pack," in run("mix", "a", "-o", "out").stderr
 
 
 def test_a_folders_name_may_have_a_colon():
