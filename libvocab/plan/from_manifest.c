@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "formats/export.h"
 #include "plan/finish.h"
 #include "plan/special_ids.h"
 #include "schema/columns.h"
@@ -47,6 +48,25 @@ static void add_field(vocab_plan *plan, const vocab_stored_summary *stored, size
     if (field->role != VOCAB_ROLE_LABEL || vocab_field_is_classes(field) || vocab_field_is_layout(field)) return;
     table->kind = field->type == VOCAB_VALUES_FLOATS ? VOCAB_TABLE_CLASS_HEAD : VOCAB_TABLE_EITHER_HEAD;
     field->shape = is_one_each ? VOCAB_SCALARS : VOCAB_LISTS;
+}
+
+/* A trainer takes the records of an export with columns as they are, so they must fit the position table that they
+ * were compiled for, unless the job gives another. */
+static vocab_status limit_exported_rows(vocab_plan *plan, const vocab_manifest *manifest,
+                                        const vocab_run_context *context, vocab_error *err) {
+    const vocab_setting *settings = context->job->settings;
+    const vocab_export_format *format;
+    if (!settings[VOCAB_OPT_OUTPUT].is_given || !settings[VOCAB_OPT_FORMAT].is_given) return VOCAB_OK;
+    VOCAB_TRY(vocab_export_format_named(settings[VOCAB_OPT_FORMAT].text, &format, err));
+    if (!vocab_export_has_columns(format) || context->sizes->model_name || context->sizes->max_length.n)
+        return VOCAB_OK;
+    for (size_t i = 0; i < plan->n_fields; i++) {
+        uint32_t n_positions = manifest->fields[i].limit.n_positions;
+        if (n_positions && manifest->length_limits[i])
+            plan->fields[i].limit =
+                (vocab_length_limit){.n_ids = n_positions, .needs_packing = true, .from = VOCAB_MANIFEST_NAME};
+    }
+    return VOCAB_OK;
 }
 
 /* ---- Labels against the model ---- */
@@ -104,6 +124,7 @@ vocab_status vocab_plan_from_manifest(vocab_plan *plan, const vocab_stored_summa
     for (size_t i = 0; i < stored->manifest->layout.n_fields; i++) add_field(plan, stored, i, context->sizes);
     VOCAB_TRY(vocab_bind(plan->fields, plan->n_fields, context->sizes, &(int){0}, err));
     VOCAB_TRY(vocab_check_sizes_are_used(plan->fields, plan->n_fields, context->sizes, stored->dir, err));
+    VOCAB_TRY(limit_exported_rows(plan, stored->manifest, context, err));
     vocab_plan_attach(plan, context->state);
     for (size_t i = 0; i < plan->n_fields; i++) {
         if (plan->fields[i].role != VOCAB_ROLE_LABEL || !vocab_field_is_classes(&plan->fields[i])) continue;

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 from corpora import long_ids, long_texts
 from sample_folders import read_mds
+from small_models import DECODER, model
 from support import MODEL, TESTDATA, compiled, failure, records, refusal, run, snapshot, write, write_jsonl, write_texts
 from token_files import flat, write_datatrove, write_llmc, write_megatron, write_npy, write_raw
 
@@ -161,6 +162,13 @@ def test_a_flat_export_warns_of_records_that_run_together(name):
         compile_ids([{"input_ids": ids} for ids in rows])
         findings = run("export", "out", "--format", name, "-o", "a", "--force", "--json").findings
         assert list(findings) == ["no-separator"] * is_warned
+
+
+@pytest.mark.parametrize("name", ["parquet", "megatron"])
+def test_exported_rows_must_fit_the_position_table_that_they_were_compiled_for(name):
+    run("compile", write_texts(["a " * 30]), *model(DECODER), "-o", "out")
+    outcome = run("export", "out", "--format", name, "-o", "a", "--json")
+    assert ("too-long" in outcome.findings) == bool(outcome.report["conditions"]) == (name == "parquet")
 
 
 @pytest.mark.parametrize("name", FORMATS)
