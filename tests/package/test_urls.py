@@ -63,7 +63,8 @@ def test_a_missing_driver_names_its_extra(monkeypatch):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_cached_ranges_are_slices_of_the_object(monkeypatch, seed):
-    for name, value in {"LEAST_REQUEST_BYTES": 16, "_MOST_REQUEST_BYTES": 256, "_CACHE_BYTES": 2000}.items():
+    sizes = {"LEAST_REQUEST_BYTES": 16, "_MOST_REQUEST_BYTES": 256, "_KEPT_BEHIND_BYTES": 500, "_CACHE_BYTES": 3000}
+    for name, value in sizes.items():
         monkeypatch.setattr(ranges, name, value)
     rng = random.Random(seed)
     objects = {}

@@ -16,6 +16,7 @@ _N_REQUESTS_AHEAD = 4
 # The library reads up to one stream for each two of its threads, of which it has at least eight for URLs.
 _N_THREADS = max(8, len(os.sched_getaffinity(0)))
 _CACHE_BYTES = _N_THREADS // 2 * (_N_REQUESTS_AHEAD + 2) * _MOST_REQUEST_BYTES
+_KEPT_BEHIND_BYTES = _N_THREADS * (2 << 20)  # since threads read their chunks of 1 MiB a little out of order
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,13 @@ class RangeCache:
         if not self._ranges[dropped.version]:
             del self._ranges[dropped.version]
 
+    def _drop_stale(self, version: Version, run_start: int, start: int) -> None:
+        if start - run_start > _KEPT_BEHIND_BYTES:
+            for passed in [each for each in self._ranges[version] if run_start < each.end < start - _KEPT_BEHIND_BYTES]:
+                self._drop(passed)
+        while self._n_bytes > _CACHE_BYTES:
+            self._drop(self._oldest_first[0])
+
     def _read_ahead(self, version: Version, run_start: int, end: int) -> None:
         """A few times the run's length, so random reads cost nothing extra. Rounding keeps the requests large."""
         if end - run_start <= LEAST_REQUEST_BYTES or not version.is_read_in_full:
@@ -98,8 +106,7 @@ class RangeCache:
         with self._lock:
             needed = self._cover(version, start, end, start + LEAST_REQUEST_BYTES)
             self._read_ahead(version, needed[0].run_start, end)
-            while self._n_bytes > _CACHE_BYTES:
-                self._drop(self._oldest_first[0])
+            self._drop_stale(version, needed[0].run_start, start)
         for each in needed:
             if each.data.exception():  # a later read, as by a DataLoader, may succeed
                 with self._lock:

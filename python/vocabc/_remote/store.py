@@ -194,8 +194,8 @@ class Store:
 
     def upload(self, local_path: str, url: str) -> None:
         files, path = self.locate(url)
-        # s3fs would hold ten parts of 50 MiB in memory.
-        files.put_file(local_path, path, **({"max_concurrency": 4} if self._is_s3 else {}))
+        options = {"chunksize": 16 << 20, "max_concurrency": 6} if self._is_s3 else {}  # or it holds 500 MiB
+        files.put_file(local_path, path, **options)
 
     def start_upload(self, url: str) -> Any:
         """An fsspec file that only `commit` completes. By default, even the garbage collector would."""
