@@ -100,7 +100,7 @@ def test_a_git_url(source):
     shell("git", "init", "-q", cwd=source)
     shell("git", "add", ".", cwd=source)
     shell("git", "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-qm", "All", cwd=source)
-    programs = pip_install(f"vocabc[s3] @ git+file://{source}")
+    programs = pip_install(f"vocabc[s3] @ git+file://localhost{source}")
     assert re.search(r"Compiling vocabc: file (\d+) of \1\b", Path("terminal.log").read_text())
     shell(programs / "python", "-c", "import s3fs, vocabc._remote.http, vocabc._remote.model")
     shutil.rmtree(source)
