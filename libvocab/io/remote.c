@@ -8,19 +8,19 @@
 #include "io/backend.h"
 #include "vocab_remote.h"
 
-static const vocab_remote_plugin *_Atomic plugin;
+static const vocab_remote_plugin *_Atomic in_use;
 
-vocab_status vocab_remote_use(const vocab_remote_plugin *given, vocab_error *err) {
-    if (given->version != VOCAB_REMOTE_PLUGIN_VERSION)
+vocab_status vocab_remote_use(const vocab_remote_plugin *plugin, vocab_error *err) {
+    if (plugin->version != VOCAB_REMOTE_PLUGIN_VERSION)
         return vocab_fail(err, VOCAB_ERR_UNSUPPORTED,
-                          "the plug-in for URLs is of version %u, and this library needs %d", (unsigned)given->version,
+                          "the plug-in for URLs is of version %u, and this library needs %d", (unsigned)plugin->version,
                           VOCAB_REMOTE_PLUGIN_VERSION);
-    plugin = given;
+    in_use = plugin;
     return VOCAB_OK;
 }
 
 bool vocab_remote_is_available(void) {
-    return plugin != NULL;
+    return in_use != NULL;
 }
 
 /* ---- Calling the plug-in ---- */
@@ -41,7 +41,7 @@ static vocab_status take_outcome(vocab_error *err) {
     return outcome.code;
 }
 
-#define CALL(err, callback, ...) (plugin->callback(__VA_ARGS__, await_outcome()), take_outcome(err))
+#define CALL(err, callback, ...) (in_use->callback(__VA_ARGS__, await_outcome()), take_outcome(err))
 
 static bool add_string(void *strings, const char *bytes, size_t n_bytes) {
     vocab_strings_take(strings, strndup(bytes, n_bytes));
@@ -49,13 +49,13 @@ static bool add_string(void *strings, const char *bytes, size_t n_bytes) {
 }
 
 vocab_status vocab_remote_refresh(vocab_error *err) {
-    if (!plugin) return VOCAB_OK;
-    plugin->refresh(await_outcome());
+    if (!in_use) return VOCAB_OK;
+    in_use->refresh(await_outcome());
     return take_outcome(err);
 }
 
 vocab_status vocab_remote_expand(const char *path, vocab_strings *paths, vocab_error *err) {
-    if (plugin && vocab_path_is_url(path) && strpbrk(path, "*?["))
+    if (in_use && vocab_path_is_url(path) && strpbrk(path, "*?["))
         VOCAB_TRY(CALL(err, glob, path, add_string, paths));
     else
         add_string(paths, path, strlen(path));

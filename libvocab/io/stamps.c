@@ -12,9 +12,15 @@ vocab_status vocab_stamps_take(vocab_stamped_files *files, vocab_error *err) {
     return files->paths.failed || files->stamps.failed ? vocab_fail_memory(err) : VOCAB_OK;
 }
 
+static bool has_url(const vocab_strings *paths) {
+    for (size_t i = 0; i < paths->n; i++)
+        if (vocab_path_is_url(paths->at[i])) return true;
+    return false;
+}
+
 vocab_status vocab_stamps_check(const vocab_stamped_files *files, bool *has_changed, vocab_error *err) {
     *has_changed = false;
-    VOCAB_TRY(vocab_remote_refresh(err));
+    if (has_url(&files->paths)) VOCAB_TRY(vocab_remote_refresh(err));
     for (size_t i = 0; i < files->stamps.n; i++) {
         vocab_file_info info;
         VOCAB_TRY(vocab_path_probe(files->paths.at[i], &info, err));

@@ -131,7 +131,7 @@ vocab_status vocab_dataset_counts(const vocab_dataset *dataset, size_t field, vo
 vocab_status vocab_dataset_check_unchanged(const vocab_dataset *dataset, vocab_error *err) {
     vocab_path path;
     vocab_file_info manifest;
-    VOCAB_TRY(vocab_remote_refresh(err));
+    if (vocab_path_is_url(dataset->dir)) VOCAB_TRY(vocab_remote_refresh(err));
     VOCAB_TRY(vocab_path_join(&path, dataset->dir, VOCAB_MANIFEST_NAME, err));
     VOCAB_TRY(vocab_path_probe(path.text, &manifest, err));
     if (manifest.stamp == dataset->manifest_stamp) return VOCAB_OK;

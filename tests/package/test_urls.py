@@ -7,7 +7,7 @@ import fsspec
 import pytest
 import vocabc
 from support import MODEL, REVIEWS, ROWS, VOCAB, run
-from vocabc._remote import ranges
+from vocabc._remote import file_system, ranges
 from vocabc._urls import redact, reveal
 
 SIZES = {"vocab": VOCAB, "embedding_size": ROWS, "no_label": True}
@@ -53,6 +53,32 @@ def test_from_a_url_to_a_url(tmp_path):
     vocabc.compile(REVIEWS.as_uri(), (tmp_path / "local").as_uri(), **SIZES)
     remote, local = ([row["input_ids"].tolist() for row in vocabc.open(each)] for each in (f"{folder}/out", "local"))
     assert remote == local and vocabc.verify(f"{folder}/out").ok
+
+
+def test_ctrl_c_during_a_read_stays_one(monkeypatch, tmp_path):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    vocabc.compile(REVIEWS, url := f"memory://{tmp_path.name}", **SIZES)
+    dataset = vocabc.open(url)
+    with monkeypatch.context() as patch:
+        patch.setattr(ranges.RangeCache, "read", interrupt)
+        pytest.raises(KeyboardInterrupt, dataset.__getitem__, 0)
+    assert dataset[0]["input_ids"].size
+
+
+def test_a_long_journal_waits_until_as_much_else_is_uploaded(monkeypatch, tmp_path):
+    def append_and_sync(file, offset, n_bytes):
+        files.write(file, offset, memoryview(bytes(n_bytes)))
+        files.sync(file)
+        return fsspec.filesystem("memory").size(files.url_of(file))
+
+    monkeypatch.setattr(file_system, "_ALWAYS_SYNCED_BYTES", 20)
+    files = file_system.FileSystem()
+    journal, shard = (files.create(f"memory://{tmp_path.name}/{name}", False) for name in ("journal", "shard"))
+    assert [append_and_sync(journal, offset, 10) for offset in (0, 10, 20)] == [10, 20, 20]
+    append_and_sync(shard, 0, 20)
+    assert append_and_sync(journal, 30, 10) == 40
 
 
 def test_a_missing_driver_names_its_extra(monkeypatch):
