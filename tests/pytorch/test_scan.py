@@ -133,6 +133,25 @@ def test_a_bad_pad_id_is_laid_to_the_batch_and_to_no_record():
     assert set(records_of(report.findings[0])) == {None} and "as by padding" in report.text
 
 
+def test_a_record_that_is_drawn_twice_is_counted_once():
+    source = loader(sampler=data.RandomSampler(range(N_RECORDS), replacement=True, num_samples=5 * N_RECORDS))
+    assert refusal(source).count == len(BAD)
+
+
+def test_the_records_of_a_split_are_told_from_those_of_the_whole_dataset():
+    subset = data.Subset(data.random_split(rows(bad=[57]), [N_RECORDS, 0])[0], range(N_RECORDS - 1, -1, -1))
+    finding = refusal(loader(subset))
+    assert subset[finding.examples[0].record][1] == 9 and "index 57 of the whole" in finding.examples[0].detail
+    defined = {"subset": subset, "torch": torch}
+    exec(textwrap.dedent(finding.help.partition("\n")[2]), defined)
+    assert vocabc.check(loader(defined["subset"]), model=Classifier()).ok
+
+
+def test_labels_that_are_floats_are_all_counted():
+    report = vocabc.check(DataLoader(torch.arange(400.0) % 10, 8), step=lambda labels: one_hot(labels.long()))
+    assert "40 of 400 ids" in report.text and report.findings[0].hint == "off-by-one"
+
+
 # ---- What a batch may be ----
 
 
@@ -234,7 +253,7 @@ def test_positions_lead_to_every_record_that_is_too_long(batch_first):
     source = DataLoader(records, 32, shuffle=True, collate_fn=lambda rows: pad_sequence(rows, batch_first))
     report = vocabc.check(source, step=lambda ids: where(1 + torch.arange(ids.shape[batch_first])))
     assert (records_of(report.findings[0]), report.findings[0].needs) == ([100, 101, 300], 23)
-    assert "length may be at most 19" in report.text
+    assert "length may be at most 19" in report.text and "note: 6 ids in" in report.text
 
 
 @pytest.mark.parametrize("batch_size", [1, 8])
@@ -337,6 +356,20 @@ def test_a_whole_training_step_leaves_no_trace():
     assert state()[0] != before[0] and optimizer.state
 
 
+def test_a_grad_scaler_is_left_as_it_was():
+    model, scaler = Classifier(), torch.amp.GradScaler("cpu")
+    optimizer = torch.optim.SGD(model.parameters())
+
+    def step(batch):
+        scaler.scale(model(**batch) * float("inf")).backward()
+        scaler.step(optimizer)
+        scaler.update()
+
+    step(collate(rows()[:8]))
+    before = scaler.state_dict()
+    assert vocabc.check(loader(rows(bad=())), step=step).ok and scaler.state_dict() == before
+
+
 @pytest.mark.parametrize("is_prepared", [False, True])
 def test_the_next_epoch_is_the_one_that_it_would_have_been(is_prepared):
     def make():
@@ -379,6 +412,64 @@ def one_hot(batch):
 def test_a_check_that_shows_nothing_fails(source, options, message):
     with pytest.raises(vocabc.UsageError, match=message):
         vocabc.check(source(), **{"model": Classifier(), **options})
+
+
+def tokenize(texts):
+    return pad_sequence([tensor([*map(int, text.split())]) for text in texts], batch_first=True)
+
+
+IDS_FROM_ELSEWHERE = {
+    "texts": (
+        [(" ".join(map(str, ids)), label) for ids, label in rows(bad=())],
+        lambda batch: Classifier()(tokenize(batch[0]), batch[1]),
+    ),
+    "names of classes": (
+        [(tensor(ids[:2]), str(label * 4 % 9)) for ids, label in rows(bad=())],
+        lambda batch: Classifier()(batch[0], tokenize(batch[1])[:, 0]),
+    ),
+    "indexes": (
+        range(0, N_RECORDS, 7),
+        lambda indexes: one_hot((torch.arange(N_RECORDS * 3).view(-1, 3) * 7 % 9)[indexes]),
+    ),
+}
+
+
+@pytest.mark.parametrize("records, step", IDS_FROM_ELSEWHERE.values(), ids=IDS_FROM_ELSEWHERE)
+def test_ids_that_are_not_in_the_batches_do_not_pass(records, step):
+    with pytest.raises(vocabc.UsageError, match="are not in the batches"):
+        vocabc.check(DataLoader(records, 8), step=step)
+    assert vocabc.check([next(iter(DataLoader(records, 8)))], step=step).ok
+
+
+@pytest.mark.parametrize("make", [lambda ids: ids * 7 % 9, lambda ids: torch.randint(9, (len(ids), 20))])
+def test_ids_that_the_step_maps_or_draws_are_a_condition(make):
+    def step(batch):
+        F.one_hot(batch["labels"], 9)
+        one_hot(make(batch["input_ids"]))
+
+    report = vocabc.check(loader(rows(bad=())), step=step)
+    assert report.ok and "the step itself makes for one_hot" in report.text.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    "make, n_conditions", [(lambda a, b: torch.cat([a, b[:, 1:]], 1), 0), (lambda a, _: a.repeat(1, 3), 1)]
+)
+def test_arrays_that_the_step_joins_or_repeats_pass(make, n_conditions):
+    pairs = data.TensorDataset(*torch.randint(1000, (2, 400, 6), generator=torch.Generator().manual_seed(0)))
+    report = vocabc.check(DataLoader(pairs, 8), step=lambda batch: F.one_hot(make(*batch), 1000))
+    assert report.ok and len(report.conditions) == n_conditions
+
+
+@pytest.mark.parametrize("name", ["bert", "roberta", "gpt2", "t5"])
+def test_a_models_positions_and_shifted_targets_are_no_condition(name):
+    model, ids = build(name), [tensor([3 + (i * k) % 90 for k in range(3 + i % 9)]) for i in range(200)]
+
+    def step(batch):
+        model(batch["ids"], labels=batch["ids"].masked_fill(batch["ids"] == PAD, -100))
+
+    source = DataLoader(ids, 8, collate_fn=lambda rows: {"ids": pad_sequence(rows, True, PAD), "names": ["a"] * 8})
+    report = vocabc.check(source, step=step)
+    assert report.ok and not report.conditions
 
 
 def test_a_pass_says_what_it_rests_on():

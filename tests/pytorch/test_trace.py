@@ -51,6 +51,7 @@ def test_the_bad_records_are_named(name, n_records, bad):
 def test_a_sound_script_passes_before_its_epoch_ends(name, n_records):
     report = json.loads(trace("--json", SCRIPTS / f"{name}.py", n_records, status=0).stdout)
     assert report["ok"] and report["records"] == n_records
+    assert len(report["conditions"]) == (name == "with_lightning")  # which has a loader for validation
     assert_nothing_was_trained()
 
 
@@ -128,6 +129,18 @@ def test_a_trainer_that_streams():
     assert not Path("saved").exists()
 
 
+def test_a_trainers_evaluation_set_is_checked():
+    script("""
+        from transformers import Trainer, TrainingArguments
+        arguments = TrainingArguments("run", eval_strategy="epoch", use_cpu=True)
+        Trainer(model, arguments, collate, records(()), records()).train()
+    """)
+    outcome = trace("--json", "train.py", 400, 333, status=1)
+    assert outcome.records == [333] and "eval_dataset" in outcome.finding["field"]
+    report = json.loads(trace("--json", "train.py", 400, status=0).stdout)
+    assert report["records"] == 800 and not report["conditions"]
+
+
 def test_an_endless_loader():
     script("""
         class Endless(torch.utils.data.IterableDataset):
@@ -167,6 +180,10 @@ FAILURES = {
         for batch in Accelerator(cpu=True).prepare(DataLoader(rows, 4, collate_fn=collate)):
             batch["input_ids"] += torch.zeros(6, dtype=torch.long)[: batch["input_ids"].shape[1]]; STEP
     """,
+    "are not in the batches": """
+        for indexes in DataLoader(range(400), 16, shuffle=True):
+            batch = collate([records()[i] for i in indexes]); STEP
+    """,
     "exited with 3": "sys.exit(3)",
     "another thread": """
         from concurrent.futures import ThreadPoolExecutor
@@ -183,6 +200,17 @@ def test_a_script_that_shows_nothing_fails(message, code):
     outcome = trace("--json", script(code), 400, status=2)
     assert message in outcome.stderr and not outcome.stdout and not Path("saved").exists()
     assert "runpy" not in outcome.stderr
+
+
+CONDITIONS = {
+    "other loaders": "validation = loader()\nfor batch in loader(()): STEP",
+    "means to skip": "for batch in loader(shuffle=False):\n    if batch['labels'].max() < 9: STEP",
+}
+
+
+@pytest.mark.parametrize("condition, code", CONDITIONS.items(), ids=CONDITIONS)
+def test_bad_records_that_no_step_met_are_a_condition(condition, code):
+    assert condition in trace(script(code), 400, 333, status=0).stderr.splitlines()[-1]
 
 
 def test_launchers_of_several_processes_are_refused_by_name(monkeypatch):

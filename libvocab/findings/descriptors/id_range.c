@@ -89,8 +89,11 @@ static void add_offenders(vocab_buf *note, const vocab_offender_list *offenders)
 static void note_extent(const vocab_wording *w, const vocab_offenders *offenders) {
     const vocab_finding *finding = w->finding;
     vocab_buf note = {0};
-    vocab_buf_add_count(&note, finding->count, NULL);
-    vocab_buf_add_text(&note, " of ");
+    /* Of the positions in a script's batches, only those that do not fit are counted. */
+    if (!w->state->observed || finding->count < w->stats->n_ids) {
+        vocab_buf_add_count(&note, finding->count, NULL);
+        vocab_buf_add_text(&note, " of ");
+    }
     vocab_buf_add_count(&note, w->stats->n_ids, "id");
     vocab_buf_printf(&note, " in %s %s out of range", w->field->name, finding->count == 1 ? "is" : "are");
     if (w->stats->min == INT64_MIN || w->stats->max == INT64_MAX) {

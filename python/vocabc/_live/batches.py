@@ -60,6 +60,7 @@ class Layout:
 
     def __init__(self) -> None:
         self.unread: dict[str, str] = {}  # by name: the type of what could not be looked into
+        self.has_texts = False
         self._lists_of_records: set[str] = set()
 
     def arrays(self, batch: Any) -> dict[str, Array]:
@@ -82,6 +83,7 @@ class Layout:
             found[name] = array_of(value)
         elif isinstance(value, _TEXTS):
             found[name] = Array(NO_VALUES, (len(value),))
+            self.has_texts = True
         elif isinstance(value, list | tuple | np.ndarray):
             self._walk(value.tolist() if isinstance(value, np.ndarray) else list(value), name, depth, found)
         elif not (value is None or isinstance(value, Mapping)):
@@ -93,6 +95,7 @@ class Layout:
             self._lists_of_records.add(name)
         if not items or _are_all(items, _TEXTS):
             found[name] = Array(NO_VALUES, (len(items), *sorted(map(len, items))[-1:]))
+            self.has_texts |= bool(items)
         elif _are_all(items, _NUMBERS):
             found[name] = array_of(items)
         elif name in self._lists_of_records:

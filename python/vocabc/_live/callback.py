@@ -11,12 +11,7 @@ from .._errors import BadId
 from .._report import Report
 from .guarding import Guard
 from .skipping import check_can_skip, zero_loss
-from .stack import frames
-
-
-def _calling_trainer() -> Trainer:
-    """A callback is shown the model, but not the Trainer whose steps it would have to wrap."""
-    return next(owner for frame in frames() if isinstance(owner := frame.f_locals.get("self"), Trainer))
+from .stack import calling_trainer
 
 
 class GuardCallback(TrainerCallback):  # type: ignore[misc]
@@ -33,7 +28,7 @@ class GuardCallback(TrainerCallback):  # type: ignore[misc]
         return self._guard.report
 
     def on_train_begin(self, *_: Any, **__: Any) -> None:
-        trainer = _calling_trainer()
+        trainer = calling_trainer()  # a callback is shown the model, but not the Trainer whose steps it must wrap
         self._unwrap(trainer)  # after a run that ended in an exception
         self.n_batches = self.n_skipped = 0
         self._guard = Guard(trainer.model)
@@ -47,7 +42,7 @@ class GuardCallback(TrainerCallback):  # type: ignore[misc]
             setattr(trainer, name, functools.wraps(method)(functools.partial(wrapper, method)))
 
     def on_train_end(self, *_: Any, **__: Any) -> None:
-        self._unwrap(_calling_trainer())
+        self._unwrap(calling_trainer())
         if self.n_skipped:
             warnings.warn(f"vocabc skipped {self.n_skipped} of {self.n_batches} batches\n{self.report}", stacklevel=1)
 

@@ -14,7 +14,7 @@ from .batches import Array
 from .observations import Table
 from .profiles import USUAL_IGNORE, Extremes
 
-_MOST_ADDED = 2  # distinct ids that a step may add to an array, such as a start token and padding
+MOST_ADDED = 2  # distinct ids that a step may add to an array, such as a start token and padding
 
 
 class Offenders(NamedTuple):
@@ -70,7 +70,7 @@ def _by_values(table: Table, ids: NDArray[Any], name: str, values: NDArray[Any],
         if is_same := len(gaps) == 1 and (not gaps[0] or ids.min() < ids.max() and float(gaps[0]).is_integer()):
             offset = int(gaps[0])
     added = np.setdiff1d(ids, values + offset)
-    if len(added) > _MOST_ADDED or table.offends(added).any():
+    if len(added) > MOST_ADDED or table.offends(added).any():
         return
     # In batches that passed, one id that does not fit is padding. Several show that this array goes elsewhere.
     survivors = np.unique([value + offset for extremes in passed for value in extremes.values])
@@ -83,12 +83,12 @@ def _by_values(table: Table, ids: NDArray[Any], name: str, values: NDArray[Any],
 
 def _by_length(table: Table, ids: NDArray[Any], name: str, array: Array, passed: list[Extremes]) -> _Ranked:
     positions = np.unique(ids)
-    if table.holds_probabilities or not 0 <= positions[0] <= _MOST_ADDED or np.any(np.diff(positions) != 1):
+    if table.holds_probabilities or not 0 <= positions[0] <= MOST_ADDED or np.any(np.diff(positions) != 1):
         return
     for axis, length in enumerate(array.shape):
         cause = Length(table, name, int(positions[-1]) - length, axis)
         gap = abs(len(positions) - length)
-        if gap <= _MOST_ADDED and not any(cause.offenders(extremes).ids.size for extremes in passed):
+        if gap <= MOST_ADDED and not any(cause.offenders(extremes).ids.size for extremes in passed):
             yield (1, array.values.size > 0, gap, -axis), cause  # a length without padding has no values
 
 

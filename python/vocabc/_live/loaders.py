@@ -77,6 +77,13 @@ class Loader:
         self._was_drawn[drawn[(drawn >= 0) & (drawn < self._was_drawn.size)]] = True
         return self._was_drawn
 
+    def index_before_split(self, record: int) -> int | None:
+        """Where the dataset is a Subset, as random_split makes, the record's index in the dataset under it."""
+        dataset = self.source.dataset
+        while isinstance(dataset, data.Subset):
+            record, dataset = int(dataset.indices[record]), dataset.dataset
+        return None if dataset is self.source.dataset else record
+
     def _copy(self, keys: Iterable[Any] | None) -> Any:
         loader = copy.copy(self.source)
         vars(loader).update(persistent_workers=False, _iterator=None, in_order=True)

@@ -4,6 +4,7 @@ A collator may sort, transpose, pad or join its rows, so a row's place in a batc
 record of a suspect batch is collated alone, and it is named only if it then offends by itself.
 """
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -63,8 +64,20 @@ class Search:
         field = self._in_all_batches(cause, fed) if cause else self._in_one_batch(bad, fed)
         if not fed.batch.records:
             self._notes.append("the batches have no indexes in a dataset, so no record is named")
-        field.note = "; ".join(self._notes)
+        field.dataset = self._scan.dataset
+        self._look_under_subset(field)
+        field.note = "; ".join(dict.fromkeys(self._notes))
         return field
+
+    def _look_under_subset(self, field: Field) -> None:
+        """Records of a Subset must not be taken for those of the whole dataset, which the user calls `dataset`."""
+        for place, example in enumerate(field.examples):
+            index = None if example.record is None else self._scan.loader.index_before_split(example.record)
+            if index is not None:
+                detail = f"{example.detail} at index {index} of the whole dataset".strip()
+                field.examples[place] = dataclasses.replace(example, detail=detail)
+                field.dataset = "subset" if field.dataset == "dataset" else field.dataset
+                self._notes.append("the records are those of a Subset, so seed a random split before you leave any out")
 
     def _each_alone(self, records: list[int]) -> Iterator[tuple[int, dict[str, Array]]]:
         try:
@@ -110,7 +123,9 @@ class Search:
                 if len(unnamed) < _MOST_SHOWN:
                     unnamed.append(_offender(cause.table, ids[0], detail=_name(suspect)))
         if isinstance(cause, Values) and cause.array in self._scan.profiles:
-            counts |= _every_id(cause, self._scan.profiles[cause.array])
+            drawn = _every_id(cause, self._scan.profiles[cause.array])
+            # The counts of single records are the better ones, since a sampler may draw a record twice.
+            counts = Counter({**drawn, **counts}) if is_complete and not unnamed else drawn | counts
         field = _field(cause.table, counts, [*named.values(), *unnamed])
         field.bad_records = list(named) if self._lists_all or is_complete and not unnamed else ()
         if unnamed and records and (is_complete or not named):

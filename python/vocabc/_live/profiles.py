@@ -89,6 +89,7 @@ class Profile:
         self.by_value: dict[Any, Batch] = {}
         self.by_axis: dict[int, Batch] = {}
         self.shape: tuple[int, ...] = ()  # the greatest length on each axis
+        self._holds_ids = True
 
     def add(self, batches: Sequence[Batch], arrays: Sequence[Array]) -> list[list[Any]]:
         """Returns the extreme values of each array. Many are taken together, since each call of NumPy has its cost."""
@@ -104,11 +105,20 @@ class Profile:
             value: self.by_value.get(value) or next(batches[i] for i, row in enumerate(rows) if value in row)
             for value in (*order[:2], *order[-2:])
         }
-        if joined.dtype.kind == "i" and joined.size:
-            self.ids.add(joined, max(row[-1] for row in rows if row))
+        if joined.size and self._holds_ids:
+            self._count(joined, shapes, largest=max(row[-1] for row in rows if row))
         for shape in dict.fromkeys(shapes):
             for axis, length in enumerate(shape):
                 if axis == len(self.shape) or length > self.shape[axis]:
                     self.shape = (*self.shape[:axis], length, *self.shape[axis + 1 :])
                     self.by_axis[axis] = batches[shapes.index(shape)]
         return rows
+
+    def _count(self, values: NDArray[Any], shapes: Sequence[tuple[int, ...]], largest: Any) -> None:
+        """Floats are ids only as labels that the step will cast: one whole number to a record, in every batch."""
+        if values.dtype.kind == "f":
+            is_one_each = all(math.prod(shape[1:]) == 1 for shape in shapes)
+            if not (is_one_each and (np.abs(values) < _DENSE_IDS).all() and (values % 1 == 0).all()):
+                self.ids, self._holds_ids = IdCounts(), False
+                return
+        self.ids.add(values.astype(np.int64, copy=False), int(largest))

@@ -32,6 +32,12 @@ class Unpacked(NamedTuple):
     batch: Batch
     arrays: dict[str, Array]
 
+    @property
+    def n_rows(self) -> int:
+        if self.batch.records:
+            return len(self.batch.records)
+        return next((array.shape[0] for array in self.arrays.values() if array.shape), 1)
+
 
 class Summary(NamedTuple):
     """One array of one batch."""
@@ -80,19 +86,19 @@ class Scan:
             arrays = self.arrays(batch.content)
         return Unpacked(batch, arrays)
 
-    def add(self, group: Sequence[tuple[Batch, dict[str, Array]]]) -> None:
+    def add(self, group: Sequence[Unpacked]) -> None:
         by_name = {}
         for name in dict.fromkeys(name for _, arrays in group for name in arrays):
             places = [place for place, (_, arrays) in enumerate(group) if name in arrays]
-            alike = [group[place][1][name] for place in places]
-            rows = self.profiles[name].add([group[place][0] for place in places], alike)
+            alike = [group[place].arrays[name] for place in places]
+            rows = self.profiles[name].add([group[place].batch for place in places], alike)
             by_name[name] = places, rows, [array.shape for array in alike]
         if len(self.profiles) > _MOST_ARRAYS:
             raise UsageError(f"the batches have more than {_MOST_ARRAYS} arrays with different names")
         self._spool.seek(0, os.SEEK_END)
         pickle.dump(([(batch.number, batch.records) for batch, _ in group], by_name), self._spool)
         self.n_batches += len(group)
-        self.n_rows += sum(len(batch.records) if batch.records else _n_rows(arrays) for batch, arrays in group)
+        self.n_rows += sum(unpacked.n_rows for unpacked in group)
 
     def read(self, batches: Iterable[Batch], max_batches: int | None, show: Callable[[Progress], object]) -> None:
         total = min(filter(None, (self.loader.n_batches(), max_batches)), default=None)
@@ -100,7 +106,7 @@ class Scan:
         for batch in batches:
             if max_batches and batch.number >= max_batches:
                 break
-            group.append((batch, arrays := self.arrays(batch.content)))
+            group.append(Unpacked(batch, arrays := self.arrays(batch.content)))
             for array in arrays.values():
                 n_values += math.prod(array.shape) + _VALUES_PER_ARRAY
             if (is_due := time.monotonic() >= next_showing) or n_values >= _GROUP_VALUES:
@@ -131,7 +137,3 @@ class Scan:
             for place, values, shape in zip(*by_name.get(name, ()), strict=True):
                 number, records = batches[place]
                 yield Summary(number, records, Extremes(values, shape))
-
-
-def _n_rows(arrays: dict[str, Array]) -> int:
-    return next((array.shape[0] for array in arrays.values() if array.shape), 1)

@@ -6,9 +6,11 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from types import FrameType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
+
+from .._values import is_from
 
 _OWN_FOLDERS = tuple(os.path.dirname(path) + os.sep for path in (os.path.dirname(__file__), torch.__file__))
 _STANDARD_LIBRARY = (sysconfig.get_path("stdlib") + os.sep, "<frozen ")
@@ -37,6 +39,12 @@ def frames() -> Iterator[FrameType]:
     while frame:
         yield frame
         frame = frame.f_back
+
+
+def calling_trainer() -> Any:
+    """The Trainer of transformers that this thread is running in, or None."""
+    owners = (frame.f_locals.get("self") for frame in frames())
+    return next((owner for owner in owners if is_from("transformers.trainer", owner, "Trainer")), None)
 
 
 @functools.cache

@@ -1,8 +1,9 @@
 """Lets real training steps run without a lasting effect on the model, the optimizer or any random generator."""
 
+import copy
 import gc
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -52,8 +53,8 @@ def idle_optimizers(undo: ExitStack) -> None:
     undo.enter_context(register_optimizer_step_post_hook(after_step))
 
 
-def _keep_attributes(holder: Any, undo: ExitStack) -> None:
-    before = dict(vars(holder))
+def _keep_attributes(holder: Any, undo: ExitStack, copier: Callable[[Any], Any] = dict) -> None:
+    before = copier(vars(holder))
     undo.callback(lambda: (vars(holder).clear(), vars(holder).update(before)))
 
 
@@ -131,6 +132,8 @@ def _keep_training_state(objects: Iterable[Any], undo: ExitStack) -> None:
             each.grad = None
         elif issubclass(kind, LRScheduler):
             _keep_attributes(each, undo)
+        elif issubclass(kind, torch.amp.GradScaler):  # it changes its tensors in place
+            _keep_attributes(each, undo, copy.deepcopy)
         elif issubclass(kind, Optimizer):
             for group in vars(each).get("param_groups", ()):
                 undo.callback(group.update, dict(group))

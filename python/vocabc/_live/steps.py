@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -10,6 +10,7 @@ import torch
 from .._errors import BadId, UsageError
 from .batches import array_of
 from .causes import Cause, find_cause
+from .coverage import Coverage
 from .guarding import Guard
 from .observations import Field, Observations, Table
 from .offenders import Search
@@ -51,11 +52,15 @@ class Steps:
         self.guard.on_lookup = self._remember
         self.not_checked: list[str] = []
         self.conditions: list[str] = []
+        self.running: Callable[[], Sequence[Unpacked]] = list  # the batches that a step may be working on
         self._lists_all = lists_all
+        self._coverage = Coverage()
         self._lookups: deque[torch.Tensor] = deque(maxlen=_MOST_LOOKUPS)
         self._refused: list[Field] = []
 
-    def _remember(self, _: Table, ids: torch.Tensor) -> None:
+    def _remember(self, table: Table, ids: torch.Tensor) -> None:
+        if self._coverage.is_in_doubt(table):
+            self._coverage.add(table, array_of(ids), self.running())
         if ids.numel() <= _LONGEST_LOOKUP:
             self._lookups.append(ids.detach())
 
@@ -64,7 +69,7 @@ class Steps:
         if fed and not scan.n_batches:
             lookups = [array_of(ids).values for ids in list(self._lookups)]
             scan.parts = {str(part): part for _, arrays in fed for part in find_parts(arrays, lookups)}
-        scan.add([(batch, scan.add_parts(arrays)) for batch, arrays in fed])
+        scan.add([Unpacked(batch, scan.add_parts(arrays)) for batch, arrays in fed])
 
     def cause(self, bad: BadId, fed: Unpacked, passed: Sequence[dict[str, Extremes]]) -> Cause | None:
         return find_cause(bad.table, array_of(bad.ids).values, fed.arrays, passed)
@@ -73,7 +78,6 @@ class Steps:
         field = Search(scan, self._lists_all).field(bad, fed, cause)
         if scan.name:  # the same table may also be refused for another dataset
             field.table = dataclasses.replace(field.table, name=f"{field.table.name} ({scan.name})")
-        field.dataset = scan.dataset
         self._refused.append(field)
 
     def observations(self, scans: Sequence[Scan], n_steps: int) -> Observations:
@@ -81,6 +85,8 @@ class Steps:
         tables = [field for field in seen.fields if not (self._refused and field.examples)]
         if not (self._refused or any(scan.profiles for scan in scans)):
             raise UsageError("the batches hold no tensor, array or list that vocabc could read")
+        if not self._refused and n_steps < sum(scan.n_batches for scan in scans):
+            self.conditions += self._coverage.conditions(any(scan.layout.has_texts for scan in scans))
         sampled = (
             f"the tables saw only the {n_steps} batches with the most extreme values and lengths, "
             "so random collators and lookups inside the model were only sampled"

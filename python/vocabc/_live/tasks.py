@@ -105,15 +105,24 @@ def task_for(source: Any, step: Step) -> Task:
 # ---- A Trainer of transformers ----
 
 
+def evaluation_tasks(trainer: Any) -> Iterator[Task]:
+    def evaluate(batch: Any) -> None:
+        trainer.model.eval()
+        trainer.prediction_step(trainer.model, batch, prediction_loss_only=True)
+
+    if isinstance(trainer.eval_dataset, dict):
+        for key in trainer.eval_dataset:
+            name = f"eval_dataset[{key!r}]"
+            yield Task(trainer.get_eval_dataloader(key), evaluate, name, name)
+    elif trainer.eval_dataset is not None:
+        yield Task(trainer.get_eval_dataloader(), evaluate, "eval_dataset", "eval_dataset")
+
+
 def tasks_of(trainer: Any, undo: ExitStack) -> Iterator[Task]:
     def train(batch: Any) -> None:
         trainer.model.train()
         with trainer.compute_loss_context_manager():
             trainer.compute_loss(trainer.model, trainer._prepare_inputs(batch))
-
-    def evaluate(batch: Any) -> None:
-        trainer.model.eval()
-        trainer.prediction_step(trainer.model, batch, prediction_loss_only=True)
 
     if trainer.train_dataset is None and not trainer.eval_dataset:
         raise UsageError("the Trainer has no train_dataset and no eval_dataset")
@@ -123,9 +132,4 @@ def tasks_of(trainer: Any, undo: ExitStack) -> Iterator[Task]:
         n_trained = trainer.args.max_steps * trainer.args.gradient_accumulation_steps
         is_stream = n_trained > 0 and not hasattr(trainer.train_dataset, "__len__")
         yield Task(trainer.get_train_dataloader(), train, "train_dataset", max_batches=n_trained if is_stream else None)
-    if isinstance(trainer.eval_dataset, dict):
-        for key in trainer.eval_dataset:
-            name = f"eval_dataset[{key!r}]"
-            yield Task(trainer.get_eval_dataloader(key), evaluate, name, name)
-    elif trainer.eval_dataset is not None:
-        yield Task(trainer.get_eval_dataloader(), evaluate, "eval_dataset", "eval_dataset")
+    yield from evaluation_tasks(trainer)

@@ -1,5 +1,6 @@
 """Follows a running script to its training loop, and ends the process as soon as there is a verdict."""
 
+import gc
 import os
 import sys
 import threading
@@ -18,9 +19,12 @@ from . import restraints
 from .loops import Loop
 from .observations import Observations
 from .offenders import Search
-from .scan import Unpacked
+from .runs import Run
+from .scan import Scan, Unpacked
+from .stack import calling_trainer
 from .state import idle_optimizers, parameters_with_gradients
 from .steps import Steps
+from .tasks import evaluation_tasks
 
 _MOST_LOOSE_PASSES = 100  # backward passes outside any loop, as of a warm-up
 _NO_LOOP = "trace needs a loop over a DataLoader with a backward pass inside; else use vocabc.check or vocabc.guard"
@@ -65,6 +69,7 @@ class Tracer:
         self._asked: set[Loop] = set()  # for a batch, since the last loop began
         self._followed: list[Loop] = []  # those that train; several if the script zips loaders
         self._cut_short: list[list[DataLoader]] = []  # the loaders of each earlier phase of training
+        self._run_through: list[DataLoader] = []  # those whose every batch has been evaluated under the guard
         self._refusal: _Refusal | None = None
         self._is_busy = False  # with vocabc's own work, in which the script's dataset and collator also run
         self._is_in_backward = False
@@ -77,6 +82,7 @@ class Tracer:
         restraints.on_writing(self._conclude_if_over)
         register_optimizer_step_pre_hook(self._before_optimizer_step)
         idle_optimizers(ExitStack())  # for the rest of the process
+        self._steps.running = lambda: [] if self._is_busy else [fed for _, fed in self._running()]
         self._steps.guard.on_bad_id = self._note_refusal
         self._steps.guard.__enter__()
 
@@ -125,6 +131,8 @@ class Tracer:
         except StopIteration:
             loop.is_open = False
             is_evaluation = loop.n_calls and loop not in self._followed
+            if is_evaluation and not self._is_cut_short(loop):
+                self._run_through.append(loop.scan.loader.source)
             loop.is_read_ahead = asking_module.startswith("accelerate.") and not is_evaluation
             raise
 
@@ -160,11 +168,14 @@ class Tracer:
     def _note_refusal(self, bad: BadId) -> None:
         """The verdict waits until PyTorch is left, since this may be the middle of a backward pass."""
         if not self._refusal and not self._is_busy:
-            suspects = [(loop, fed) for loop in self._loops if loop.is_running() for fed in loop.unfinished()]
-            self._refusal = _Refusal(bad, suspects, is_in_evaluation=not torch.is_grad_enabled())
+            self._refusal = _Refusal(bad, self._running(), is_in_evaluation=not torch.is_grad_enabled())
             restraints.skip_saving(self._has_trained)
 
     # ---- Which loops train ----
+
+    def _running(self) -> list[tuple[Loop, Unpacked]]:
+        """The batches that the script may be working on, the likeliest first."""
+        return [(loop, fed) for loop in self._loops if loop.is_running() for fed in loop.unfinished()]
 
     def _is_cut_short(self, loop: Loop) -> bool:
         return any(loop.scan.loader.source in loaders for loaders in self._cut_short)
@@ -256,7 +267,7 @@ class Tracer:
             raise UsageError(f"--loader is too large: the script trained on only {len(self._cut_short)}")
         if not self._followed:
             raise UsageError(f"the script ended without training on a loader; {_NO_LOOP}")
-        loops, not_checked = self._active(), self._steps.not_checked
+        loops, steps = self._active(), self._steps
         for loop in loops:
             if loop.n_needed is None:
                 self._scan(loop)
@@ -266,13 +277,32 @@ class Tracer:
                     "that must be run; raise its limit on steps, or pass --loader 2 if that loop is a warm-up"
                 )
             if not loop.has_trained_on_needed():
-                not_checked.append("some batches had no backward pass, as when a script skips them or catches an error")
+                steps.conditions.append("the script means to skip the batches that had no backward pass")
         if not any(loop.n_calls for loop in loops):
             raise UsageError("the script's steps ran no embedding, loss over classes or other indexing to check")
-        if len(loops) < len(self._followed):
-            not_checked.append("another loader was open, but was not read, since the steps took no more from it")
-        not_checked.append(
-            "the script was ended before its evaluation, its later steps and any other training loader, "
+        runs = self._evaluate()
+        scans = [each.scan for each in (*loops, *runs)]
+        if self._has_other_loaders(scans):
+            steps.conditions.append("the script's other loaders fit too, which vocabc.check can read")
+        steps.not_checked.append(
+            "the script was ended before its later steps and any other training loader, "
             f"which --loader {self._loader_number + 1} would follow"
         )
-        return self._steps.observations([loop.scan for loop in loops], max(loop.n_needed or 0 for loop in loops))
+        n_steps = sum(loop.n_needed or 0 for loop in loops) + sum(run.n_steps for run in runs)
+        return steps.observations(scans, n_steps)
+
+    def _evaluate(self) -> list[Run]:
+        """Only a Trainer tells how it would evaluate, without the script going on to do so."""
+        trainer = calling_trainer()
+        runs = [Run(task, self._steps, ExitStack()) for task in evaluation_tasks(trainer)] if trainer else []
+        for run in runs:
+            with ExitStack() as cleanup:
+                run.run(self._max_batches, progress_callback(None, cleanup))
+        return runs
+
+    def _has_other_loaders(self, scans: list[Scan]) -> bool:
+        """Such as one for validation, which the script has made but was not let to reach."""
+        read = [*(scan.loader.source for scan in scans), *self._run_through]
+        datasets = {id(loader.dataset) for loader in read}
+        loaders = (each for each in gc.get_objects() if issubclass(type(each), DataLoader))
+        return any(id(loader.dataset) not in datasets for loader in loaders if hasattr(loader, "dataset"))
