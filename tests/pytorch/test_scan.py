@@ -15,6 +15,7 @@ import datasets
 import numpy as np
 import pytest
 import torch
+import tqdm
 import transformers
 import vocabc
 from tiny_models import CLASSES, PAD, POSITIONS, ROWS, build
@@ -86,6 +87,7 @@ LOADERS = {
     "a batch sampler": lambda: loader(batch_size=1, batch_sampler=shuffled_batches()),
     "a list of batches' indexes": lambda: loader(batch_size=1, batch_sampler=list(shuffled_batches())),
     "a dataset that batches": lambda: DataLoader(ByBatch(rows()), batch_size=None, sampler=shuffled_batches()),
+    "a progress bar": lambda: tqdm.tqdm(loader(), disable=True),
     "no batching": lambda: loader(batch_size=None, shuffle=True, collate_fn=lambda row: collate([row])),
     "Accelerate": lambda: accelerate.Accelerator(cpu=True).prepare(loader(shuffle=True)),
     "a small sample in each epoch": lambda: loader(sampler=data.RandomSampler(range(N_RECORDS), num_samples=16)),
@@ -245,6 +247,27 @@ def test_each_categorical_column_has_its_own_extremes(batch_size):
     assert records_of(finding) == [601]
 
 
+@pytest.mark.parametrize("axis", [1, 2])
+def test_arrays_that_are_stacked_in_one_have_their_own_extremes(axis):
+    words, types = torch.arange(3200).view(400, 8) % 100, torch.arange(3200).view(400, 8) // 3 % 2
+    types[301, 3] = 2
+    source = DataLoader(torch.stack([words, types], axis), 16)
+    assert records_of(refusal(source, step=lambda both: F.one_hot(both.select(axis, 1).T, 2))) == [301]
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_shifted_targets_whose_start_and_padding_lie_past_the_head(axis):
+    targets = torch.arange(3200).view(400, 8) % 50
+    targets[:, 0], targets[:, -1], targets[301, 3] = 60, 61, 50
+
+    def step(batch):
+        shifted = batch.narrow(axis, 1, 7).flatten()
+        F.cross_entropy(torch.zeros(len(shifted), 50), shifted, ignore_index=61)
+
+    finding = refusal(DataLoader(targets, 16, collate_fn=lambda rows: torch.stack(rows, 1 - axis)), step=step)
+    assert (records_of(finding), finding.count) == ([301], 1)
+
+
 @pytest.mark.parametrize("batch_first", [True, False])
 def test_positions_lead_to_every_record_that_is_too_long(batch_first):
     lengths = {100: 22, 101: 20, 300: 21, 301: 19}
@@ -384,6 +407,11 @@ def test_the_next_epoch_is_the_one_that_it_would_have_been(is_prepared):
 # ---- Nothing passes in doubt ----
 
 
+class Scorer(Classifier):
+    def forward(self, input_ids, labels):
+        return self.head(self.words(input_ids).mean(1))
+
+
 def overwriting():
     buffer = torch.zeros(8, dtype=torch.long)
     return (buffer.fill_(9 if i == 5 else 0) for i in range(10))
@@ -405,6 +433,7 @@ def one_hot(batch):
         (lambda: loader(collate_fn=lambda batch: [*collate(batch).values(), 0]), {}, "pass step="),
         (lambda: [object()], {"step": lambda _: one_hot(tensor([0]))}, "no tensor"),
         (lambda: loader(rows(bad=())), {"model": build("bert").bert}, "labels would go unchecked"),
+        (loader, {"model": Scorer()}, "labels would go unchecked"),
         (lambda: collate(rows()), {"step": one_hot}, "a dict has no batches"),
         (overwriting, {"step": one_hot}, "writes each batch over the last"),
     ],
@@ -470,6 +499,11 @@ def test_a_models_positions_and_shifted_targets_are_no_condition(name):
     source = DataLoader(ids, 8, collate_fn=lambda rows: {"ids": pad_sequence(rows, True, PAD), "names": ["a"] * 8})
     report = vocabc.check(source, step=step)
     assert report.ok and not report.conditions
+
+
+def test_a_model_that_gives_only_scores_is_a_condition():
+    report = vocabc.check(loader(collate_fn=lambda batch: [*collate(batch).values()]), model=Scorer())
+    assert report.ok and "the model does not compute" in report.text.splitlines()[-1]
 
 
 def test_a_pass_says_what_it_rests_on():

@@ -55,19 +55,19 @@ class Steps:
         self.running: Callable[[], Sequence[Unpacked]] = list  # the batches that a step may be working on
         self._lists_all = lists_all
         self._coverage = Coverage()
-        self._lookups: deque[torch.Tensor] = deque(maxlen=_MOST_LOOKUPS)
+        self._lookups: deque[tuple[Table, torch.Tensor]] = deque(maxlen=_MOST_LOOKUPS)
         self._refused: list[Field] = []
 
     def _remember(self, table: Table, ids: torch.Tensor) -> None:
         if self._coverage.is_in_doubt(table):
             self._coverage.add(table, array_of(ids), self.running())
         if ids.numel() <= _LONGEST_LOOKUP:
-            self._lookups.append(ids.detach())
+            self._lookups.append((table, ids.detach()))
 
     def add_to_scan(self, scan: Scan, fed: Sequence[Unpacked]) -> None:
         """For batches that went to a step before the scan began, and so show how the step takes a batch apart."""
         if fed and not scan.n_batches:
-            lookups = [array_of(ids).values for ids in list(self._lookups)]
+            lookups = [(table, array_of(ids).values) for table, ids in list(self._lookups)]
             scan.parts = {str(part): part for _, arrays in fed for part in find_parts(arrays, lookups)}
         scan.add([Unpacked(batch, scan.add_parts(arrays)) for batch, arrays in fed])
 
@@ -98,6 +98,6 @@ class Steps:
             n_calls=seen.n_calls,
             is_sample=not all(scan.is_whole for scan in scans),
             not_checked=list(dict.fromkeys(caveats)),
-            conditions=self.conditions,
+            conditions=list(dict.fromkeys(self.conditions)),
             used_gpu=seen.used_gpu,
         )

@@ -37,34 +37,45 @@ def _moved(value: Any, device: torch.device | None) -> Any:
     return value.to(device) if isinstance(value, torch.Tensor) else value
 
 
-def _call_with_keywords(model: torch.nn.Module, batch: dict[str, Any]) -> None:
+def _holds_loss(output: Any) -> bool:
+    if named := members(output):
+        return any("loss" in str(key) for key in named)
+    if isinstance(output, list | tuple):
+        return any(map(_holds_loss, output))
+    return output.ndim < 2 if isinstance(output, torch.Tensor) else hasattr(output, "loss")
+
+
+def _call_with_keywords(model: torch.nn.Module, batch: dict[str, Any]) -> Any:
     """A model of transformers takes any keyword, and so passes over labels that it has no loss for."""
     output = model(**batch)
     labels = [key for key in batch if "label" in key or "target" in key]
-    if labels and isinstance(output, Mapping) and not any("loss" in str(key) for key in output):
+    if labels and not _holds_loss(output):
         raise UsageError(f"the model gave no loss, so the batch's {labels[0]} would go unchecked; {_PASS_A_STEP}")
+    return output
 
 
-def _call_with_arguments(model: torch.nn.Module, batch: list[Any] | tuple[Any, ...]) -> None:
+def _call_with_arguments(model: torch.nn.Module, batch: list[Any] | tuple[Any, ...]) -> Any:
     """Labels must not be taken for an optional argument, such as a mask."""
     parameters = inspect.signature(model.forward).parameters.values()
     n_required = sum(each.default is each.empty and each.kind <= each.POSITIONAL_OR_KEYWORD for each in parameters)
     if len(batch) not in (1, n_required):
         raise UsageError(f"a batch has {len(batch)} items, but the model requires {n_required}; {_PASS_A_STEP}")
-    model(*batch)
+    return model(*batch)
 
 
-def calling(model: torch.nn.Module) -> Step:
+def calling(model: torch.nn.Module, conditions: list[str]) -> Step:
     device = next((parameter.device for parameter in model.parameters() if not parameter.is_meta), None)
 
     def step(batch: Any) -> None:
         batch = _moved(members(batch) or batch, device)
         if isinstance(batch, dict):
-            _call_with_keywords(model, batch)
+            output = _call_with_keywords(model, batch)
         elif isinstance(batch, list | tuple):
-            _call_with_arguments(model, batch)
+            output = _call_with_arguments(model, batch)
         else:
-            model(batch)
+            output = model(batch)
+        if not _holds_loss(output):
+            conditions.append("the labels fit your loss, which the model does not compute; step= would check them")
 
     return step
 
@@ -90,6 +101,8 @@ def _collate(records: list[Any]) -> Any:
 
 
 def task_for(source: Any, step: Step) -> Task:
+    if is_from("tqdm.std", source, "tqdm"):
+        source = source.iterable
     if isinstance(source, Dataset) or is_from("datasets", source, "Dataset"):
         caveat = "each record was a batch of its own; check the DataLoader to cover your collator"
         return Task(DataLoader(source, collate_fn=_collate), step, not_checked=(caveat,))
