@@ -102,10 +102,12 @@ GRAMMAR = {
         "(<string>).upper()", "(<string>).capitalize()", "<literal>.join(<strings>)", "<string>|reverse",
         "'{} {{{k}}}'.format(<any>, k=<any>)", "m(<any>)", "m(b=<any>)", "m(<any>, <any>)",
         "(<string> if <bool> else s)", "strftime_now('%a %-d %B %Y, %H:%M %%')",
+        "('%s, %d%%' % (<any>, <int>))", "('[%s]' % <any>)", "'%s%s'|format(<any>, <any>)", "(<literal> % ())",
+        "(<string>).title()", "(<string>).removeprefix(<literal>)", "(<string>).removesuffix(<literal>)",
     ],
     "int": [
         "n", "<digit>", "-<digit>", "(<int> + <int> - <int>)", "(<int> * <int>)", "(<int> // <int>)", "(<int> % <int>)",
-        "<list>|length", "<string>|length", "<any>|int", "ns.n", "(<bool> + 1)",
+        "<list>|length", "<string>|length", "<any>|int", "ns.n", "(<bool> + 1)", "(<string>).find(<literal>)",
     ],
     "number": ["<int>", "1.5e-7", "(<number> / <int>)", "(<number> * 0.1 + 1)", "<any>|float", "-(<number>)"],
     "bool": [
@@ -152,6 +154,7 @@ GRAMMAR = {
         "<%> for <name> in <iterable> if <filter> </%><in_loop><in_loop><%> else </%><body><%> endfor </%>",
         "<%> for a, b in <dict>|items if <filter> </%><in_loop><%> endfor </%>",
         "<%> generation </%><body><%> endgeneration </%>",
+        "<%> raw </%><text><comment><%> <text><%> endraw </%>",
     ],
     "in_loop": [
         "<body>", "<{> loop.<loop> <}>", "<{> loop.<loop> <}><%> set ns.n = ns.n + 1 </%>",

@@ -59,6 +59,8 @@ static void gives_pythons_text(void **state) {
         {"{% macro f(n) %}{% set a = n %}{{ f(n - 1) if n }}{{ a }}{% endmacro %}{{ f(2) }}", "012"},
         {"{{ m | selectattr('n', 'defined') | map(attribute='n') | join }}{{ 'b A c'.split() | sort | last }}", "1c"},
         {"{% if false %}{{ m | wordcount }}{{ 'a'.zfill(2) }}{% endif %}", ""},
+        {" {% raw %}\n{{ a }}{% if %}\n {% endraw %}\n{{ '%s: %d%%' % ([none], 7) }}", "\n{{ a }}{% if %}\n[None]: 7%"},
+        {"{{ \"it's gpt4o\".title() }} {{ 'éab'.find('b') }} {{ 'aab'.removeprefix('a') }}", "It'S Gpt4O 2 ab"},
         {"{{ strftime_now('%a %-d %b %Y') }}", "Wed 4 Sep 2024"},
     };
     for (size_t i = 0; i < VOCAB_COUNT(cases); i++) check(state, cases[i][0], VOCAB_JINJA_RENDERED, cases[i][1]);

@@ -1,7 +1,7 @@
 /* Finding a builtin, and binding its arguments. */
 #include "jinja/builtins/builtins.h"
 
-const char vocab_jinja_other_filters[] = "abs attr batch center e escape filesizeformat forceescape format groupby "
+const char vocab_jinja_other_filters[] = "abs attr batch center e escape filesizeformat forceescape groupby "
                                          "pprint random round slice striptags sum truncate urlencode urlize wordcount "
                                          "wordwrap xmlattr";
 const char vocab_jinja_other_tests[] = "callable divisibleby escaped filter lower test upper";

@@ -1,4 +1,5 @@
 /* The methods of strings and dicts. */
+#include "base/unicode.h"
 #include "jinja/builtins/builtins.h"
 #include "jinja/python/compare.h"
 #include "jinja/python/str.h"
@@ -40,6 +41,19 @@ static vocab_jinja_value has_affix(const vocab_jinja_call *call) {
             return vocab_jinja_bool(true);
     }
     return vocab_jinja_bool(false);
+}
+
+static vocab_jinja_value remove_affix(const vocab_jinja_call *call) {
+    vocab_str text = vocab_jinja_text(call->subject), affix = vocab_jinja_need_string(call->rt, call->args[0]);
+    if (call->variant == VOCAB_JINJA_LEFT && vocab_str_starts(text, affix)) text = vocab_str_from(text, affix.n);
+    if (call->variant == VOCAB_JINJA_RIGHT && vocab_str_ends(text, affix)) text.n -= affix.n;
+    return vocab_jinja_string(text);
+}
+
+static vocab_jinja_value find(const vocab_jinja_call *call) {
+    vocab_str text = vocab_jinja_text(call->subject);
+    const char *found = vocab_jinja_search(text, vocab_jinja_need_string(call->rt, call->args[0]));
+    return vocab_jinja_integer(found ? (int64_t)vocab_utf8_count(vocab_str_slice(text, 0, found - text.at)) : -1);
 }
 
 static vocab_jinja_value join(const vocab_jinja_call *call) {
@@ -104,16 +118,20 @@ static vocab_jinja_value values(const vocab_jinja_call *call) {
 const vocab_jinja_builtin vocab_jinja_methods[] = {
     {"capitalize", change_case, OF_STRING, .variant = VOCAB_JINJA_CAPITALIZED},
     {"endswith", has_affix, OF_STRING, .parameters = {{.name = ""}}, .variant = VOCAB_JINJA_RIGHT},
+    {"find", find, OF_STRING, .parameters = {{.name = ""}}},
     {"format", format, OF_STRING, .is_variadic = true},
     {"join", join, OF_STRING, .parameters = {{.name = ""}}},
     {"lower", change_case, OF_STRING, .variant = VOCAB_JINJA_LOWER},
     {"lstrip", strip, OF_STRING, .parameters = {{"", VOCAB_JINJA_OR_NONE}}, .variant = VOCAB_JINJA_LEFT},
+    {"removeprefix", remove_affix, OF_STRING, .parameters = {{.name = ""}}, .variant = VOCAB_JINJA_LEFT},
+    {"removesuffix", remove_affix, OF_STRING, .parameters = {{.name = ""}}, .variant = VOCAB_JINJA_RIGHT},
     {"replace", replace, OF_STRING, .parameters = {{.name = ""}, {.name = ""}, {"", VOCAB_JINJA_OR(-1)}}},
     {"rstrip", strip, OF_STRING, .parameters = {{"", VOCAB_JINJA_OR_NONE}}, .variant = VOCAB_JINJA_RIGHT},
     {"split", split, OF_STRING, .parameters = {{"sep", VOCAB_JINJA_OR_NONE}, {"maxsplit", VOCAB_JINJA_OR(-1)}}},
     {"splitlines", split_lines, OF_STRING},
     {"startswith", has_affix, OF_STRING, .parameters = {{.name = ""}}, .variant = VOCAB_JINJA_LEFT},
     {"strip", strip, OF_STRING, .parameters = {{"", VOCAB_JINJA_OR_NONE}}, .variant = VOCAB_JINJA_BOTH},
+    {"title", change_case, OF_STRING, .variant = VOCAB_JINJA_TITLE_METHOD},
     {"upper", change_case, OF_STRING, .variant = VOCAB_JINJA_UPPER},
 
     {"get", get, OF_DICT, .parameters = {{.name = ""}, {"", VOCAB_JINJA_OR_NONE}}},

@@ -38,13 +38,19 @@ static vocab_jinja_value trim(const vocab_jinja_call *call) {
 
 static vocab_jinja_value change_case(const vocab_jinja_call *call) {
     vocab_jinja_value changed = vocab_jinja_change_case(call->rt, text_of(call, call->subject), call->variant);
-    return call->variant == VOCAB_JINJA_TITLE ? changed : like_subject(call, changed);
+    return call->variant == VOCAB_JINJA_TITLE_FILTER ? changed : like_subject(call, changed);
 }
 
 static vocab_jinja_value replace(const vocab_jinja_call *call) {
     int64_t n_most = call->args[2].kind == VOCAB_JINJA_NONE ? -1 : vocab_jinja_need_integer(call->rt, call->args[2]);
     vocab_str text = text_of(call, call->subject), old = text_of(call, call->args[0]);
     return vocab_jinja_replace(call->rt, text, old, text_of(call, call->args[1]), n_most);
+}
+
+static vocab_jinja_value format(const vocab_jinja_call *call) {
+    if (call->keywords.n) vocab_jinja_refuse(call->rt, "the filter `format` with keywords");
+    vocab_jinja_value values = vocab_jinja_as(VOCAB_JINJA_TUPLE, vocab_jinja_list(call->args, call->n_args));
+    return vocab_jinja_compute(call->rt, "%", string(call), values);
 }
 
 static vocab_jinja_value indent(const vocab_jinja_call *call) {
@@ -141,6 +147,7 @@ const vocab_jinja_builtin vocab_jinja_scalar_filters[] = {
     {"d", or_default, .parameters = {{"default_value", VOCAB_JINJA_OR_EMPTY}, {"boolean", VOCAB_JINJA_OR_FALSE}}},
     {"default", or_default, .parameters = {{"default_value", VOCAB_JINJA_OR_EMPTY}, {"boolean", VOCAB_JINJA_OR_FALSE}}},
     {"float", to_float, .parameters = {{"default", .by_default = {.kind = VOCAB_JINJA_FLOAT}}}},
+    {"format", format, .is_variadic = true},
     {"indent", indent,
      .parameters = {{"width", VOCAB_JINJA_OR(4)}, {"first", VOCAB_JINJA_OR_FALSE}, {"blank", VOCAB_JINJA_OR_FALSE}}},
     {"int", to_integer, .parameters = {{"default", VOCAB_JINJA_OR(0)}}},
@@ -148,7 +155,7 @@ const vocab_jinja_builtin vocab_jinja_scalar_filters[] = {
     {"replace", replace, .parameters = {{.name = "old"}, {.name = "new"}, {"count", VOCAB_JINJA_OR_NONE}}},
     {"safe", .function = safe},
     {"string", .function = string},
-    {"title", change_case, .variant = VOCAB_JINJA_TITLE},
+    {"title", change_case, .variant = VOCAB_JINJA_TITLE_FILTER},
     {"tojson", tojson,
      .parameters = {{"ensure_ascii", VOCAB_JINJA_OR_FALSE},
                     {"indent", VOCAB_JINJA_OR_NONE},

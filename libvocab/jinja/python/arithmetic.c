@@ -1,6 +1,8 @@
 /* What would need Python's unbounded integers, or its rounding of float remainders, is refused. */
 #include "jinja/python/arithmetic.h"
 
+#include "jinja/python/str.h"
+
 static _Noreturn void refuse_operands(vocab_jinja_runtime *rt, const char *symbol, vocab_jinja_value a,
                                       vocab_jinja_value b) {
     vocab_jinja_refuse(rt, "`%s` on %s and %s", symbol, vocab_jinja_describe(a), vocab_jinja_describe(b));
@@ -85,6 +87,29 @@ static vocab_jinja_value repeat(vocab_jinja_runtime *rt, vocab_jinja_value seque
     return vocab_jinja_as(sequence.kind, vocab_jinja_list(items, n_times * sequence.n));
 }
 
+/* Python's format % values, for "%s", "%d" and "%%". */
+static vocab_jinja_value interpolate(vocab_jinja_runtime *rt, vocab_str format, vocab_jinja_value given) {
+    vocab_jinja_value values = given.kind == VOCAB_JINJA_TUPLE ? given : vocab_jinja_list(&given, 1);
+    size_t start = rt->text->n, n_used = 0;
+    vocab_jinja_spend(rt, format.n);
+    for (size_t at = 0; at < format.n; at++) {
+        if (format.at[at] != '%') {
+            vocab_jinja_write(rt, vocab_str_slice(format, at, at + 1));
+            continue;
+        }
+        char letter = ++at < format.n ? format.at[at] : '\0';
+        const vocab_jinja_value *value = n_used < values.n ? &values.items[n_used] : NULL;
+        if (letter == '%')
+            vocab_jinja_write_text(rt, "%");
+        else if (value && (letter == 's' || (letter == 'd' && value->kind == VOCAB_JINJA_INTEGER)))
+            vocab_jinja_write_str(rt, values.items[n_used++]);
+        else
+            vocab_jinja_refuse(rt, "the format \"%.*s\" with these values", VOCAB_SHOWN(format));
+    }
+    if (n_used < values.n) vocab_jinja_refuse(rt, "more values than the format \"%.*s\" takes", VOCAB_SHOWN(format));
+    return vocab_jinja_take_text(rt, start);
+}
+
 vocab_jinja_value vocab_jinja_compute(vocab_jinja_runtime *rt, const char *symbol, vocab_jinja_value a,
                                       vocab_jinja_value b) {
     unsigned sequences = VOCAB_JINJA_STRINGS | VOCAB_JINJA_ARRAYS;
@@ -95,10 +120,11 @@ vocab_jinja_value vocab_jinja_compute(vocab_jinja_runtime *rt, const char *symbo
     if (*symbol == '+' && a.kind == b.kind && vocab_jinja_is(a, VOCAB_JINJA_ARRAYS)) return join_arrays(rt, a, b);
     if (*symbol == '*' && vocab_jinja_is(a, sequences)) return repeat(rt, a, b);
     if (*symbol == '*' && vocab_jinja_is(b, sequences)) return repeat(rt, b, a);
+    if (*symbol == '%' && a.kind == VOCAB_JINJA_STRING) return interpolate(rt, vocab_jinja_text(a), b);
 
-    bool formats = *symbol == '%' && vocab_jinja_is_string(a);
+    bool formats_markup = *symbol == '%' && a.kind == VOCAB_JINJA_MARKUP;
     bool subtracts_sets = *symbol == '-' && (a.kind == VOCAB_JINJA_VIEW || b.kind == VOCAB_JINJA_VIEW);
-    if (formats || subtracts_sets) refuse_operands(rt, symbol, a, b);
+    if (formats_markup || subtracts_sets) refuse_operands(rt, symbol, a, b);
     if (a.kind == VOCAB_JINJA_UNDEFINED) vocab_jinja_cannot(rt, "compute with", a);
     if (b.kind == VOCAB_JINJA_UNDEFINED) vocab_jinja_cannot(rt, "compute with", b);
     vocab_jinja_fail(rt, "cannot apply `%s` to %s and %s", symbol, vocab_jinja_describe(a), vocab_jinja_describe(b));

@@ -112,17 +112,24 @@ static void write_in_case(vocab_jinja_runtime *rt, uint32_t c, vocab_jinja_case 
         vocab_jinja_write_character(rt, wanted == VOCAB_JINJA_UPPER ? utf8proc_toupper(c) : utf8proc_totitle(c));
 }
 
+/* Which characters have a case is known here only for ASCII. */
+static bool ends_word(vocab_jinja_runtime *rt, uint32_t c, vocab_jinja_case wanted) {
+    if (wanted == VOCAB_JINJA_TITLE_FILTER) return is_space(c) || (c && c < 0x80 && strchr("-({[<", c));
+    if (wanted != VOCAB_JINJA_TITLE_METHOD) return false;
+    if (c >= 0x80) vocab_jinja_refuse(rt, "the method `title` on U+%04X", c);
+    return !utf8proc_islower(c) && !utf8proc_isupper(c);
+}
+
 vocab_jinja_value vocab_jinja_change_case(vocab_jinja_runtime *rt, vocab_str text, vocab_jinja_case wanted) {
     size_t start = rt->text->n;
+    vocab_jinja_case first = wanted == VOCAB_JINJA_TITLE_FILTER ? VOCAB_JINJA_UPPER : wanted;
+    vocab_jinja_case rest = wanted == VOCAB_JINJA_UPPER ? VOCAB_JINJA_UPPER : VOCAB_JINJA_LOWER;
     bool starts_word = true;
     vocab_jinja_spend(rt, text.n);
     for (size_t at = 0; at < text.n;) {
         uint32_t c = vocab_utf8_next(text.at, &at);
-        if (wanted == VOCAB_JINJA_TITLE)
-            write_in_case(rt, c, starts_word ? VOCAB_JINJA_UPPER : VOCAB_JINJA_LOWER);
-        else
-            write_in_case(rt, c, starts_word || wanted == VOCAB_JINJA_UPPER ? wanted : VOCAB_JINJA_LOWER);
-        starts_word = wanted == VOCAB_JINJA_TITLE && (is_space(c) || (c && c < 0x80 && strchr("-({[<", c)));
+        write_in_case(rt, c, starts_word ? first : rest);
+        starts_word = ends_word(rt, c, wanted);
     }
     return vocab_jinja_take_text(rt, start);
 }

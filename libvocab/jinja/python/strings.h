@@ -28,7 +28,8 @@ typedef enum {
     VOCAB_JINJA_LOWER,
     VOCAB_JINJA_UPPER,
     VOCAB_JINJA_CAPITALIZED,
-    VOCAB_JINJA_TITLE, /* as Jinja's filter makes it, which Python's method does not */
+    VOCAB_JINJA_TITLE_FILTER, /* Jinja's, whose words follow white space, a hyphen or a bracket */
+    VOCAB_JINJA_TITLE_METHOD, /* Python's, whose words follow anything that has no case */
 } vocab_jinja_case;
 
 vocab_jinja_value vocab_jinja_change_case(vocab_jinja_runtime *rt, vocab_str text, vocab_jinja_case wanted);

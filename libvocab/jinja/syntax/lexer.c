@@ -182,17 +182,52 @@ static vocab_str without_indentation(const lexer *l, vocab_str text) {
     return text;
 }
 
-static void lex_text_and_tag(lexer *l) {
-    vocab_str text = take(l, find_tag(l->rest));
-    char opener = l->rest.n ? take(l, 2).at[1] : '\0';
+/* Adds the text that precedes a tag, whose opener has been taken, and takes the sign that says how to trim the text. */
+static void add_text(lexer *l, vocab_str text, char opener) {
     if (accept(l, "-"))
         text = strip(l, text, VOCAB_JINJA_RIGHT);
     else if (!accept(l, "+") && (opener == '%' || opener == '#'))
         text = without_indentation(l, text);
     if (text.n) add(l, VOCAB_JINJA_TOKEN_TEXT, vocab_jinja_string(text));
+}
+
+/* Takes the word with the white space around it, if it is next. */
+static bool accept_word(lexer *l, const char *word) {
+    if (!vocab_str_starts(strip(l, l->rest, VOCAB_JINJA_LEFT), vocab_str_of(word))) return false;
+    skip_space(l);
+    accept(l, word);
+    skip_space(l);
+    return true;
+}
+
+/* The newline after `raw` stays, unlike that after any other block. */
+static void lex_raw(lexer *l) {
+    if (accept(l, "-%}"))
+        skip_space(l);
+    else if (!accept(l, "%}"))
+        vocab_jinja_fail(l->rt, "expected `%%}` after `raw`");
+    for (const char *start = l->rest.at, *tag; (tag = vocab_jinja_search(l->rest, vocab_str_of("{%")));) {
+        take(l, tag + 2 - l->rest.at);
+        lexer at_sign = *l;
+        if (!accept(l, "-")) accept(l, "+");
+        if (!accept_word(l, "endraw") || !accept_end(l, "%}")) continue;
+        add_text(&at_sign, (vocab_str){start, tag - start}, '%');
+        l->last = at_sign.last;
+        return;
+    }
+    vocab_jinja_fail(l->rt, "`raw` is never closed");
+}
+
+static void lex_text_and_tag(lexer *l) {
+    vocab_str text = take(l, find_tag(l->rest));
+    char opener = l->rest.n ? take(l, 2).at[1] : '\0';
+    add_text(l, text, opener);
     if (opener == '{') lex_tag(l, "{{", "}}");
-    if (opener == '%') lex_tag(l, "{%", "%}");
     if (opener == '#') skip_comment(l);
+    if (opener == '%' && accept_word(l, "raw"))
+        lex_raw(l);
+    else if (opener == '%')
+        lex_tag(l, "{%", "%}");
 }
 
 /* Every line ending becomes LF, and the last is dropped. */
