@@ -36,16 +36,38 @@ static bool join_parts(const adapter *a, vocab_jinja_value parts) {
 }
 
 /* An empty string stands for no arguments. */
-static bool parse_arguments(const adapter *a, vocab_jinja_value *call) {
-    vocab_value_store *store = &a->chat->store;
-    vocab_jinja_value function = vocab_function_of(*call), given = vocab_jinja_member(function, "arguments");
-    vocab_jinja_value parsed = vocab_jinja_dict(NULL, 0);
-    if (!vocab_jinja_is_string(given) || !may_change(a, "tool arguments in a string")) return true;
-    if ((given.n && !vocab_store_parse(store, vocab_jinja_text(given), &parsed)) || parsed.kind != VOCAB_JINJA_DICT)
+static bool parse_arguments(const adapter *a, vocab_jinja_value *arguments) {
+    vocab_str text = vocab_jinja_text(*arguments);
+    if (!may_change(a, "tool arguments in a string")) return true;
+    *arguments = vocab_jinja_dict(NULL, 0);
+    if ((text.n && !vocab_store_parse(&a->chat->store, text, arguments)) || arguments->kind != VOCAB_JINJA_DICT)
         return vocab_chat_report(a->chat, VOCAB_BAD_RECORD, "%s[%zu] has tool arguments that are no JSON object",
                                  a->column, a->index);
-    vocab_chat_scan(a->chat, a->column, parsed);
-    vocab_jinja_value changed = vocab_store_set(store, function, "arguments", parsed);
+    vocab_chat_scan(a->chat, a->column, *arguments);
+    return true;
+}
+
+static bool write_arguments(const adapter *a, vocab_jinja_value *arguments) {
+    vocab_chat *chat = a->chat;
+    vocab_jinja_value variables[] = {vocab_jinja_literal("value"), *arguments};
+    vocab_jinja_output json = {0};
+    vocab_error err;
+    if (!may_change(a, "tool arguments in an object")) return true;
+    vocab_jinja_outcome outcome =
+        vocab_jinja_render(chat->renderer, chat->format->to_json, vocab_jinja_dict(variables, 1), &json, &err);
+    if (!outcome) *arguments = vocab_jinja_string(vocab_store_copy(&chat->store, vocab_buf_str(&json.text)));
+    vocab_chat_output_free(&json);
+    chat->faults->failed |= outcome == VOCAB_JINJA_NO_MEMORY;
+    return !outcome || vocab_chat_report(chat, VOCAB_BAD_RECORD, "%s[%zu]: %s", a->column, a->index, err.text);
+}
+
+static bool adapt_call(const adapter *a, vocab_jinja_value *call) {
+    vocab_value_store *store = &a->chat->store;
+    vocab_jinja_value function = vocab_function_of(*call), arguments = vocab_jinja_member(function, "arguments");
+    bool needs_object = a->chat->template->arguments == VOCAB_ARGUMENTS_OBJECT;
+    if (arguments.kind != (needs_object ? VOCAB_JINJA_STRING : VOCAB_JINJA_DICT)) return true;
+    if (!(needs_object ? parse_arguments : write_arguments)(a, &arguments)) return false;
+    vocab_jinja_value changed = vocab_store_set(store, function, "arguments", arguments);
     *call = function.items == call->items ? changed : vocab_store_set(store, *call, "function", changed);
     return true;
 }
@@ -54,7 +76,7 @@ static bool adapt_calls(const adapter *a, vocab_jinja_value given) {
     vocab_value_store *store = &a->chat->store;
     vocab_jinja_value *each, calls = vocab_store_clone(store, given, &each);
     for (size_t i = 0; i < calls.n; i++)
-        if (!parse_arguments(a, &each[i])) return false;
+        if (!adapt_call(a, &each[i])) return false;
     *a->message = vocab_store_set(store, *a->message, "tool_calls", calls);
     return true;
 }
@@ -74,7 +96,9 @@ bool vocab_adapt_message(vocab_chat *chat, const char *column, size_t index, voc
     vocab_jinja_value content = vocab_jinja_member(*message, "content");
     bool has_parts = author == VOCAB_BY_TOOL ? vocab_is_list_of_parts(content) : content.kind == VOCAB_JINJA_LIST;
     if (has_parts && !chat->template->reads_parts[author] && !join_parts(&a, content)) return false;
+    if (!content.kind && chat->template->needs_content && may_change(&a, "no content"))
+        *message = vocab_store_set(&chat->store, *message, "content", vocab_jinja_literal(""));
     const vocab_jinja_value *calls = vocab_jinja_find(*message, vocab_str_of("tool_calls"));
     if (calls && !calls->n) drop_empty_calls(&a, calls);
-    return !calls || !calls->n || !chat->template->needs_parsed_arguments || adapt_calls(&a, *calls);
+    return !calls || !calls->n || chat->template->arguments == VOCAB_ARGUMENTS_EITHER || adapt_calls(&a, *calls);
 }

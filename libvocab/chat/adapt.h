@@ -3,9 +3,9 @@
 
 #include "chat/chat.h"
 
-/* Joins parts of text for a template that reads only strings, parses tool arguments for one that needs objects, and
- * drops an empty list of calls. With --train-on all, which promises transformers' own ids, it only warns. The column
- * and the index name the message. */
+/* Joins parts of text for a template that reads only strings, gives it tool arguments as an object or a string and an
+ * empty content where it needs those, and drops an empty list of calls. With --train-on all, which promises
+ * transformers' own ids, it only warns. The column and the index name the message. */
 bool vocab_adapt_message(vocab_chat *chat, const char *column, size_t index, vocab_author author,
                          vocab_jinja_value *message);
 

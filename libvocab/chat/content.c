@@ -1,6 +1,7 @@
 #include "chat/content.h"
 
 #include "chat/adapt.h"
+#include "io/path.h"
 
 /* ---- Finding a text ---- */
 
@@ -44,6 +45,17 @@ static bool has_text(vocab_content_search *s, vocab_str text) {
     return has_exactly(s, vocab_strip(vocab_str_from(text, start)));
 }
 
+static bool has_in_target(vocab_content_search *s, vocab_str needle) {
+    for (size_t i = s->record; i < s->n_records; i++) {
+        const vocab_jinja_output *output = &s->records[i].output;
+        for (size_t k = 0; k < output->generation.n; k++) {
+            vocab_jinja_span target = output->generation.at[k];
+            if (find(vocab_str_slice(vocab_buf_str(&output->text), target.start, target.end), needle)) return true;
+        }
+    }
+    return false;
+}
+
 /* ---- What to find ---- */
 
 static vocab_str after_reasoning(vocab_str content) {
@@ -60,34 +72,61 @@ static bool has_content(vocab_content_search *s, vocab_jinja_value content, bool
     return has_text(s, text) || (!with_reasoning && has_text(s, after_reasoning(text)));
 }
 
-static bool has_names(vocab_content_search *s, vocab_jinja_value functions) {
+/* Anthropic's and Mistral's formats hold reasoning, calls and their results in parts, which most templates skip. */
+static bool has_other_parts(vocab_content_search *s, vocab_jinja_value content, bool with_reasoning) {
+    for (size_t i = 0; content.kind == VOCAB_JINJA_LIST && i < content.n; i++) {
+        vocab_jinja_value part = content.items[i];
+        if (with_reasoning && !has_content(s, vocab_jinja_member(part, "thinking"), true)) return false;
+        if (!has_content(s, vocab_jinja_member(part, "content"), true)) return false;
+        if (!has_content(s, vocab_jinja_member(part, "name"), true)) return false;
+    }
+    return true;
+}
+
+static bool has_names(vocab_content_search *s, vocab_jinja_value functions,
+                      bool (*has_name)(vocab_content_search *, vocab_str)) {
     for (size_t i = 0; functions.kind == VOCAB_JINJA_LIST && i < functions.n; i++)
-        if (!has_text(s, vocab_jinja_text(vocab_jinja_member(vocab_function_of(functions.items[i]), "name"))))
+        if (!has_name(s, vocab_jinja_text(vocab_jinja_member(vocab_function_of(functions.items[i]), "name"))))
             return false;
     return true;
 }
 
 void vocab_check_tools_kept(vocab_content_search *s) {
-    if (!has_names(s, vocab_chat_variable(s->chat, "tools")))
+    if (!has_names(s, vocab_chat_variable(s->chat, "tools"), has_text))
         vocab_chat_report(s->chat, VOCAB_DROPPED_CONTENT, "the template leaves out the tools");
     s->offset = 0;
 }
 
+/* What the records lack of the message, but for its calls; or NULL. */
 static const char *find_dropped(vocab_content_search *s, vocab_jinja_value message, bool is_trained) {
+    vocab_jinja_value content = vocab_jinja_member(message, "content");
     if (is_trained && !has_text(s, vocab_jinja_text(vocab_jinja_member(message, "reasoning_content"))))
         return "reasoning";
-    if (!has_content(s, vocab_jinja_member(message, "content"), is_trained)) return "text";
-    return has_names(s, vocab_jinja_member(message, "tool_calls")) ? NULL : "tool call";
+    if (!has_content(s, content, is_trained)) return "text";
+    return has_other_parts(s, content, is_trained) ? NULL : "part that is no text";
+}
+
+/* Without its calls, such a turn would teach the model to stop at once. */
+static bool is_only_calls(vocab_jinja_value message) {
+    vocab_jinja_value content = vocab_jinja_member(message, "content");
+    return content.kind != VOCAB_JINJA_LIST && !vocab_strip(vocab_jinja_text(content)).n;
 }
 
 void vocab_check_message_kept(vocab_content_search *s, vocab_jinja_value messages, size_t index, bool is_trained) {
-    if (s->chat->reported & vocab_code_bit(VOCAB_DROPPED_CONTENT)) return;
+    vocab_chat *chat = s->chat;
+    vocab_jinja_value message = messages.items[index];
     for (; s->record + 1 < s->n_records && s->records[s->record].n_messages <= index; s->record++) s->offset = 0;
-    vocab_str role = vocab_jinja_text(vocab_jinja_member(messages.items[index], "role"));
-    const char *dropped = find_dropped(s, messages.items[index], is_trained);
+
+    /* The list of tools has the calls' names too, so only a target shows that a call is there. */
+    bool has_calls = has_names(s, vocab_jinja_member(message, "tool_calls"), is_trained ? has_in_target : has_text);
+    if (!has_calls && is_trained && is_only_calls(message) && chat->format->train_on != VOCAB_TRAIN_ON_ALL)
+        vocab_chat_report(chat, VOCAB_TEMPLATE_ERROR, "%s leaves out the tool call that is all of message %zu",
+                          vocab_path_name(chat->template->path.at), index);
+    if (chat->reported & vocab_code_bit(VOCAB_DROPPED_CONTENT)) return;
+    const char *dropped = has_calls ? find_dropped(s, message, is_trained) : "tool call";
     if (dropped)
-        vocab_chat_report(s->chat, VOCAB_DROPPED_CONTENT, "the %s of message %zu, by the %.*s, %s", dropped, index,
-                          VOCAB_SHOWN(role),
+        vocab_chat_report(chat, VOCAB_DROPPED_CONTENT, "the %s of message %zu, by the %.*s, %s", dropped, index,
+                          VOCAB_SHOWN(vocab_jinja_text(vocab_jinja_member(message, "role"))),
                           index < s->records[s->record].n_messages ? "is left out by the template"
                                                                    : "follows the last turn that is trained");
 }

@@ -13,5 +13,6 @@ typedef struct {
 
 void vocab_check_tools_kept(vocab_content_search *search);
 
-/* Reasoning counts only in a turn that is trained, since templates drop it from the context on purpose. */
+/* Reasoning counts only in a turn that is trained, since templates drop it from the context on purpose. A
+ * trained turn that is only a call, which the template drops, is an error. */
 void vocab_check_message_kept(vocab_content_search *search, vocab_jinja_value messages, size_t index, bool is_trained);

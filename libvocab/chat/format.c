@@ -5,6 +5,7 @@
 void vocab_chat_format_free(vocab_chat_format *format) {
     vocab_jinja_template_free(format->plain.compiled);
     vocab_jinja_template_free(format->for_tools.compiled);
+    vocab_jinja_template_free(format->to_json);
     free(format->variables.at);
     vocab_trie_free(&format->control_tokens);
     vocab_store_free(&format->store);

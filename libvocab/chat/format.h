@@ -11,6 +11,9 @@ typedef enum { VOCAB_TRAIN_ON_ASSISTANT, VOCAB_TRAIN_ON_LAST, VOCAB_TRAIN_ON_ALL
 
 typedef enum { VOCAB_BY_SYSTEM, VOCAB_BY_USER, VOCAB_BY_ASSISTANT, VOCAB_BY_TOOL, VOCAB_N_AUTHORS } vocab_author;
 
+/* What a tool call's arguments must be. Datasets hold them as an object, or as a string of JSON. */
+typedef enum { VOCAB_ARGUMENTS_EITHER, VOCAB_ARGUMENTS_OBJECT, VOCAB_ARGUMENTS_STRING } vocab_arguments_form;
+
 /* Zeroed, there is none. */
 typedef struct {
     vocab_jinja_template *compiled;
@@ -18,14 +21,16 @@ typedef struct {
 
     /* What chat/probe.h has found. */
     bool reads_parts[VOCAB_N_AUTHORS]; /* content that is a list of parts */
-    bool needs_parsed_arguments;       /* of tool calls, which many datasets hold as a string of JSON */
+    bool needs_content;                /* even beside tool calls, where OpenAI's format has null */
+    vocab_arguments_form arguments;
 } vocab_chat_template;
 
 /* It never changes once it is loaded, so threads share it. Zeroed, it is empty. */
 typedef struct {
     vocab_chat_template plain, for_tools; /* the second only where a model ships one by the name "tool_use" */
-    vocab_jinja_values variables;         /* keys and values; the first of two equal keys counts */
-    const vocab_date *date;               /* what strftime_now sees; it is read when a thread starts */
+    vocab_jinja_template *to_json; /* writes the variable `value`, for templates that need arguments in a string */
+    vocab_jinja_values variables;  /* keys and values; the first of two equal keys counts */
+    const vocab_date *date;        /* what strftime_now sees; it is read when a thread starts */
     vocab_train_on train_on;
 
     const vocab_tokens *tokens;

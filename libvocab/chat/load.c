@@ -126,5 +126,6 @@ vocab_status vocab_chat_format_load(vocab_chat_format *format, const vocab_chat_
     vocab_jinja_values_add(&format->variables, vocab_str_of("documents"), vocab_jinja_none());
     if (format->variables.failed || format->store.arena.failed) return vocab_fail_memory(err);
     VOCAB_TRY(list_control_tokens(format, err));
+    VOCAB_TRY(vocab_jinja_compile(vocab_str_of("{{ value | tojson }}"), "arguments", &format->to_json, err));
     return vocab_chat_probe(format, err);
 }

@@ -41,13 +41,8 @@ static bool is_answer(const masker *m, size_t index) {
     return vocab_message_author(m->messages.items[index]) == VOCAB_BY_ASSISTANT;
 }
 
-/* OpenAI's format leaves a turn out of the loss with "weight": 0. */
 static bool is_trained(const masker *m, size_t index) {
-    vocab_jinja_value weight = vocab_jinja_member(m->messages.items[index], "weight");
-    bool is_zero = weight.kind == VOCAB_JINJA_FLOAT
-                       ? weight.number == 0
-                       : (weight.kind == VOCAB_JINJA_INTEGER || weight.kind == VOCAB_JINJA_BOOL) && !weight.integer;
-    return index >= m->first_trained && is_answer(m, index) && !is_zero;
+    return index >= m->first_trained && is_answer(m, index) && !vocab_message_has_no_weight(m->messages.items[index]);
 }
 
 static void keep_only_last_turn(masker *m) {
@@ -76,7 +71,7 @@ static vocab_chat_record *render_whole(const masker *m) {
     return record;
 }
 
-static bool mask_nothing(const masker *m) {
+static bool train_on_all(const masker *m) {
     vocab_chat_record *record = render_whole(m);
     if (!record) return false;
     record->output.generation.n = 0;
@@ -101,7 +96,8 @@ static bool mask_by_tags(const masker *m) {
         if (!is_answer(m, i) || is_trained(m, i)) continue;
         bool is_all_before = i < m->first_trained;
         if (!count_tagged(m, is_all_before ? 0 : i, &first) || !count_tagged(m, i + 1, &end)) return false;
-        for (size_t k = first; k < VOCAB_MIN(end, output->generation.n); k++) output->generation.at[k].end = 0;
+        for (size_t k = first; k < VOCAB_MIN(end, output->generation.n); k++)
+            output->generation.at[k] = (vocab_jinja_span){0};
         if (is_all_before) break;
     }
     return true;
@@ -170,7 +166,7 @@ bool vocab_chat_mask(vocab_chat *chat, vocab_jinja_value messages, size_t first_
     records->n = 0;
     release_slots(records, N_KEPT_SLOTS);
     if (train_on == VOCAB_TRAIN_ON_LAST) keep_only_last_turn(&m);
-    bool is_sound = train_on == VOCAB_TRAIN_ON_ALL                              ? mask_nothing(&m)
+    bool is_sound = train_on == VOCAB_TRAIN_ON_ALL                              ? train_on_all(&m)
                     : vocab_jinja_has_generation_tags(chat->template->compiled) ? mask_by_tags(&m)
                                                                                 : mask_turns(&m);
     if (is_sound) check_content(&m);

@@ -153,10 +153,25 @@ static const char *check_calls(vocab_jinja_value calls) {
     return NULL;
 }
 
+/* Booleans and floats count too, since a table's column has one type. */
+static bool is_exactly(vocab_jinja_value value, int number) {
+    if (value.kind == VOCAB_JINJA_FLOAT) return value.number == number;
+    return (value.kind == VOCAB_JINJA_INTEGER || value.kind == VOCAB_JINJA_BOOL) && value.integer == number;
+}
+
+bool vocab_message_has_no_weight(vocab_jinja_value message) {
+    return is_exactly(vocab_jinja_member(message, "weight"), 0);
+}
+
 /* A tool may give any JSON, and the assistant may only call one. */
 static const char *check_message(vocab_jinja_value message, vocab_author author) {
     vocab_jinja_value content = vocab_jinja_member(message, "content");
     vocab_jinja_value calls = vocab_jinja_member(message, "tool_calls");
+    vocab_jinja_value weight = vocab_jinja_member(message, "weight");
+    if (author == VOCAB_BY_ASSISTANT && weight.kind && !is_exactly(weight, 0) && !is_exactly(weight, 1))
+        return "has a \"weight\" that is not 0 or 1";
+    if (vocab_jinja_member(message, "function_call").n && !calls.n)
+        return "has a \"function_call\", which templates skip; put it in a list under \"tool_calls\"";
     const char *fault = check_calls(calls);
     if (fault || vocab_jinja_is_string(content)) return fault;
     if (!content.kind) return calls.n ? NULL : "has no content";
@@ -226,4 +241,22 @@ bool vocab_chat_read_exchange(vocab_chat *chat, const vocab_chat_cell *cells, si
     if (!read_turn(chat, cells[0], n_cells == 3 ? cells[1] : none, "user", messages)) return false;
     *n_prompt_messages = messages->n;
     return read_turn(chat, cells[n_cells - 1], none, "assistant", messages);
+}
+
+bool vocab_chat_add_system(vocab_chat *chat, vocab_chat_cell cell, vocab_jinja_values *messages) {
+    vocab_str text;
+    if (is_blank(cell)) return true;
+    if (!vocab_chat_read_text(chat, cell, &text)) return false;
+    if (vocab_message_author(messages->at[0]) == VOCAB_BY_SYSTEM) {
+        if (!vocab_str_equal(text, vocab_jinja_text(vocab_jinja_member(messages->at[0], "content"))))
+            vocab_chat_report(chat, VOCAB_DROPPED_CONTENT, "\"%s\" gives way to the chat's own system message",
+                              cell.column);
+        return true;
+    }
+    vocab_chat_scan(chat, cell.column, vocab_jinja_string(text));
+    vocab_jinja_value system = vocab_chat_make_message(chat, vocab_str_of("system"), text);
+    if (!append(chat, messages, system)) return false;
+    memmove(messages->at + 1, messages->at, (messages->n - 1) * sizeof system);
+    messages->at[0] = system;
+    return true;
 }

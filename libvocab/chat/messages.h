@@ -23,7 +23,13 @@ bool vocab_chat_read_text(vocab_chat *chat, vocab_chat_cell cell, vocab_str *tex
 bool vocab_chat_read_exchange(vocab_chat *chat, const vocab_chat_cell *cells, size_t n_cells,
                               vocab_jinja_values *messages, size_t *n_prompt_messages);
 
+/* Puts the cell's text, if it has any, before messages that have no system message of their own. */
+bool vocab_chat_add_system(vocab_chat *chat, vocab_chat_cell cell, vocab_jinja_values *messages);
+
 vocab_jinja_value vocab_chat_make_message(vocab_chat *chat, vocab_str role, vocab_str content);
 
 /* VOCAB_N_AUTHORS if the role is unknown, which no message that has been read is. */
 vocab_author vocab_message_author(vocab_jinja_value message);
+
+/* OpenAI's format leaves a turn out of the loss with "weight": 0. */
+bool vocab_message_has_no_weight(vocab_jinja_value message);

@@ -99,6 +99,10 @@ static bool render_side(vocab_chat *chat, size_t side, vocab_jinja_value history
     record->n_messages = messages.n;
     pair->wholes[side] = vocab_buf_str(&record->output.text);
     if (!vocab_check_prompt(chat, history, pair->prompt, pair->wholes[side], &pair->scratch)) return false;
+    record->output.generation.n = 0;
+    VOCAB_PUSH(&record->output.generation,
+               (vocab_jinja_span){vocab_common_prefix(pair->prompt, pair->wholes[side]), pair->wholes[side].n});
+    if ((chat->faults->failed |= record->output.generation.failed)) return false;
     vocab_content_search search = {.chat = chat, .records = record, .n_records = 1};
     vocab_check_tools_kept(&search);
     for (size_t i = 0; i < messages.n; i++) vocab_check_message_kept(&search, messages, i, i >= history.n);

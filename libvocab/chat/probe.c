@@ -6,9 +6,10 @@
 #define PARTS "[{\"type\": \"text\", \"text\": \"PROBE\"}]"
 #define MESSAGE(role, content) "{\"role\": \"" role "\", \"content\": " content "}"
 #define QUESTION MESSAGE("user", "\"Why?\"")
-#define CALL(arguments)                                                                                                \
-    "{\"role\": \"assistant\", \"content\": \"\", \"tool_calls\": [{\"id\": \"call00001\", \"type\": \"function\", "   \
-    "\"function\": {\"name\": \"f\", \"arguments\": " arguments "}}]}"
+#define CALLS(arguments)                                                                                               \
+    "\"tool_calls\": [{\"id\": \"call00001\", \"type\": \"function\", "                                                \
+    "\"function\": {\"name\": \"f\", \"arguments\": " arguments "}}]"
+#define CALL(arguments) "{\"role\": \"assistant\", \"content\": \"\", " CALLS(arguments) "}"
 #define RESULT "{\"role\": \"tool\", \"name\": \"f\", \"tool_call_id\": \"call00001\", \"content\": " PARTS "}"
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -20,6 +21,7 @@ static const char *const with_parts[VOCAB_N_AUTHORS] = {
 };
 static const char with_object[] = "[" QUESTION ", " CALL("{\"PROBE\": \"x\"}") "]";
 static const char with_string[] = "[" QUESTION ", " CALL("\"{\\\"PROBE\\\": \\\"x\\\"}\"") "]";
+static const char without_content[] = "[" QUESTION ", {\"role\": \"assistant\", " CALLS("{}") "}]";
 
 /* Empty if the template raises. */
 static vocab_str render(vocab_chat *chat, const char *json, vocab_jinja_output *out) {
@@ -43,14 +45,21 @@ static vocab_status check_ends(vocab_chat *chat, vocab_jinja_output *out, vocab_
                : VOCAB_OK;
 }
 
+static vocab_arguments_form find_arguments_form(vocab_chat *chat, vocab_jinja_output *out) {
+    vocab_str of_object = render(chat, with_object, out), of_string = render(chat, with_string, out);
+    if (vocab_str_equal(of_object, of_string)) return VOCAB_ARGUMENTS_EITHER;
+    if (shows_bare_word(of_object)) return VOCAB_ARGUMENTS_OBJECT;
+    return !of_object.n && shows_bare_word(of_string) ? VOCAB_ARGUMENTS_STRING : VOCAB_ARGUMENTS_EITHER;
+}
+
 static vocab_status probe(vocab_chat *chat, vocab_chat_template *template, vocab_jinja_output *out, vocab_error *err) {
     if (!template->compiled) return VOCAB_OK;
     chat->template = template;
     VOCAB_TRY(check_ends(chat, out, err));
     for (vocab_author author = 0; author < VOCAB_N_AUTHORS; author++)
         template->reads_parts[author] = shows_bare_word(render(chat, with_parts[author], out));
-    vocab_str of_object = render(chat, with_object, out), of_string = render(chat, with_string, out);
-    template->needs_parsed_arguments = shows_bare_word(of_object) && !vocab_str_equal(of_object, of_string);
+    template->needs_content = !render(chat, without_content, out).n;
+    template->arguments = find_arguments_form(chat, out);
     return VOCAB_OK;
 }
 

@@ -33,14 +33,17 @@ static void *worker_new(const vocab_encoder *encoder) {
 }
 
 static bool make_records(const vocab_encoder *encoder, chat_worker *w, const vocab_record *record, vocab_batch *batch) {
-    vocab_chat_cell cells[VOCAB_MOST_CHAT_CELLS];
+    vocab_chat_cell cells[VOCAB_MOST_CHAT_CELLS], system = {0};
     size_t n_cells, n_prompt_messages = 0;
     w->messages.n = 0;
     if (!vocab_begin_chat(encoder, &w->chat, record, batch, cells, &n_cells)) return false;
+    if (n_cells > 1 && !strcmp(cells[n_cells - 1].column, "system")) system = cells[--n_cells];
     bool is_read = n_cells == 1 ? vocab_chat_read_messages(&w->chat, cells[0], &w->messages)
                                 : vocab_chat_read_exchange(&w->chat, cells, n_cells, &w->messages, &n_prompt_messages);
-    return is_read &&
-           vocab_chat_mask(&w->chat, vocab_jinja_list(w->messages.at, w->messages.n), n_prompt_messages, &w->records);
+    size_t n_after_prompt = w->messages.n - n_prompt_messages;
+    return is_read && vocab_chat_add_system(&w->chat, system, &w->messages) &&
+           vocab_chat_mask(&w->chat, vocab_jinja_list(w->messages.at, w->messages.n), w->messages.n - n_after_prompt,
+                           &w->records);
 }
 
 static bool count_outputs(const vocab_encoder *encoder, void *worker, const vocab_record *record, vocab_batch *batch,

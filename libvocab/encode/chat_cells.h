@@ -4,7 +4,7 @@
 #include "chat/messages.h"
 #include "encode/encoder.h"
 
-enum { VOCAB_MOST_CHAT_CELLS = 3 };
+enum { VOCAB_MOST_CHAT_CELLS = 4 };
 
 /* Starts on a record, and gives the cells of its other columns. Returns false if it is not sound. */
 bool vocab_begin_chat(const vocab_encoder *encoder, vocab_chat *chat, const vocab_record *record, vocab_batch *batch,

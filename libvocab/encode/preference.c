@@ -40,6 +40,13 @@ static bool read_pair(const vocab_encoder *encoder, pair_worker *w, const vocab_
                            &w->pair);
 }
 
+/* The prompt is most likely in a column that is not read, such as "question". */
+static bool check_has_prompt(pair_worker *w) {
+    return w->pair.prompt.n ||
+           vocab_chat_report(&w->chat, VOCAB_BAD_RECORD,
+                             "it has no prompt, and its sides share no start; name the prompt's column \"prompt\"");
+}
+
 static bool tokenize(pair_worker *w, size_t index, vocab_text_remarks *remarks) {
     vocab_str text = index == PROMPT ? w->pair.prompt : w->pair.wholes[index];
     vocab_u32s *ids = &w->ids[index];
@@ -95,7 +102,7 @@ static bool encode(const vocab_encoder *encoder, void *worker, const vocab_recor
     bool has_prompt = encoder->n_fields > VOCAB_N_SIDES;
     const uint8_t *side_fields = encoder->fields + has_prompt;
     vocab_text_remarks remarks = {0};
-    if (!read_pair(encoder, w, record, batch)) return !batch->faults.failed;
+    if (!read_pair(encoder, w, record, batch) || (has_prompt && !check_has_prompt(w))) return !batch->faults.failed;
     for (size_t i = 0; i < VOCAB_N_SIDES + (size_t)has_prompt; i++)
         if (!tokenize(w, i, &remarks)) return false;
     vocab_report_chat_remarks(remarks, encoder->fields[0], batch);

@@ -46,7 +46,7 @@ typedef struct {
 /* How one field is made. It borrows all that it points to. */
 typedef struct {
     vocab_encoding encoding;
-    vocab_source_column columns[5]; /* the most are those of a preference pair */
+    vocab_source_column columns[6]; /* the most are those of a chat in Alpaca's spelling */
     size_t n_columns;
     const char *file;           /* whose lines stand for the column; or NULL */
     const vocab_str *separator; /* that joins a list of strings into one text; or NULL */

@@ -3,13 +3,16 @@
 
 #include <strings.h>
 
-enum { TEXT, WORDS, PAIR, TARGET, ANSWERS, LABEL, N_FLAGS };
+enum { TEXT, WORDS, PAIR, TARGET, ANSWERS, LABEL, MESSAGES, N_FLAGS };
 
-static const char *const flags[N_FLAGS] = {[TEXT] = "--text",     [WORDS] = "--words",     [PAIR] = "--text-pair",
-                                           [TARGET] = "--target", [ANSWERS] = "--answers", [LABEL] = "--label"};
+static const char *const flags[N_FLAGS] = {
+    [TEXT] = "--text",       [WORDS] = "--words", [PAIR] = "--text-pair",   [TARGET] = "--target",
+    [ANSWERS] = "--answers", [LABEL] = "--label", [MESSAGES] = "--messages"};
 
 /* The first whose columns are all there wins. */
 static const char *const layouts[][N_FLAGS] = {
+    {[MESSAGES] = "conversation"},
+    {[MESSAGES] = "chat"},
     {[TEXT] = "question", [PAIR] = "context", [ANSWERS] = "answers"},
     {[TEXT] = "sentence1", [PAIR] = "sentence2"},
     {[TEXT] = "sentence_a", [PAIR] = "sentence_b"},

@@ -66,3 +66,10 @@ def tagged_records_of(tokenizer: Any, chat: dict[str, Any]) -> list[dict[str, li
         raise Refused("template-error") from error
     labels = [token if is_on else -100 for token, is_on in zip(made["input_ids"], made["assistant_masks"], strict=True)]
     return [{"input_ids": made["input_ids"], "labels": labels}]
+
+
+def check_calls_kept(tokenizer: Any, chat: dict[str, Any], records: list[dict[str, list[int]]]) -> None:
+    targets = tokenizer.decode([label for record in records for label in record["labels"] if label != -100])
+    for message in chat["messages"]:
+        if not message["content"] and any(call["function"]["name"] not in targets for call in message["tool_calls"]):
+            raise Refused("template-error")

@@ -1,5 +1,6 @@
 """With each chat template that the trl package holds, the records are those of the plain rule."""
 
+import copy
 import json
 import re
 from pathlib import Path
@@ -34,20 +35,36 @@ def stops_of(source: str) -> list[str]:
     return ["<|eos|>", *named, *(["<|user|>"] if "<|observation|>" in named else [])]
 
 
+def with_arguments_as_strings(chat: dict[str, Any]) -> dict[str, Any]:
+    chat = copy.deepcopy(chat)
+    for message in chat["messages"]:
+        for each in message.get("tool_calls", []):
+            each["function"]["arguments"] = json.dumps(each["function"]["arguments"])
+    return chat
+
+
+def plain_records(tokenizer: Any, chat: dict[str, Any], stops: list[str]) -> list[dict[str, list[int]]]:
+    try:
+        tokenizer.apply_chat_template(chat["messages"], tokenize=False)
+    except Exception:  # DeepSeek's adds the arguments to a string
+        chat = with_arguments_as_strings(chat)
+    if re.search(r"{%-?\s*generation\s*-?%}", tokenizer.chat_template):
+        made = plain_mask.tagged_records_of(tokenizer, chat)
+    else:
+        made = plain_mask.records_of(tokenizer, chat, stops)
+    plain_mask.check_calls_kept(tokenizer, chat, made)
+    return made
+
+
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_the_records_are_those_of_the_plain_rule(name: str) -> None:
     source = TEMPLATES[name].read_text(encoding="utf-8")
     model = chat_model(source, stops := stops_of(source))
     tokenizer = AutoTokenizer.from_pretrained("model")
-    has_tags = re.search(r"{%-?\s*generation\s*-?%}", source)
     want, refused = [], {}
     for i, chat in enumerate(CHATS):
         try:
-            want += (
-                plain_mask.tagged_records_of(tokenizer, chat)
-                if has_tags
-                else plain_mask.records_of(tokenizer, chat, stops)
-            )
+            want += plain_records(tokenizer, chat, stops)
         except plain_mask.Refused as refusal:
             refused[i] = str(refusal)
     run(

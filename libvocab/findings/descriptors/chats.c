@@ -33,9 +33,11 @@ VOCAB_DESCRIBE(VOCAB_PROMPT_NOT_PREFIX) = {
     .summary = "the answered chat does not start with the history that the model is prompted with",
     .causes = "The template writes the earlier turns in one way when it asks for an answer, and in another once the "
               "answer is there, so no text holds both the real context and the answer. Mistral Nemo's, for one, keeps "
-              "the system prompt only while the user's turn is the last.",
-    .fixes = "Move the text that the template rewrites into a user's turn, or pass another template with "
-             "`--chat-template`.",
+              "the system prompt only while the user's turn is the last, and gpt-oss's drops the reasoning before a "
+              "tool call once the final answer is there.",
+    .fixes =
+        "Move the text that the template rewrites into a user's turn, or pass another template with "
+        "`--chat-template`. The `trl` package has one for training for many models, in its folder `chat_templates`.",
 };
 
 VOCAB_DESCRIBE(VOCAB_PROMPT_DIFFERS) = {

@@ -7,9 +7,13 @@
 static const vocab_chat_layout layouts[] = {
     {VOCAB_AS_PREFERENCE, {{.name = "prompt", .is_optional = true}, {.name = "chosen"}, {.name = "rejected"}}},
     {VOCAB_AS_CHAT, {{.name = "messages"}}},
-    {VOCAB_AS_CHAT, {{.name = "conversations"}}},
+    {VOCAB_AS_CHAT, {{.name = "conversations"}, {.name = "system", .is_optional = true}}},
     {VOCAB_AS_CHAT, {{.name = "prompt"}, {.name = "completion"}}},
-    {VOCAB_AS_CHAT, {{.name = "instruction"}, {.name = "input", .is_optional = true}, {.name = "output"}}},
+    {VOCAB_AS_CHAT,
+     {{.name = "instruction"},
+      {.name = "input", .is_optional = true},
+      {.name = "output"},
+      {.name = "system", .is_optional = true}}},
 };
 
 static bool fits(const vocab_chat_layout *layout, const vocab_schema_probe *probe) {

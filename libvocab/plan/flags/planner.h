@@ -8,7 +8,7 @@
 /* The columns of a corpus of chats or of preference pairs. If the first has no name, it is of neither. */
 typedef struct {
     vocab_encoding encoding;
-    vocab_source_column columns[3];
+    vocab_source_column columns[4];
 } vocab_chat_layout;
 
 typedef struct {

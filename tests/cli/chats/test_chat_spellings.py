@@ -100,6 +100,30 @@ def test_forms_that_the_template_takes_reach_it_as_they_are() -> None:
     assert compiled(corpus) == ['<|start|>[a][b]<|end|>«weather{"n":1}<|end|>»']
 
 
+def test_a_call_gets_the_forms_without_which_the_template_fails() -> None:
+    turn = "{{ '' + m.content }}{% for c in m.tool_calls %}{{ c.function.name + c.function.arguments }}{% endfor %}"
+    chat_model(chats.template(turn + "<|end|>", prompt=""))
+    corpus = write_chats([user("Sky?"), {**call({"city": "Å", "days": 1.0}), "content": None}])
+    assert compiled(corpus) == ['<|start|>Sky?<|end|>«weather{"city": "Å", "days": 1.0}<|end|>»']
+
+
+@pytest.mark.parametrize("row", [{"conversations": TURNS}, {"instruction": ASKED, "output": "A text."}])
+def test_sharegpt_and_alpaca_have_a_column_for_the_system_prompt(row: dict[str, Any]) -> None:
+    chat_model()
+    corpus = write_jsonl([{**row, "system": text} for text in ("", "Be brief.", None)])
+    assert compiled(corpus) == [WANT, WANT.replace("<|user|>", "<|system|>Be brief.<|end|>\n<|user|>"), WANT]
+
+
+def test_a_system_message_outranks_the_column() -> None:
+    rows = [{"conversations": [chats.system("Be brief."), *TURNS], "system": text} for text in ("Be brief.", "Sing.")]
+    finding = run("compile", write_jsonl(rows), *chat_model(), "--json", "-o", "out").findings["dropped-content"]
+    assert [example["record"] for example in finding["examples"]] == [1] and len(set(marked())) == 1
+
+
+def test_chats_under_another_name_get_the_flag_for_them() -> None:
+    assert "--messages conversation" in failure("check", write_jsonl([{"conversation": TURNS}]), *chat_model())
+
+
 def test_a_struct_loses_the_keys_that_other_rows_gave_it() -> None:
     chat_model()
     rows = [with_call({"city": "Oslo"}), with_call({"days": 2.0, "rain": 0.1}), {"messages": GREETING, "tools": None}]
@@ -125,6 +149,8 @@ MALFORMED = {
     "messages[1] has no content": [user("Hi"), assistant(None)],
     "messages[0] has content that is no string": [user(7), assistant("Hello.")],
     "messages[0] has a part that is no text": [user([{"type": "image"}, *parts("Hi")]), assistant("Hello.")],
+    'messages[1] has a "weight" that is not 0 or 1': [user("Hi"), assistant("Hello.", weight="0")],
+    'messages[1] has a "function_call"': [user("Hi"), assistant("", function_call={"name": "weather"})],
     "messages[1] has a tool call with no name": [user("Hi"), assistant("", tool_calls=[{}])],
     "messages[1] has tool arguments that are no JSON object": [user("Hi"), call("{")],
 }

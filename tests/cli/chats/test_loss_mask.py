@@ -144,9 +144,37 @@ def test_what_is_in_no_record_is_reported(row: dict[str, object], dropped: str) 
     assert dropped in outcome.findings["dropped-content"]["examples"][0]["detail"]
 
 
+def test_a_dropped_call_is_not_taken_for_the_tool_of_its_name() -> None:
+    row = {"messages": [user("The weather?"), {**call({}), "content": "Wait."}], "tools": chats.TOOLS}
+    outcome = compile_(write_jsonl([row]), *chat_model(chats.template("{{ m.content }}<|end|>", prompt="")))
+    assert "the tool call of message 1" in outcome.findings["dropped-content"]["examples"][0]["detail"]
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        {"type": "thinking", "thinking": "Hm"},
+        {"type": "tool_use", "name": "sky"},
+        {"type": "tool_result", "content": "7"},
+    ],
+)
+def test_a_part_that_the_template_skips_is_reported(part: dict[str, str]) -> None:
+    source = chats.template("{% for part in m.content %}{{ part.text }}{% endfor %}<|end|>", prompt="")
+    text = {"type": "text", "text": "Hi"}
+    outcome = compile_(write_chats([user([text]), assistant([part, text])]), *chat_model(source))
+    assert "part that is no text" in outcome.findings["dropped-content"]["examples"][0]["detail"]
+
+
 def test_an_answer_that_is_dropped_whole_is_refused() -> None:
     finding = refusal("check", write_chats([user("Hi"), call({})]), *chat_model(_ONLY_CONTENT))["template-error"]
     assert "writes nothing of message 1" in finding["examples"][0]["detail"]
+
+
+def test_a_turn_whose_only_call_is_dropped_is_refused_with_generation_tags_too() -> None:
+    source = chats.template("{% generation %}{{ m.content }}<|end|>{% endgeneration %}")
+    corpus = write_jsonl([{"messages": [user("Hi"), call({})], "tools": chats.TOOLS}])
+    finding = refusal("check", corpus, *chat_model(source))["template-error"]
+    assert "the tool call that is all of message 1" in finding["examples"][0]["detail"]
 
 
 def test_text_that_is_trimmed_or_escaped_is_not_dropped() -> None:

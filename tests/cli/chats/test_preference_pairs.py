@@ -70,6 +70,7 @@ def test_sides_that_are_equal_once_cut() -> None:
     ("row", "detail"),
     [
         (ANSWERS, "it has no prompt"),
+        ({"question": "Why?", "chosen": "Because.", "rejected": "No."}, "it has no prompt"),
         ({"prompt": [user("Hi")], **WHOLE_CHATS}, '"chosen" repeats "prompt"'),
         ({"prompt": "Hi", "chosen": "a", "rejected": None}, '"rejected" is null'),
     ],
