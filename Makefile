@@ -14,7 +14,7 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all 
 INCLUDES := -D_GNU_SOURCE -iquote libvocab -iquote libvocab/include -iquote .
 ALL_CFLAGS = -std=c11 $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(WARNINGS) -Wmissing-prototypes $(SANITIZERS) -pthread
 ALL_CXXFLAGS = -std=c++17 $(INCLUDES) $(CPPFLAGS) $(CXXFLAGS) $(WARNINGS) $(SANITIZERS) -pthread
-LIBS := -lsimdjson -lutf8proc -lzstd -lz -llzma -lxxhash -lonig -lyaml -lzip -ldl -lm
+LIBS := -lsimdjson -lutf8proc -lzstd -lisal -llzma -lxxhash -lonig -lyaml -lzip -ldl -lm
 LINK = $(call quietly,LINK $@)$(CXX) $(LDFLAGS) $(SANITIZERS) -pthread
 
 # V=1 shows whole commands.

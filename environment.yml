@@ -12,7 +12,7 @@ dependencies:
   - simdjson
   - xxhash
   - zstd
-  - zlib
+  - isa-l
   - libzip
   - yaml
   - liblzma-devel

@@ -1,9 +1,8 @@
-/* zlib, zstd and liblzma behind one interface. */
+/* ISA-L, zstd and liblzma behind one interface. */
 #include "io/decompress.h"
 
-#define ZLIB_CONST
+#include <isa-l/igzip_lib.h>
 #include <lzma.h>
-#include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
@@ -24,32 +23,53 @@ static vocab_status fail_window(const char *command, vocab_error *err) {
 
 /* ---- gzip ---- */
 
+/* isal_inflate could read the header too, but forgets one that spans two calls. */
+typedef struct {
+    struct inflate_state state;
+    struct isal_gzip_header header;
+    bool is_past_header;
+} gzip_decoder;
+
+static void start_member(gzip_decoder *gzip) {
+    isal_inflate_init(&gzip->state);
+    isal_gzip_header_init(&gzip->header);
+    gzip->state.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    gzip->is_past_header = false;
+}
+
 static void *gzip_open(void) {
-    z_stream *stream = calloc(1, sizeof *stream);
-    if (stream && inflateInit2(stream, 16 + MAX_WBITS) == Z_OK) return stream;
-    free(stream);
-    return NULL;
+    gzip_decoder *gzip = calloc(1, sizeof *gzip);
+    if (gzip) start_member(gzip);
+    return gzip;
+}
+
+static const char *gzip_problem(const gzip_decoder *gzip, int result) {
+    if (!gzip->is_past_header) return "bad header";
+    return result == ISAL_INCORRECT_CHECKSUM ? "wrong checksum or length" : "invalid block";
 }
 
 static vocab_status gzip_decode(void *decoder, vocab_decoding *io, vocab_error *err) {
-    z_stream *stream = decoder;
+    gzip_decoder *gzip = decoder;
+    struct inflate_state *state = &gzip->state;
     while (io->is_whole && io->in.n && !*io->in.at) advance(io, 1, 0); /* padding, which gzip allows */
     if (io->is_whole && !io->in.n) return VOCAB_OK;
-    if (io->is_whole) inflateReset(stream);
-    stream->next_in = (const Bytef *)io->in.at;
-    stream->avail_in = io->in.n;
-    stream->next_out = (Bytef *)io->out;
-    stream->avail_out = io->n_room;
-    int result = inflate(stream, Z_NO_FLUSH);
-    advance(io, io->in.n - stream->avail_in, io->n_room - stream->avail_out);
-    io->is_whole = result == Z_STREAM_END;
-    if (result == Z_OK || result == Z_STREAM_END || result == Z_BUF_ERROR) return VOCAB_OK;
-    if (result == Z_MEM_ERROR) return vocab_fail_memory(err);
-    return vocab_fail(err, VOCAB_ERR_DAMAGED, "its gzip data is corrupt: %s", stream->msg ? stream->msg : "bad header");
+    if (io->is_whole) start_member(gzip);
+    state->next_in = (uint8_t *)io->in.at;
+    state->avail_in = io->in.n;
+    state->next_out = (uint8_t *)io->out;
+    state->avail_out = io->n_room;
+    int result = gzip->is_past_header ? ISAL_DECOMP_OK : isal_read_gzip_header(state, &gzip->header);
+    if (result == ISAL_DECOMP_OK) {
+        gzip->is_past_header = true;
+        result = isal_inflate(state);
+    }
+    advance(io, io->in.n - state->avail_in, io->n_room - state->avail_out);
+    io->is_whole = state->block_state == ISAL_BLOCK_FINISH;
+    if (result == ISAL_DECOMP_OK || result == ISAL_END_INPUT) return VOCAB_OK;
+    return vocab_fail(err, VOCAB_ERR_DAMAGED, "its gzip data is corrupt: %s", gzip_problem(gzip, result));
 }
 
 static void gzip_close(void *decoder) {
-    inflateEnd(decoder);
     free(decoder);
 }
 
