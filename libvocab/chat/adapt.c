@@ -7,6 +7,7 @@ typedef struct {
     vocab_jinja_value *message;
 } adapter;
 
+/* --train-on all promises the ids of transformers, which converts nothing. */
 static bool may_change(const adapter *a, const char *misread) {
     if (a->chat->format->train_on != VOCAB_TRAIN_ON_ALL) return true;
     return vocab_chat_report(a->chat, VOCAB_DROPPED_CONTENT, "%s[%zu] has %s, which the template misreads", a->column,

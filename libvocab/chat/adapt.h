@@ -15,7 +15,7 @@ static inline vocab_jinja_value vocab_function_of(vocab_jinja_value call) {
     return function.kind == VOCAB_JINJA_DICT ? function : call;
 }
 
-/* Rather than a tool's result that happens to be a list. */
+/* Tells a list of parts from a tool's result that happens to be a list. */
 static inline bool vocab_is_list_of_parts(vocab_jinja_value content) {
     if (content.kind != VOCAB_JINJA_LIST || !content.n) return false;
     vocab_str type = vocab_jinja_text(vocab_jinja_member(content.items[0], "type"));

@@ -33,6 +33,7 @@ static size_t count_rewritable(vocab_str text) {
     return (uint8_t)*text.at < ' ' || *text.at == '"' || *text.at == '\\';
 }
 
+/* Looks for the text whole, and then piece by piece, between what a template may rewrite. */
 static bool has_text(vocab_content_search *s, vocab_str text) {
     if (has_exactly(s, vocab_strip(text))) return true;
     size_t start = 0;

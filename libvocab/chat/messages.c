@@ -53,10 +53,13 @@ static bool refuse_container(vocab_chat *chat, vocab_chat_cell cell, const vocab
 static bool read_container(vocab_chat *chat, vocab_chat_cell cell, vocab_jinja_kind kind, vocab_jinja_value *out) {
     vocab_error err;
     *out = (vocab_jinja_value){0};
-    if (vocab_json_is(cell.json, VOCAB_JSON_STRING))
-        vocab_store_parse(&chat->store, vocab_json_string(cell.json), out);
-    else if (cell.json && vocab_jinja_from_json(&chat->store.arena, cell.json, out, &err))
+    if (vocab_json_is(cell.json, VOCAB_JSON_STRING)) {
+        if (!vocab_store_parse(&chat->store, vocab_json_string(cell.json), out))
+            return vocab_chat_report(chat, VOCAB_BAD_RECORD,
+                                     "\"%s\" is a string that is no JSON; write it with json.dumps", cell.column);
+    } else if (cell.json && vocab_jinja_from_json(&chat->store.arena, cell.json, out, &err)) {
         return refuse_container(chat, cell, &err);
+    }
     if (out->kind != kind) return refuse_cell(chat, cell, kind == VOCAB_JINJA_LIST ? "a list" : "an object");
     vocab_chat_scan(chat, cell.column, *out);
     return true;

@@ -31,12 +31,12 @@ static vocab_str render(vocab_chat *chat, const char *json, vocab_jinja_output *
     return is_done ? vocab_store_copy(&chat->store, vocab_buf_str(&out->text)) : vocab_str_of("");
 }
 
-/* Rather than a printed container, which has the word in quotes. */
+/* Whether the text has the probe's word as content, and not inside a printed list or dict. */
 static bool shows_bare_word(vocab_str text) {
     return strstr(text.at, "PROBE") && !strstr(text.at, "'PROBE'") && !strstr(text.at, "\"text\": \"PROBE\"");
 }
 
-/* One that loops without end would otherwise take its time again for each record. */
+/* A template that loops without end would otherwise take its time again for each record. */
 static vocab_status check_ends(vocab_chat *chat, vocab_jinja_output *out, vocab_error *err) {
     vocab_jinja_value messages;
     if (!vocab_store_parse(&chat->store, vocab_str_of("[" QUESTION "]"), &messages)) return vocab_fail_memory(err);

@@ -64,8 +64,8 @@ static vocab_jinja_value without_stop_tokens(vocab_chat *chat, vocab_jinja_value
 
 /* A stop token that is typed in the turn must not end it. So the template's own is sought in a rendering without those,
  * and lies as far from the end of the real one. */
-static size_t find_templates_stop_end(vocab_chat *chat, vocab_jinja_value through_turn, vocab_str text, size_t start,
-                                      vocab_jinja_output *scratch) {
+static size_t find_untyped_stop_end(vocab_chat *chat, vocab_jinja_value through_turn, vocab_str text, size_t start,
+                                    vocab_jinja_output *scratch) {
     if (!chat->spells_control_token) return find_stop_end(chat->format, text, start);
     vocab_jinja_value *messages, clean = vocab_store_clone(&chat->store, through_turn, &messages);
     if (messages) messages[clean.n - 1] = without_stop_tokens(chat, messages[clean.n - 1]);
@@ -144,7 +144,7 @@ bool vocab_turn_render(vocab_chat *chat, vocab_jinja_value messages, size_t inde
     vocab_str text = vocab_buf_str(&out->text), prompt = vocab_buf_str(&scratch->text);
     target->start = vocab_common_prefix(prompt, text);
     if (!vocab_check_prompt(chat, history, prompt, text, scratch)) return false;
-    size_t end = find_templates_stop_end(chat, through_turn, text, target->start, scratch);
+    size_t end = find_untyped_stop_end(chat, through_turn, text, target->start, scratch);
     if (end) {
         out->text.n = end;
     } else {

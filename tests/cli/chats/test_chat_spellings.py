@@ -142,6 +142,7 @@ def test_json_columns_keep_order_types_and_nulls() -> None:
 
 MALFORMED = {
     '"messages" is a number, not a list': 7,
+    '"messages" is a string that is no JSON': str(GREETING),
     '"messages" has no messages': [],
     "messages[1] is no object": [user("Hi"), "Hello."],
     "messages[0] has no role": [{"content": "Hi"}],
