@@ -70,11 +70,11 @@ def test_what_cannot_be_planned(config, flags, complaint):
     assert complaint in failure("check", labelled([0]), *model(config), *flags)
 
 
-def test_chat_messages_point_to_the_recipe():
+def test_chats_for_a_model_with_no_template_name_the_flag():
     corpus = write_jsonl([{"messages": [{"role": "user", "content": "a"}]}])
     pyarrow.parquet.write_table(pa.table({"messages": [[{"role": "user"}]]}), "chat.parquet")
     for path in (corpus, "chat.parquet"):
-        assert "apply_chat_template" in failure("check", path, *model(DECODER))
+        assert "--chat-template" in failure("check", path, *model(DECODER))
 
 
 def test_a_pad_token_that_only_a_side_file_names_is_appended():
