@@ -40,9 +40,8 @@ def check_batches(
     check_destinations(html=html, bad_records=bad_records)
     steps, runs = Steps(model, lists_all=bool(bad_records)), []
     with left_as_it_was(model, is_own_step=step is not None) as undo:
-        for task in (
-            tasks_of(source, undo) if is_trainer else [task_for(source, step or calling(model, steps.conditions))]
-        ):
+        tasks = tasks_of(source, undo) if is_trainer else [task_for(source, step or calling(model, steps.conditions))]
+        for task in tasks:
             runs.append(Run(task, steps, undo))
             runs[-1].run(max_batches, show)
         observations = steps.observations([run.scan for run in runs], sum(run.n_steps for run in runs))

@@ -7,20 +7,22 @@ accumulate. So the loop is given further batches until the last extreme one must
 import itertools
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import ExitStack
 from typing import Any
 
-from .._progress import Progress
+from .._progress import progress_callback
 from .loaders import Batch, Loader, iterate_plainly
 from .profiles import Extremes, extremes_of
 from .scan import Scan, Unpacked
 from .steps import Steps
 
 _MOST_HELD = 32  # batches, before the loop is known to train
+_MOST_READ_AHEAD = 256
 
 
 class Loop:
-    def __init__(self, loader: Any, steps: Steps) -> None:
+    def __init__(self, loader: Any, steps: Steps, max_batches: int | None) -> None:
         self.scan = Scan(Loader(loader, iterate_plainly))
         self.thread = threading.get_ident()  # that last asked for a batch
         self.is_open = True
@@ -28,12 +30,13 @@ class Loop:
         self.n_requests = self.n_given = self.n_backward = 0
         self.n_needed: int | None = None  # how many batches it must run; known once the loader is scanned
         self.n_calls = 0  # guarded ones, made between its requests
-        self._steps = steps
+        self._steps, self._max_batches = steps, max_batches
         self._batches = self.scan.loader.batches()
-        self._unscanned: list[Unpacked] = []
+        self._unscanned: list[Unpacked] = []  # given, and not yet in the scan
         self._given: deque[Unpacked] = deque()  # the latest, which the loop may not have run yet
-        self._passed: deque[dict[str, Extremes]] = deque(maxlen=_MOST_HELD)
-        self._n_before_call = self._n_before_backward = 0  # requests
+        self._passed: deque[dict[str, Extremes]] = deque(maxlen=_MOST_HELD)  # of those before them
+        # How far it reads ahead: the batches that it was given before its first guarded call, and first backward pass.
+        self._n_before_call = self._n_before_backward = 0
         self._n_backward_at_request = 0
         self._backward_per_batch = 1
 
@@ -46,9 +49,9 @@ class Loop:
         batch = next(self._batches)
         self._given.append(fed := self.scan.unpack(batch))
         self.n_given += 1
-        if len(self._given) > min(self._n_before_call, 8 * _MOST_HELD):
+        if len(self._given) > min(self._n_before_call, _MOST_READ_AHEAD):
             self._passed.append(extremes_of(self._given.popleft().arrays))
-        if self.n_needed is None:
+        if not self.is_scanned():
             self._unscanned.append(fed)
             if len(self._unscanned) == _MOST_HELD:
                 self.catch_up()
@@ -59,9 +62,16 @@ class Loop:
         self._steps.add_to_scan(self.scan, self._unscanned)
         self._unscanned = []
 
-    def scan_the_rest(self, max_batches: int | None, show: Callable[[Progress], object]) -> None:
+    def is_scanned(self) -> bool:
+        return self.n_needed is not None
+
+    def scan_the_rest(self) -> None:
+        """From then on the loop is given the extreme batches. A second call does nothing."""
+        if self.is_scanned():
+            return
         self.catch_up()
-        self.scan.read(self._batches, max_batches, show)
+        with ExitStack() as cleanup:
+            self.scan.read(self._batches, self._max_batches, progress_callback(None, cleanup))
         extreme = self.scan.extreme_batches(after=self.n_given - 1)
         self.n_needed = self.n_given + len(extreme)
         self._backward_per_batch = max(1, self.n_backward // max(1, self._n_before_backward - 1))

@@ -125,7 +125,7 @@ class Search:
         if isinstance(cause, Values) and cause.array in self._scan.profiles:
             drawn = _every_id(cause, self._scan.profiles[cause.array])
             # The counts of single records are the better ones, since a sampler may draw a record twice.
-            counts = Counter({**drawn, **counts}) if is_complete and not unnamed else drawn | counts
+            counts = Counter({**drawn, **counts} if is_complete and not unnamed else drawn | counts)
         field = _field(cause.table, counts, [*named.values(), *unnamed])
         field.bad_records = list(named) if self._lists_all or is_complete and not unnamed else ()
         if unnamed and records and (is_complete or not named):

@@ -1,12 +1,10 @@
 """Follows a running script to its training loop, and ends the process as soon as there is a verdict."""
 
-import gc
 import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from typing import Any, NoReturn
 
 import torch
@@ -14,27 +12,15 @@ from torch.optim.optimizer import register_optimizer_step_pre_hook
 from torch.utils.data import DataLoader
 
 from .._errors import BadId, UsageError
-from .._progress import progress_callback
-from . import restraints
+from . import restraints, verdicts
 from .loops import Loop
 from .observations import Observations
-from .offenders import Search
-from .runs import Run
-from .scan import Scan, Unpacked
-from .stack import calling_trainer
+from .scan import Unpacked
 from .state import idle_optimizers, parameters_with_gradients
 from .steps import Steps
-from .tasks import evaluation_tasks
 
 _MOST_LOOSE_PASSES = 100  # backward passes outside any loop, as of a warm-up
 _NO_LOOP = "trace needs a loop over a DataLoader with a backward pass inside; else use vocabc.check or vocabc.guard"
-
-
-@dataclass
-class _Refusal:
-    bad: BadId
-    suspects: list[tuple[Loop, Unpacked]]  # the likeliest first
-    is_in_evaluation: bool
 
 
 class _Batches:
@@ -69,8 +55,8 @@ class Tracer:
         self._asked: set[Loop] = set()  # for a batch, since the last loop began
         self._followed: list[Loop] = []  # those that train; several if the script zips loaders
         self._cut_short: list[list[DataLoader]] = []  # the loaders of each earlier phase of training
-        self._run_through: list[DataLoader] = []  # those whose every batch has been evaluated under the guard
-        self._refusal: _Refusal | None = None
+        self._evaluated: list[DataLoader] = []  # to their end, under the guard
+        self._refusal: verdicts.Refusal | None = None
         self._is_busy = False  # with vocabc's own work, in which the script's dataset and collator also run
         self._is_in_backward = False
         self._n_loose_passes = self._n_calls_seen = 0
@@ -108,17 +94,18 @@ class Tracer:
             return iterate(loader)
         self._conclude_if_over()
         with self._busy():
-            self._loops = [Loop(loader, self._steps), *(loop for loop in self._loops if loop.is_open)]
+            loop = Loop(loader, self._steps, self._max_batches)
+        self._loops = [loop, *(each for each in self._loops if each.is_open)]
         self._asked.clear()
-        return _Batches(self, self._loops[0])
+        return _Batches(self, loop)
 
     def next_batch(self, loop: Loop, asking_module: str) -> Any:
         self._conclude_if_over()
         self._asked.add(loop)
         loop.n_requests += 1
-        if (may_end := loop in self._followed) and loop.n_needed is None:
+        if (may_end := loop in self._followed) and not loop.is_scanned():
             with self._unguarded():
-                self._scan(loop)
+                loop.scan_the_rest()
             may_end = len(self._followed) == 1  # the other loaders of a zip are yet to be scanned
         if may_end and all(each.is_past_needed() for each in self._active()):
             self.conclude()
@@ -132,7 +119,7 @@ class Tracer:
             loop.is_open = False
             is_evaluation = loop.n_calls and loop not in self._followed
             if is_evaluation and not self._is_cut_short(loop):
-                self._run_through.append(loop.scan.loader.source)
+                self._evaluated.append(loop.scan.loader.source)
             loop.is_read_ahead = asking_module.startswith("accelerate.") and not is_evaluation
             raise
 
@@ -151,9 +138,9 @@ class Tracer:
             self._find_training_loops()
         for loop in self._followed:
             loop.n_backward += 1
-            if loop.is_read_ahead and loop.n_needed is None:
+            if loop.is_read_ahead and not loop.is_scanned():
                 with self._unguarded():
-                    self._scan(loop)
+                    loop.scan_the_rest()
         # A loop that counts its batches asks for none after the epoch's last.
         if self._followed and all(loop.has_trained_on_epoch() for loop in self._active()):
             self.conclude()
@@ -168,7 +155,7 @@ class Tracer:
     def _note_refusal(self, bad: BadId) -> None:
         """The verdict waits until PyTorch is left, since this may be the middle of a backward pass."""
         if not self._refusal and not self._is_busy:
-            self._refusal = _Refusal(bad, self._running(), is_in_evaluation=not torch.is_grad_enabled())
+            self._refusal = verdicts.Refusal(bad, self._running(), is_in_evaluation=not torch.is_grad_enabled())
             restraints.skip_saving(self._has_trained)
 
     # ---- Which loops train ----
@@ -201,17 +188,13 @@ class Tracer:
 
     def _active(self) -> list[Loop]:
         """An iterator that was left open by a look at one batch is never asked again."""
-        return [loop for loop in self._followed if loop.n_needed is not None] or self._followed
+        return [loop for loop in self._followed if loop.is_scanned()] or self._followed
 
     def _has_trained(self) -> bool:
         is_past_start = self._followed or self._refusal or self._n_loose_passes and not self._cut_short
         return self._is_script() and bool(is_past_start)
 
     # ---- The verdict ----
-
-    def _scan(self, loop: Loop) -> None:
-        with ExitStack() as cleanup:
-            loop.scan_the_rest(self._max_batches, progress_callback(None, cleanup))
 
     @contextmanager
     def _unguarded(self) -> Iterator[None]:
@@ -236,73 +219,16 @@ class Tracer:
             error = None
         with self._unguarded():
             if self._refusal:
-                self._end(self._refused(self._refusal))
-            self._end(self._located(error) if error else self._passed())
-
-    def _refused(self, refusal: _Refusal) -> Observations:
-        steps, bad = self._steps, refusal.bad
-        steps.not_checked.append("the trace ended at the first refused call, and other tables may overflow too")
-        if not refusal.suspects:
-            return steps.guard.observations()
-        for loop, _ in refusal.suspects:
-            loop.catch_up()
-        causes = ((loop, fed, steps.cause(bad, fed, loop.passed())) for loop, fed in refusal.suspects)
-        loop, fed, cause = next((each for each in causes if each[2]), (*refusal.suspects[0], None))
-        if loop.n_needed is None:
-            self._scan(loop)
-        if refusal.is_in_evaluation and loop not in self._followed:
-            loop.scan.name = loop.scan.dataset = "eval_dataset"
-        steps.add_refusal(bad, loop.scan, fed, cause)
-        return steps.observations([loop.scan], loop.n_given)
-
-    def _located(self, error: BaseException) -> BaseException:
-        """A batch that is too long often fails on its shape, before any table is indexed."""
-        for loop in self._active()[:1]:
-            if loop.n_needed is not None:
-                Search(loop.scan, lists_all=False).annotate(error, loop.unfinished()[0].batch)
-        return error
+                self._end(verdicts.refused(self._steps, self._refusal, self._followed))
+            self._end(verdicts.located(error, self._active()) if error else self._passed())
 
     def _passed(self) -> Observations:
         if not self._followed and self._cut_short:
             raise UsageError(f"--loader is too large: the script trained on only {len(self._cut_short)}")
         if not self._followed:
             raise UsageError(f"the script ended without training on a loader; {_NO_LOOP}")
-        loops, steps = self._active(), self._steps
-        for loop in loops:
-            if loop.n_needed is None:
-                self._scan(loop)
-            if not (loop.is_past_needed() or loop.has_trained_on_needed()):
-                raise UsageError(
-                    f"the script left its loop over the loader after {loop.n_given} of the {loop.n_needed} batches "
-                    "that must be run; raise its limit on steps, or pass --loader 2 if that loop is a warm-up"
-                )
-            if not loop.has_trained_on_needed():
-                steps.conditions.append("the script means to skip the batches that had no backward pass")
-        if not any(loop.n_calls for loop in loops):
-            raise UsageError("the script's steps ran no embedding, loss over classes or other indexing to check")
-        runs = self._evaluate()
-        scans = [each.scan for each in (*loops, *runs)]
-        if self._has_other_loaders(scans):
-            steps.conditions.append("the script's other loaders fit too, which vocabc.check can read")
-        steps.not_checked.append(
+        self._steps.not_checked.append(
             "the script was ended before its later steps and any other training loader, "
             f"which --loader {self._loader_number + 1} would follow"
         )
-        n_steps = sum(loop.n_needed or 0 for loop in loops) + sum(run.n_steps for run in runs)
-        return steps.observations(scans, n_steps)
-
-    def _evaluate(self) -> list[Run]:
-        """Only a Trainer tells how it would evaluate, without the script going on to do so."""
-        trainer = calling_trainer()
-        runs = [Run(task, self._steps, ExitStack()) for task in evaluation_tasks(trainer)] if trainer else []
-        for run in runs:
-            with ExitStack() as cleanup:
-                run.run(self._max_batches, progress_callback(None, cleanup))
-        return runs
-
-    def _has_other_loaders(self, scans: list[Scan]) -> bool:
-        """Such as one for validation, which the script has made but was not let to reach."""
-        read = [*(scan.loader.source for scan in scans), *self._run_through]
-        datasets = {id(loader.dataset) for loader in read}
-        loaders = (each for each in gc.get_objects() if issubclass(type(each), DataLoader))
-        return any(id(loader.dataset) not in datasets for loader in loaders if hasattr(loader, "dataset"))
+        return verdicts.passed(self._steps, self._active(), self._evaluated, self._max_batches)
