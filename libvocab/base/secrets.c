@@ -27,10 +27,13 @@ static void remove_user(char *address, bool is_http) {
         cut(address, mark + 1);
 }
 
+/* A path may hold spaces, so a query with a = counts wherever it follows. */
 static void remove_query(char *address, bool is_http) {
-    size_t n_bytes = url_length(address);
-    char *query = memchr(address, '?', n_bytes), *end = address + n_bytes;
-    if (query && (is_http || memchr(query, '=', end - query))) cut(query, end);
+    char *query = strchr(address, '?');
+    if (!query) return;
+    size_t n_bytes = url_length(query);
+    bool ends_http_url = is_http && query < address + url_length(address);
+    if (ends_http_url || memchr(query, '=', n_bytes)) cut(query, query + n_bytes);
 }
 
 static bool ends_in(const char *text, const char *end, const char *word) {

@@ -80,11 +80,17 @@ static vocab_status check_not_path(const char *name, repository wanted, vocab_er
     static const char *const suffixes[] = {".json", ".safetensors", ".bin", ".pt", ".pth", ".ckpt", ".t7", ".gguf"};
     for (size_t i = 0; i < VOCAB_COUNT(suffixes); i++)
         if (vocab_str_ends(wanted.name, vocab_str_of(suffixes[i]))) return fail_no_model(name, err);
+    if (wanted.revision) return VOCAB_OK;
     vocab_path org;
     vocab_file_info info;
     snprintf(org.text, sizeof org.text, "%.*s", (int)wanted.org.n, wanted.org.at);
     VOCAB_TRY(vocab_path_probe(org.text, &info, err));
-    return info.type == VOCAB_FOLDER ? fail_no_model(name, err) : VOCAB_OK;
+    if (info.type != VOCAB_FOLDER) return VOCAB_OK;
+    vocab_error_set(err, VOCAB_ERR_IO,
+                    "there is no model at %s, in the local folder %s; if you mean one on the Hub, write %s@main", name,
+                    org.text, name);
+    err->os_error = ENOENT;
+    return VOCAB_ERR_IO;
 }
 
 static vocab_status fail_not_cached(const char *name, repository wanted, const char *cache, vocab_error *err) {

@@ -4,7 +4,6 @@ import contextlib
 import ctypes
 import errno
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int64, c_size_t, c_ssize_t, c_uint32, c_uint64
@@ -14,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from . import _library as c
 from ._errors import UsageError
 from ._library import pointer
-from ._urls import Url
+from ._urls import Url, normalize
 
 if TYPE_CHECKING:
     from ._remote.file_system import FileSystem
@@ -38,11 +37,6 @@ def _refresh(is_between_jobs: bool) -> None:
         module.files.refresh(is_between_jobs)
 
 
-def _url(text: bytes) -> str:
-    """With no slash at its end, and with the two after its scheme, of which pathlib leaves one."""
-    return re.sub(r"^([\w+]+)://?", lambda start: start[1].lower() + "://", os.fsdecode(text)).rstrip("/")
-
-
 def _describe(error: BaseException, failure: Any, action: str) -> None:
     failure.os_error, text = 0, str(error) or type(error).__name__
     if isinstance(error, UsageError | MemoryError):
@@ -60,7 +54,7 @@ def _callback(verb: str, *parameters: Any) -> Callable[[Callable[..., None]], No
 
     def add(work: Callable[..., None]) -> None:
         def answer(*given: Any) -> None:
-            arguments = [_url(each) if isinstance(each, bytes) else each for each in given[:-1]]
+            arguments = [normalize(os.fsdecode(each)) if isinstance(each, bytes) else each for each in given[:-1]]
             failure = given[-1].contents
             subject = arguments[0] if arguments else ""
             try:
@@ -182,7 +176,7 @@ c.checked("vocab_remote_use", pointer)(ctypes.byref(_plugin))
 def read_file(folder: Path | Url, name: str) -> bytes:
     if isinstance(folder, Path):
         return (folder / name).read_bytes()
-    entry = _files().stat(url := _url(os.fsencode(folder)) + f"/{name}")
+    entry = _files().stat(url := f"{normalize(folder)}/{name}")
     _files().read(url, entry.stamp, 0, content := memoryview(bytearray(entry.n_bytes)))
     return bytes(content)
 

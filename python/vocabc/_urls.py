@@ -28,7 +28,22 @@ _lock = threading.Lock()
 
 
 def is_url(text: str) -> bool:
-    return "://" in text or _URL.fullmatch(text) is not None
+    """As vocab_path_is_url. pathlib leaves one slash of the two."""
+    return "://" in text or re.match(r"[a-z0-9+]{2,}:/", text) is not None
+
+
+def normalize(url: str) -> str:
+    """With two slashes after its scheme and none at its end. A store would take . and .. for the names of folders."""
+    if not (parts := re.fullmatch(r"([\w+]+)://?([^/]*)(.*)", url, re.DOTALL)):
+        return url
+    scheme, host, path = parts.groups()
+    names: list[str] = []
+    for name in path.split("/")[1:]:
+        if name == "..":
+            del names[-1:]
+        elif name != ".":
+            names.append(name)
+    return "/".join([f"{scheme.lower()}://{host}", *names]).rstrip("/")
 
 
 def has_secrets(text: str) -> bool:

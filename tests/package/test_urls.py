@@ -2,6 +2,7 @@
 
 import random
 import sys
+from pathlib import Path
 
 import fsspec
 import pytest
@@ -18,6 +19,7 @@ SECRET_URLS = [
     "HTTPS://host/a.jsonl?X-Amz-Signature=SECRET&next=https%3A%2F%2Fb",
     "https://host:8080/a.jsonl?SECRET",
     "https://host/a@b.jsonl?key=SECRET",
+    "https://host/my files/a.jsonl?key=SECRET",
     "https:/user:SECRET@host/a.jsonl?key=SECRET",
     "s3://KEY:SECRET/SECRET+@bucket/a.jsonl",
     "ftp://user:SECRET@SECRET@host/a.jsonl",
@@ -53,6 +55,32 @@ def test_from_a_url_to_a_url(tmp_path):
     vocabc.compile(REVIEWS.as_uri(), (tmp_path / "local").as_uri(), **SIZES)
     remote, local = ([row["input_ids"].tolist() for row in vocabc.open(each)] for each in (f"{folder}/out", "local"))
     assert remote == local and vocabc.verify(f"{folder}/out").ok
+
+
+@pytest.mark.parametrize("folder", ["run:1", "Run:", "my_run:"])
+def test_a_colon_alone_makes_no_url(folder):
+    Path(folder).mkdir()
+    report = vocabc.compile(REVIEWS, f"{folder}/out", **SIZES)
+    assert len(vocabc.open(f"{folder}/out")) == report.records
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"),
+    [
+        ("memory://", "names no bucket"),
+        ("memory://a//out", "two slashes in a row"),
+        ("simplecache::memory://a", "in a chain"),
+        ("zip://a::memory://a.zip", "in a chain"),
+    ],
+)
+def test_a_malformed_url_says_why(url, cause):
+    pytest.raises(vocabc.UsageError, vocabc.compile, REVIEWS, url, **SIZES).match(cause)
+
+
+def test_keys_with_a_dot_for_a_folder_are_not_passed_over(tmp_path):
+    for name in ("a.jsonl", "./b.jsonl"):
+        fsspec.filesystem("memory").pipe_file(f"/{tmp_path.name}/{name}", REVIEWS.read_bytes())
+    pytest.raises(vocabc.FileError, vocabc.check, f"memory://{tmp_path.name}", **SIZES).match("no path can name")
 
 
 def test_ctrl_c_during_a_read_stays_one(monkeypatch, tmp_path):

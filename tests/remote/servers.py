@@ -23,6 +23,7 @@ class Reply:
     status: int = 200
     body: bytes = b""
     headers: dict[str, str] = field(default_factory=dict)
+    reason: str | None = None
 
 
 class _Server(ThreadingHTTPServer):
@@ -45,7 +46,7 @@ def serving(answer: Callable[[Request], Reply]) -> Iterator[str]:
                 raise ConnectionError
             headers = {name.lower(): value for name, value in self.headers.items()}
             reply = answer(Request(self.command, self.path, headers, body))
-            self.send_response_only(reply.status)
+            self.send_response_only(reply.status, reply.reason)
             for name, value in {"content-length": str(len(reply.body)), **reply.headers}.items():
                 self.send_header(name, value)
             self.end_headers()

@@ -80,6 +80,23 @@ def test_a_revision_and_a_branch_that_has_moved(hub):
     assert table_of(command(*CHECK, "acme/tiny@refs/pr/1"))[0] == 5000
 
 
+def test_a_large_file_with_a_small_files_suffix_stays_on_the_hub(hub):
+    hub.push("acme/tiny", {**model(), "predictions.json": bytes(65 << 20)})
+    command(*CHECK, "acme/tiny")
+    assert "predictions.json" not in hub.n_bytes_sent
+
+
+def test_a_local_folder_that_is_named_like_the_organization(hub):
+    hub.push("acme/tiny", model(5000))
+    Path("acme").mkdir()
+    assert "write acme/tiny@main" in command(*CHECK, "acme/tiny", status=2).stderr and not hub.n_bytes_sent
+    assert table_of(command(*CHECK, "acme/tiny@main"))[0] == 5000
+    Path("acme/tiny").mkdir()
+    for name, content in model(6000).items():
+        Path("acme/tiny", Path(name).name).write_bytes(content)
+    assert table_of(command(*CHECK, "acme/tiny"))[0] == 6000
+
+
 def test_an_adapter_brings_its_base(hub):
     hub.push("acme/base", model(5000))
     config = {"base_model_name_or_path": "acme/base", "task_type": "CAUSAL_LM", "peft_type": "LORA"}
@@ -130,6 +147,12 @@ def test_a_dataset_keeps_its_splits(hub):
     assert command("compile", url, "--split", "train", *MODEL, "-o", "out", "--json").report["records"] == 6
     assert command("check", f"{url}@main/data/test-*", *MODEL, "--json").report["records"] == 1
     assert "cannot be an output" in command("compile", "a.jsonl", *MODEL, "-o", f"{url}/out", status=2).stderr
+
+
+def test_a_gated_dataset_says_where_its_terms_are(hub):
+    hub.push("acme/texts", dataset(3)).is_gated = True
+    message = command("check", "hf://datasets/acme/texts", *MODEL, status=2).stderr
+    assert f"it is gated; accept its terms at {os.environ['HF_ENDPOINT']}/datasets/acme/texts," in message
 
 
 def test_a_dataset_is_read_at_one_commit(hub):

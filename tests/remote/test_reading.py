@@ -66,6 +66,8 @@ def test_each_format_gives_the_same_shards(bucket, suffix):
         ("c/**", 15),
         ("c/**/a.jsonl", 5),
         ("c/d/[x].jsonl", 8),
+        ("c/./d/../a.jsonl", 1),
+        ("c/d/../*.jsonl", 3),
     ],
 )
 def test_folders_and_globs(bucket, pattern, n_records):
@@ -80,6 +82,18 @@ def test_what_is_not_there_is_named(bucket, name, cause):
     with pytest.raises(FileNotFoundError, match=cause) as raised:
         vocabc.check(bucket.url(name), **MODEL)
     assert bucket.url(name) in str(raised.value)
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "*.jsonl"])
+def test_a_missing_bucket_is_named(bucket, name):
+    pytest.raises(FileNotFoundError, vocabc.check, f"s3://bukcet/c/{name}", **MODEL).match("there is no bucket bukcet")
+
+
+@pytest.mark.parametrize("name", ["a b", "é+%20", "a#b", "a::b", "t=10:00@x", "a?download=true&b"])
+def test_keys_with_odd_characters(bucket, name):
+    url = bucket.put(f"c/{name}.jsonl", jsonl(2000))
+    for source in [bucket.url("c"), bucket.url("c/*.jsonl"), *([] if "?" in name else [url])]:
+        assert vocabc.check(source, **MODEL).records == 2
 
 
 def test_a_job_sees_what_has_changed_since_the_last(bucket):

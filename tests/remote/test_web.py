@@ -103,6 +103,26 @@ def test_no_secret_reaches_a_manifest_a_report_or_a_message(site, signed):
     assert_no_secrets(command("check", signed("a.jsonl"), *MODEL_FLAGS, status=2).stderr)
 
 
+@pytest.mark.parametrize("has_etag", [True, False])
+@pytest.mark.parametrize("methods", [("HEAD", "GET"), ("GET",)], ids=str)
+def test_a_server_that_repeats_the_request_leaks_nothing(site, signed, methods, has_etag):
+    site.abilities = {"has_etag": has_etag}
+    site.before = lambda request: Reply(400, reason=f"cannot {request.path}") if request.method in methods else None
+    raised = pytest.raises(vocabc.FileError, vocabc.check, signed("a.jsonl"), **MODEL)
+    assert raised.match("400 Bad Request")
+    assert_no_secrets(raised.value)
+
+
+def test_a_signed_url_may_hold_spaces_and_accents(site):
+    site.before = lambda request: request.path == f"/my%20caf%C3%A9.jsonl{QUERY}" and file_reply(request, jsonl(2000))
+    assert vocabc.check(f"{site.url}/my café.jsonl{QUERY}", **MODEL).records == 2
+
+
+def test_endless_redirects_are_named(site):
+    site.before = lambda request: Reply(302, headers={"location": request.path})
+    pytest.raises(vocabc.FileError, vocabc.check, f"{site.url}/a.jsonl", **MODEL).match("redirects without end")
+
+
 def test_a_dataset_shows_no_secret_but_its_pickle_works(signed):
     dataset = vocabc.open(signed("a"))
     assert_no_secrets(repr(dataset), dataset.path, repr(dataset.windows(8)))

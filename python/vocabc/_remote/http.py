@@ -1,7 +1,10 @@
 """Web servers, which list nothing, and may give neither versions nor ranges."""
 
+import string
 from http import HTTPStatus
+from http.client import responses
 from typing import Any
+from urllib.parse import quote
 
 import aiohttp
 import fsspec
@@ -13,6 +16,17 @@ from .store import Entry, Store, absence
 _MANIFEST = "manifest.json"
 
 
+def _explain(error: BaseException | None) -> OSError:
+    """Never in the server's own words, which may repeat the request and so its signature."""
+    if isinstance(error, aiohttp.TooManyRedirects):
+        return OSError("the server redirects without end")
+    if not isinstance(error, aiohttp.ClientResponseError):
+        return OSError(str(error) or type(error).__name__)
+    if error.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
+        return absence()
+    return OSError(f"the server answers {error.status} {responses.get(error.status, '')}")
+
+
 class HttpStore(Store):
     """The only folder that it knows is a compiled one, by its manifest."""
 
@@ -20,9 +34,11 @@ class HttpStore(Store):
 
     def locate(self, url: str) -> tuple[Any, str]:
         full_url = reveal(url)
+        if is_signed := "?" in full_url:  # a signature covers the very bytes, so only what cannot be sent is escaped
+            full_url = quote(full_url, safe=string.punctuation)
         settings = fsspec.config.conf.get("http", {})
         options = {
-            "encoded": "?" in full_url,  # a signature covers the very bytes of a URL
+            "encoded": is_signed,
             "headers": {**settings.get("headers", {}), "Accept-Encoding": "identity"},  # or ranges would be of gzip
             "timeout": aiohttp.ClientTimeout(sock_connect=30, sock_read=300),  # by default, a download has 5 minutes
         }
@@ -34,12 +50,13 @@ class HttpStore(Store):
         try:
             return dict(files.info(path))
         except FileNotFoundError as error:
-            cause = error.__cause__
-        if not isinstance(cause, aiohttp.ClientResponseError):
-            raise OSError(str(cause) or type(cause).__name__)
-        if cause.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
-            raise absence()
-        raise OSError(f"the server answers {cause.status} {cause.message}")
+            raise _explain(error.__cause__) from None
+
+    def _download(self, url: str) -> Entry:
+        try:
+            return super()._download(url)
+        except aiohttp.ClientResponseError as error:
+            raise _explain(error) from None
 
     def _has_manifest(self, url: str) -> bool:
         try:
@@ -80,6 +97,9 @@ class HttpStore(Store):
     def _fetch(self, url: str, start: int, end: int) -> bytes:
         """Unlike cat_file, a file stops a server that ignores the range. Given a size, it sends no request for one."""
         files, path = self.locate(url)
-        with files.open(path, "rb", cache_type="none", size=end) as file:
-            file.seek(start)
-            return bytes(file.read(end - start))
+        try:
+            with files.open(path, "rb", cache_type="none", size=end) as file:
+                file.seek(start)
+                return bytes(file.read(end - start))
+        except aiohttp.ClientResponseError as error:
+            raise _explain(error) from None

@@ -3,10 +3,15 @@
 import threading
 from typing import Any
 
-from huggingface_hub import HfApi, HfFileSystem
-from huggingface_hub.constants import REPO_TYPES_URL_PREFIXES
+from huggingface_hub import HfApi, HfFileSystem, constants, errors
 
 from .store import Store
+
+LOG_IN = "run `hf auth login`, or set HF_TOKEN"
+
+
+def explain_gate(repo: str) -> PermissionError:
+    return PermissionError(f"it is gated; accept its terms at {constants.ENDPOINT}/{repo}, and then {LOG_IN}")
 
 
 class HubStore(Store):
@@ -25,9 +30,12 @@ class HubStore(Store):
         with self._lock:
             if key not in self._commits:
                 self._commits[key] = HfApi().repo_info(key[1], repo_type=key[0], revision=key[2]).sha
-        root = f"{REPO_TYPES_URL_PREFIXES.get(place.repo_type, '')}{place.repo_id}@{self._commits[key]}"
+        root = f"{constants.REPO_TYPES_URL_PREFIXES.get(place.repo_type, '')}{place.repo_id}@{self._commits[key]}"
         return self._files, f"{root}/{place.path_in_repo}".rstrip("/")
 
     def _fetch(self, url: str, start: int, end: int) -> bytes:
         files, path = self.locate(url)
-        return bytes(files.cat_file(path, start=start, end=end, cache_type="none"))
+        try:
+            return bytes(files.cat_file(path, start=start, end=end, cache_type="none"))
+        except errors.GatedRepoError:
+            raise explain_gate(path.partition("@")[0]) from None

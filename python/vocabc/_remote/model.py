@@ -13,13 +13,14 @@ from pathlib import Path
 from huggingface_hub import HfApi, cached_assets_path, constants, errors, hf_hub_download, try_to_load_from_cache
 from huggingface_hub.hf_api import RepoFile
 
-from .hub import HubStore
+from .hub import LOG_IN, HubStore, explain_gate
 from .store import Entry, absence, digest
 
 _BLOCK_BYTES = 64 << 10
 
 # All of them and not just those that this job reads, since a later job may take a missing one for absent.
 _SMALL_FILE = re.compile(r"(0_\w+/|additional_chat_templates/)?[^/]+\.(json|txt|model|jinja|tiktoken|spm|codes|pkl)")
+_SMALL_FILE_BYTES = 64 << 20  # twice the largest tokenizers; predictions and pickled weights have the same suffixes
 
 
 def _save(path: Path, content: bytes) -> None:
@@ -87,7 +88,7 @@ def _download_small_files(repo: str, revision: str | None) -> str:
     info = HfApi().model_info(repo, revision=revision, timeout=constants.HF_HUB_ETAG_TIMEOUT)
     tree = HfApi().list_repo_tree(repo, revision=(commit := str(info.sha)), recursive=True)
     sizes = {file.path: file.size for file in tree if isinstance(file, RepoFile)}
-    small_files = [name for name in sizes if _SMALL_FILE.fullmatch(name)]
+    small_files = [name for name in sizes if _SMALL_FILE.fullmatch(name) and sizes[name] <= _SMALL_FILE_BYTES]
     for name in small_files:
         hf_hub_download(repo, name, revision=commit)
     _save(_assets(repo, commit) / "files.json", json.dumps({"id": info.id, "sizes": sizes}).encode())
@@ -97,13 +98,12 @@ def _download_small_files(repo: str, revision: str | None) -> str:
 
 
 def _explain(error: Exception, repo: str, revision: str | None) -> OSError:
-    log_in = "run `hf auth login`, or set HF_TOKEN"
     if isinstance(error, errors.GatedRepoError):
-        return PermissionError(f"it is gated; accept its terms at {constants.ENDPOINT}/{repo}, and then {log_in}")
+        return explain_gate(repo)
     if isinstance(error, errors.RevisionNotFoundError):
         return FileNotFoundError(f"{repo} has no revision {revision}")
     if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):
-        return FileNotFoundError(f"no file, folder or model on the Hub has that name; if it is private, {log_in}")
+        return FileNotFoundError(f"no file, folder or model on the Hub has that name; if it is private, {LOG_IN}")
     if isinstance(error, errors.OfflineModeIsEnabled):
         return FileNotFoundError("it is no file or folder, it is not in the cache, and HF_HUB_OFFLINE is set")
     return OSError(f"it is no file or folder, it is not in the cache, and asking the Hub failed: {error}")

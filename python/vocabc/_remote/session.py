@@ -10,15 +10,23 @@ import threading
 from .._errors import UsageError
 from .._urls import has_secrets
 from .ranges import RangeCache, Version
-from .store import Changed, Entry, Store, absence, protocol_of
+from .store import Changed, Entry, Store, absence, is_in_bucket, protocol_of
 
 _N_FILES_AHEAD = 8
 
 
-def _open_store(url: str) -> Store:
-    if not re.fullmatch(r"[\w+]+", protocol := protocol_of(url)) or "::" in url.partition("/")[0]:
+def _check_url(url: str) -> None:
+    if "://" not in url:
+        raise UsageError(f"{url}// names no bucket or host")
+    if re.search(r"::[\w+]+://", url):
         raise UsageError(f"{url} is a URL of several file systems in a chain, which vocabc does not take")
-    if protocol in ("http", "https"):
+    # An argument has lost its secrets by now. A bucket may list a key such as a.jsonl?download=true, as wget names it.
+    if has_secrets(url.partition("?")[0] if is_in_bucket(url) else url):
+        raise UsageError(f"{url}: a URL with a password or a query may be an argument, but may not stand in a file")
+
+
+def _open_store(url: str) -> Store:
+    if (protocol := protocol_of(url)) in ("http", "https"):
         from .http import HttpStore
 
         return HttpStore(url)
@@ -44,8 +52,7 @@ class Session:
         self._ranges = RangeCache()
 
     def store(self, url: str) -> Store:
-        if has_secrets(url):
-            raise UsageError(f"{url}: a URL with a password or a query may be an argument, but may not stand in a file")
+        _check_url(url)
         if model := self._models.get("/".join(url.split("/")[:4])):
             return model
         with self._stores_lock:
@@ -127,6 +134,7 @@ class Session:
             if path and ("/." in f"/{rest}" or "/." not in f"/{path}") and not (is_folder and "**" in rest)
         }
         if not matches:
+            self.stat(folder)  # a missing folder or bucket is the better reason
             raise FileNotFoundError("nothing matches it")
         for url in matches:
             self._listings.setdefault(folder_of(url), None)

@@ -55,6 +55,10 @@ def protocol_of(url: str) -> str:
     return url.partition("://")[0]
 
 
+def is_in_bucket(url: str) -> bool:
+    return protocol_of(url) in _EXTRAS
+
+
 class Store:
     lists_all = True  # so a name that a listing lacks does not exist
 
@@ -62,6 +66,7 @@ class Store:
         self._protocol = protocol_of(url)
         self._is_s3 = _EXTRAS.get(self._protocol) == "s3"
         self._downloads: dict[str, tuple[Entry, IO[bytes]]] = {}
+        self._found_buckets: set[str] = set()
         try:
             fsspec.get_filesystem_class(self._protocol)
         except ValueError:
@@ -74,21 +79,34 @@ class Store:
     def locate(self, url: str) -> tuple[Any, str]:
         """The fsspec file system, and the path in it. fsspec keeps one instance for each process."""
         full_url = reveal(url)
-        if self._protocol in _EXTRAS and full_url != url:  # the driver would quote them, as a bucket's name
+        if is_in_bucket(url) and full_url != url:  # the driver would quote them, as a bucket's name
             raise UsageError(f"{url}: a bucket's URL takes no keys and no query; set them in the environment")
-        options = {"use_listings_cache": False} if self._protocol in _EXTRAS else {}
-        files, path = fsspec.core.url_to_fs(full_url, **options)
+        options = {"use_listings_cache": False} if is_in_bucket(url) else {}
+        files, _ = fsspec.core.url_to_fs(full_url.partition("::")[0], **options)  # to fsspec, :: chains two URLs
+        path = files._strip_protocol(full_url)
         files.invalidate_cache(path)
         return files, path
 
     # ---- Looking up ----
+
+    def _explain_absence(self, url: str) -> FileNotFoundError:
+        bucket = "/".join(url.split("/")[:3])
+        if is_in_bucket(url) and bucket not in self._found_buckets:
+            files, path = self.locate(bucket)
+            try:
+                with contextlib.suppress(PermissionError):  # keys may be good for only a folder of it
+                    files.info(path)
+            except FileNotFoundError:
+                return FileNotFoundError(f"there is no bucket {path}")
+            self._found_buckets.add(bucket)
+        return absence()
 
     def _info(self, url: str) -> dict[str, Any]:
         files, path = self.locate(url)
         try:
             return dict(files.info(path))
         except FileNotFoundError:
-            raise absence() from None
+            raise self._explain_absence(url) from None
         except PermissionError as error:
             raise PermissionError(f"{error}; check the credentials, and that they may list and read there") from None
 
@@ -144,6 +162,8 @@ class Store:
                     raise OSError("it holds keys with two slashes in a row, which no path can name")
                 continue
             name = info["name"].rstrip("/").rpartition("/")[2]
+            if name in (".", ".."):  # they would be passed over as hidden
+                raise OSError(f"it holds keys with /{name}/ in them, which no path can name")
             entry = self._entry(f"{url}/{name}", info)
             if other := entries.get(name):
                 if other.n_bytes or entry.n_bytes:
@@ -191,6 +211,8 @@ class Store:
     def check_writable(self, url: str) -> None:
         if self._protocol not in _OBJECT_STORES:
             raise UsageError(f"{url} cannot be an output: name a local path, or a URL of s3://, gs:// or az://")
+        if "//" in url.partition("://")[2]:  # some stores keep both, some drop one, and some refuse the key
+            raise UsageError(f"{url} cannot be an output: it has two slashes in a row")
 
     def upload(self, local_path: str, url: str) -> None:
         files, path = self.locate(url)
