@@ -97,6 +97,28 @@ def test_a_local_folder_that_is_named_like_the_organization(hub):
     assert table_of(command(*CHECK, "acme/tiny"))[0] == 6000
 
 
+def download(*words):
+    subprocess.run([Path(sys.executable).with_name("hf"), "download", *words], check=True)
+
+
+def test_what_a_cached_model_lacks_is_fetched_once_and_at_its_commit(hub):
+    template = "{% for m in messages %}{{ m.content }}<|endoftext|>{% endfor %}"
+    files = {"chat_template.jinja": template.encode(), "tokenizer_config.json": b'{"eos_token": "<|endoftext|>"}'}
+    commit = hub.push("acme/tiny", model() | files).branches["main"]
+    download("acme/tiny", "--include", "*.json", "--include", "*.safetensors")
+    hub.push("acme/tiny", model(5000))
+    config = Path(f"home/hub/models--acme--tiny/snapshots/{commit}/config.json")
+    config.write_text(json.dumps(json.loads(config.read_text()), indent=4))
+    assert table_of(command(*CHECK, "acme/tiny", HF_HUB_OFFLINE="1"))[0] == ROWS
+
+    turns = [{"role": "user", "content": "a question"}, {"role": "assistant", "content": "an answer"}]
+    Path("a.jsonl").write_text(json.dumps({"messages": turns}) + "\n")
+    assert table_of(command(*CHECK, "acme/tiny"))[0] == ROWS
+    requests = []
+    hub.before = requests.append
+    assert table_of(command(*CHECK, "acme/tiny"))[0] == ROWS and not requests
+
+
 def test_an_adapter_brings_its_base(hub):
     hub.push("acme/base", model(5000))
     config = {"base_model_name_or_path": "acme/base", "task_type": "CAUSAL_LM", "peft_type": "LORA"}
@@ -130,7 +152,7 @@ def test_the_users_token_opens_a_gated_model(hub):
 def test_the_native_programs_advice_fetches_no_weights(hub):
     hub.push("acme/tiny", model())
     advice = run(*CHECK, "acme/tiny", status=2).stderr.partition("hf download")[2]
-    subprocess.run([Path(sys.executable).with_name("hf"), "download", *shlex.split(advice)], check=True)
+    download(*shlex.split(advice))
     assert run(*CHECK, "acme/tiny").report["ok"] and set(hub.n_bytes_sent) == {"config.json", "tokenizer.json"}
 
 

@@ -39,7 +39,7 @@ class ModelStore(HubStore):
     """One commit of a model, as the folder `root`."""
 
     def __init__(self, repo: str, commit: str, is_offline: bool) -> None:
-        self._repo, self._commit, self._is_offline = repo, commit, is_offline
+        self._repo, self._commit, self._is_offline = repo, commit, is_offline or constants.HF_HUB_OFFLINE
         listing = json.loads((_assets(repo, commit) / "files.json").read_bytes())
         self._sizes: dict[str, int] = listing["sizes"]
         self.root = f"hf://{listing['id']}@{commit}"
@@ -48,10 +48,15 @@ class ModelStore(HubStore):
     def _name(self, url: str) -> str:
         return url.removeprefix(self.root).lstrip("/")
 
+    def _cached_path(self, name: str) -> str | None:
+        path = try_to_load_from_cache(self._repo, name, revision=self._commit)
+        return path if isinstance(path, str) else None
+
     def stat(self, url: str) -> Entry:
         name = self._name(url)
         if name in self._sizes:
-            return Entry(self._sizes[name], digest(self._commit, name))
+            path = self._cached_path(name)  # which its owner may have edited
+            return Entry(os.path.getsize(path) if path else self._sizes[name], digest(self._commit, name))
         if name and not any(each.startswith(f"{name}/") for each in self._sizes):
             raise absence()
         return Entry(is_folder=True)
@@ -76,7 +81,7 @@ class ModelStore(HubStore):
         return data
 
     def read(self, url: str, stamp: int, start: int, end: int) -> bytes:
-        if isinstance(path := try_to_load_from_cache(self._repo, self._name(url), revision=self._commit), str):
+        if path := self._cached_path(self._name(url)):
             with open(path, "rb") as file:
                 return os.pread(file.fileno(), end - start, start)
         blocks = self._read_blocks(url, start // _BLOCK_BYTES, -(-end // _BLOCK_BYTES))
@@ -97,7 +102,7 @@ def _download_small_files(repo: str, revision: str | None) -> str:
     return commit
 
 
-def _explain(error: Exception, repo: str, revision: str | None) -> OSError:
+def _explain(error: Exception, repo: str, revision: str) -> OSError:
     if isinstance(error, errors.GatedRepoError):
         return explain_gate(repo)
     if isinstance(error, errors.RevisionNotFoundError):
@@ -109,14 +114,26 @@ def _explain(error: Exception, repo: str, revision: str | None) -> OSError:
     return OSError(f"it is no file or folder, it is not in the cache, and asking the Hub failed: {error}")
 
 
-def fetch_model(repo: str, revision: str | None, cached_commit: str | None) -> ModelStore | None:
-    """Where the Hub does not answer, the cache does, as in transformers. None means its folder, just as it is."""
+def _open_listed(repo: str, commit: str, is_offline: bool) -> ModelStore | None:
     try:
-        return ModelStore(repo, _download_small_files(repo, revision), is_offline=False)
-    except Exception as error:
-        if not cached_commit:
-            raise _explain(error, repo, revision) from None
-    try:
-        return ModelStore(repo, cached_commit, is_offline=True)
-    except OSError:
+        return ModelStore(repo, commit, is_offline)
+    except OSError:  # another library made this snapshot
         return None
+
+
+def fetch_model(name: str, snapshot: str) -> ModelStore | None:
+    """`snapshot` is the cache's folder of org/name@revision, or empty. Only the Hub can tell what that lacks, such as a
+    chat template. Where the Hub does not answer, the cache does, as in transformers; None means the snapshot as it is.
+    """
+    repo, _, revision = name.partition("@")
+    cached_commit = os.path.basename(snapshot)
+    if snapshot and any(file.endswith((".safetensors", ".bin")) for file in os.listdir(snapshot)):
+        if model := _open_listed(repo, cached_commit, is_offline=False):
+            return model
+        revision = cached_commit  # the files that go with these weights
+    try:
+        return ModelStore(repo, _download_small_files(repo, revision or None), is_offline=False)
+    except Exception as error:
+        if not snapshot:
+            raise _explain(error, repo, revision) from None
+    return _open_listed(repo, cached_commit, is_offline=True)

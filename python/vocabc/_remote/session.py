@@ -62,15 +62,9 @@ class Session:
 
     def find_model(self, name: str, snapshot: str) -> str:
         """The folder of org/name@revision. `snapshot` is that in the cache, or empty."""
-        repo, _, revision = name.partition("@")
-        cached = os.listdir(snapshot) if snapshot else []
-        if any(file.endswith((".safetensors", ".bin")) for file in cached):
-            if any(file.startswith(("tokenizer", "vocab", "preprocessor")) for file in cached):
-                return snapshot
-            revision = os.path.basename(snapshot)  # the tokenizer that goes with these weights
         from .model import fetch_model
 
-        if not (model := fetch_model(repo, revision or None, os.path.basename(snapshot) or None)):
+        if not (model := fetch_model(name, snapshot)):
             return snapshot
         self._models[model.root] = model
         return model.root
