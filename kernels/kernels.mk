@@ -61,7 +61,7 @@ $(KERNELS)/no-driver/libcuda.so.1:
 # ---- Tests ----
 
 HISTOGRAM_SOURCES := $(filter-out %/image.c %/fields.c %/lengths.c,$(wildcard libvocab/histogram/*.c)) \
-    $(addprefix libvocab/base/,error.c escape.c cpu.c)
+    $(addprefix libvocab/base/,error.c escape.c secrets.c cpu.c)
 HISTOGRAM_LIBS := -lutf8proc -ldl -lm
 KERNEL_TEST_OBJECTS := $(call objects,$(HISTOGRAM_SOURCES) \
     $(addprefix tests/kernels/,main.c support.c any_device.c test_cpu.c test_gpu.c test_device.c))
