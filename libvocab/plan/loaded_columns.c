@@ -12,7 +12,7 @@ static unsigned repairs_of_table(const vocab_field_source *source, const char *c
                                  const vocab_column_sample *sample, const vocab_schema_probe *probe) {
     if (source->encoding == VOCAB_AS_SUBWORD || source->encoding == VOCAB_AS_COMPLETION)
         return sample->is_all_numbers ? VOCAB_REPAIR_NUMBER_TEXT : 0;
-    bool is_misspelt = sample->shape && vocab_known_column_named(column) && !vocab_schema_probe_has(probe, column);
+    bool is_misspelt = sample->shape && vocab_known_column_named(column) && !vocab_strings_has(&probe->names, column);
     return (is_misspelt ? VOCAB_REPAIR_COLUMN_NAME : 0) | (sample->shape == VOCAB_LISTS ? VOCAB_REPAIR_LIST_TEXT : 0);
 }
 

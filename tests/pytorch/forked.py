@@ -1,5 +1,6 @@
 """Runs the pip command in a fork of this process, which spares each run the import of PyTorch and its frameworks."""
 
+import gc
 import json
 import os
 import sys
@@ -26,6 +27,7 @@ class Outcome(NamedTuple):
 
 def _run_main(words, streams):
     try:
+        gc.freeze()  # hides other tests' loaders, which trace would take for the script's
         for descriptor, stream in enumerate(streams, 1):
             os.dup2(stream.fileno(), descriptor)
         sys.stdout, sys.stderr = (open(descriptor, "w", closefd=False) for descriptor in (1, 2))  # noqa: SIM115

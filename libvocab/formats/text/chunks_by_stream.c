@@ -20,7 +20,7 @@ static vocab_status read_more(const vocab_segment *segment, vocab_chunk *chunk, 
 
 /* Settles the format, and reads the header if it has one. Sets *start to where the first record starts. */
 static vocab_status read_preamble(vocab_input *input, vocab_chunk *chunk, size_t *start, vocab_error *err) {
-    vocab_str head = {chunk->storage.at, VOCAB_MIN(chunk->storage.n, VOCAB_CHUNK_BYTES)};
+    vocab_str head = vocab_str_slice(vocab_buf_str(&chunk->storage), 0, VOCAB_MIN(chunk->storage.n, VOCAB_CHUNK_BYTES));
     VOCAB_TRY(vocab_sniff_text(input, head, err));
     const vocab_text_syntax *syntax = input->format->syntax;
     vocab_str rest = vocab_str_without_bom(head);
