@@ -41,8 +41,9 @@ static void publish_floats(const char *dir, size_t n_fields, const float *floats
         stats[i] = VOCAB_NO_STATS;
         stats[i].n_ids = stats[i].longest = n_floats;
     }
+    static const vocab_provenance none;
     vocab_writer_options options = {
-        .n_shard_bytes = 1 << 20, .fields = fields, .n_fields = n_fields, .provenance = &(vocab_provenance){0}};
+        .n_shard_bytes = 1 << 20, .fields = fields, .n_fields = n_fields, .provenance = &none};
     vocab_packer *packer = vocab_packer_new(VOCAB_LEVEL_FAST);
     vocab_group group = {0};
     vocab_writer *writer;
