@@ -36,7 +36,9 @@ OTHERS_FAULTS = "new.pt: .*memory\na file descriptor leaked|--encoding takes a n
 # Arrow ends the process if it cannot allocate the few hundred bytes with which it hands over a batch, and so does the C
 # library for a loaded library's thread-local data.
 OTHERS_ABORTS = "bridge.cc.*\nBad status: Out of memory|memory for thread-local data|TLS destructor: out of memory"
-OTHERS_ABORTS += "|instance of 'arrow::stl::BadAlloc'"  # from Parquet's encoder, since pyarrow catches no bad_alloc
+# pyarrow also crashes inside its Parquet encoder. Python's innermost frame tells that from a crash of ours.
+OTHERS_ABORTS += r'|Current thread.*\n  File ".*/pyarrow/parquet/core.py", line \d+ in (write_table|close|__init__)'
+ABORTED = (127, -signal.SIGABRT, -signal.SIGSEGV)
 
 
 def said(run):
@@ -54,7 +56,7 @@ def check_output(run, before, after):
 def check_ending(run, sound, fault):
     if fault.number == errno.ENOMEM and run.status == 2 and re.search(OTHERS_FAULTS, run.stderr):
         return
-    if fault.number == errno.ENOMEM and run.status in (127, -signal.SIGABRT) and re.search(OTHERS_ABORTS, run.stderr):
+    if fault.number == errno.ENOMEM and run.status in ABORTED and re.search(OTHERS_ABORTS, run.stderr):
         return
     assert "descriptor leaked" not in run.stderr
     if fault.how == "signal" and run.status == -fault.number:
