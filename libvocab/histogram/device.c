@@ -7,10 +7,10 @@
 #include "base/error.h"
 #include "histogram/gpu_setup.h"
 
-enum {
-    MIN_INPUT_BYTES = 1 << 30,  /* the CPU has counted a smaller input by the time that a CUDA context has started */
-    MIN_BATCH_BYTES = 16 << 10, /* the CPU counts a smaller batch in the time of a kernel launch */
-};
+/* A CUDA context takes up to 0.3 s to start, which shows in a smaller job on many cores. */
+#define MIN_INPUT_BYTES (UINT64_C(16) << 30)
+
+enum { MIN_BATCH_BYTES = 16 << 10 }; /* the CPU counts a smaller batch in the time of a kernel launch */
 
 struct vocab_device {
     vocab_gpu *required_gpu; /* only for VOCAB_DEVICE_CUDA */
