@@ -33,7 +33,7 @@ vocab_status vocab_histogram(const vocab_ids *ids, const vocab_bins *bins, uint6
 }
 
 /* Makes *kept the device that holds the ids, and has it work on the caller's stream. */
-static vocab_status reach(vocab_device **kept, void *stream, const vocab_ids *ids, vocab_error *err) {
+static vocab_status use_device_of_ids(vocab_device **kept, void *stream, const vocab_ids *ids, vocab_error *err) {
     if (*kept && !vocab_gpu_is_at(vocab_device_required_gpu(*kept), (uintptr_t)ids->at)) {
         vocab_device_free(*kept);
         *kept = NULL;
@@ -46,7 +46,7 @@ static vocab_status reach(vocab_device **kept, void *stream, const vocab_ids *id
 vocab_status vocab_histogram_cuda(vocab_device **kept, void *stream, const vocab_ids *ids, const vocab_bins *bins,
                                   uint64_t *counts, vocab_tally *tally, vocab_error *err) {
     if (!ids->n) return vocab_histogram(ids, bins, counts, tally, err); /* an empty array has no CUDA context */
-    VOCAB_TRY(reach(kept, stream, ids, err));
+    VOCAB_TRY(use_device_of_ids(kept, stream, ids, err));
     return count(*kept, ids, *bins, counts, tally, err);
 }
 
@@ -55,6 +55,6 @@ vocab_status vocab_histogram_cuda_add(vocab_device **kept, void *stream, const v
     VOCAB_TRY(check_ids(ids, err));
     VOCAB_TRY(vocab_bins_check(*bins, err));
     if (!ids->n) return VOCAB_OK;
-    VOCAB_TRY(reach(kept, stream, ids, err));
+    VOCAB_TRY(use_device_of_ids(kept, stream, ids, err));
     return vocab_gpu_add_to_totals(vocab_device_required_gpu(*kept), ids, *bins, (uintptr_t)totals, tally, err);
 }

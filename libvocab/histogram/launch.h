@@ -8,9 +8,8 @@ enum { VOCAB_TOTAL_IGNORED, VOCAB_TOTAL_OFFENDERS, VOCAB_TOTAL_FIRST_OFFENDER, V
 
 enum {
     VOCAB_BLOCK_THREADS = 1024,
-    VOCAB_N_EXTRA_WORDS =
-        VOCAB_N_TOTALS + 1,         /* in shared memory: the totals before a slice, and a spare word after it */
-    VOCAB_MAX_LAUNCH_IDS = 1 << 30, /* so that a block's 32-bit counts and indices cannot overflow */
+    VOCAB_N_EXTRA_WORDS = VOCAB_N_TOTALS + 1, /* around a slice: the totals before it, and a spare word after */
+    VOCAB_MAX_LAUNCH_IDS = 1 << 30,           /* so that a block's 32-bit counts and indices cannot overflow */
 };
 
 /* A kernel's one argument.

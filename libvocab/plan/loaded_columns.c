@@ -3,10 +3,6 @@
 #include "encode/batch.h"
 #include "schema/columns.h"
 
-static bool is_table(const vocab_schema_probe *probe) {
-    return vocab_format_is_delimited(probe->inputs->at[probe->input].format);
-}
-
 /* The user's code picks the texts, but a trainer picks its other columns by their exact names. */
 static unsigned repairs_of_table(const vocab_field_source *source, const char *column,
                                  const vocab_column_sample *sample, const vocab_schema_probe *probe) {
@@ -18,7 +14,8 @@ static unsigned repairs_of_table(const vocab_field_source *source, const char *c
 
 static vocab_status note_field(const vocab_field *field, const vocab_field_source *source, vocab_run_state *state,
                                const vocab_schema_probe *probe, vocab_error *err) {
-    bool is_loaded_table = is_table(probe) && !state->request.plan; /* a plan stands for the user's own loader */
+    bool is_loaded_table =
+        vocab_schema_probe_is_table(probe) && !state->request.plan; /* a plan stands for the user's own loader */
     if (source->file || !(is_loaded_table || field->is_multi_label)) return VOCAB_OK;
     for (const vocab_source_column *column = source->columns; column < source->columns + source->n_columns; column++) {
         vocab_column_sample sample;
@@ -46,9 +43,10 @@ vocab_status vocab_note_loaded_columns(const vocab_plan *plan, const vocab_run_c
  */
 static bool load_together(const vocab_schema_probe *first, const vocab_schema_probe *later) {
     const vocab_strings *expected = &first->names, *found = &later->names;
-    if (is_table(first) && found->n != expected->n) return false;
+    if (vocab_schema_probe_is_table(first) && found->n != expected->n) return false;
     for (size_t i = 0; i < found->n; i++)
-        if (is_table(first) ? strcmp(expected->at[i], found->at[i]) != 0 : !vocab_strings_has(expected, found->at[i]))
+        if (vocab_schema_probe_is_table(first) ? strcmp(expected->at[i], found->at[i]) != 0
+                                               : !vocab_strings_has(expected, found->at[i]))
             return false;
     return true;
 }

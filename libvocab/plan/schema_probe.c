@@ -97,8 +97,12 @@ vocab_status vocab_schema_probe_later(const vocab_schema_probe *first, size_t in
     return rc;
 }
 
+bool vocab_schema_probe_is_table(const vocab_schema_probe *probe) {
+    return vocab_format_is_delimited(probe->inputs->at[probe->input].format);
+}
+
 bool vocab_schema_probe_has(const vocab_schema_probe *probe, const char *name) {
-    bool is_table = probe->is_known && vocab_format_is_delimited(probe->inputs->at[probe->input].format);
+    bool is_table = probe->is_known && vocab_schema_probe_is_table(probe);
     for (size_t i = 0; i < probe->names.n; i++)
         if (vocab_column_is_within(probe->names.at[i], name) ||
             (is_table && vocab_column_is_called(probe->names.at[i], name)))

@@ -39,6 +39,9 @@ static inline bool vocab_column_is_called(const char *name, const char *sought) 
     return bare.n == strlen(sought) && !strncasecmp(bare.at, sought, bare.n);
 }
 
+/* Whether the input that was looked at is a CSV or a TSV. */
+bool vocab_schema_probe_is_table(const vocab_schema_probe *probe);
+
 /* A struct counts too, where a file names only its members. */
 bool vocab_schema_probe_has(const vocab_schema_probe *probe, const char *name);
 

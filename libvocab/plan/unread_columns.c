@@ -10,7 +10,7 @@ enum { MOST_COLUMNS_SAMPLED = 32 };
 
 /* A struct counts as read with its member, and a member with its struct. */
 static bool is_read(const vocab_schema_probe *probe, const vocab_column_names *read, const char *name) {
-    bool is_table = vocab_format_is_delimited(probe->inputs->at[probe->input].format);
+    bool is_table = vocab_schema_probe_is_table(probe);
     for (size_t i = 0; i < read->n; i++) {
         const char *wanted = read->names[i];
         bool is_other_spelling = vocab_column_is_within(name, wanted) || vocab_column_is_within(wanted, name) ||
