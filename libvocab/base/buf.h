@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string.h>
+#include <strings.h>
 
 #include "base/error.h"
 #include "base/vec.h"
@@ -44,6 +45,11 @@ static inline bool vocab_str_equal(vocab_str a, vocab_str b) {
 
 static inline bool vocab_str_is(vocab_str s, const char *text) {
     return vocab_str_equal(s, vocab_str_of(text));
+}
+
+/* For the letters of ASCII. */
+static inline bool vocab_str_is_in_any_case(vocab_str s, const char *text) {
+    return s.n == strlen(text) && !strncasecmp(s.at, text, s.n);
 }
 
 /* Takes the next line off *rest, without its LF. */

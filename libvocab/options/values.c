@@ -186,7 +186,7 @@ vocab_status vocab_parse_choice(const vocab_option *option, const char *text, in
     *out = 0;
     for (const char *word = option->value_name; *word; ++*out) {
         size_t n_bytes = strcspn(word, "|");
-        if (strlen(text) == n_bytes && !strncasecmp(text, word, n_bytes)) return VOCAB_OK;
+        if (vocab_str_is_in_any_case((vocab_str){word, n_bytes}, text)) return VOCAB_OK;
         word += n_bytes + (word[n_bytes] == '|');
     }
     return vocab_fail(err, VOCAB_ERR_USAGE, "--%s takes %s, not \"%.60s\"", option->name, option->value_name, text);

@@ -2,7 +2,6 @@
 #include "plan/fix_snippets.h"
 
 #include <inttypes.h>
-#include <strings.h>
 
 enum { MOST_CLASSES_SHOWN = 64 };
 
@@ -64,9 +63,9 @@ static void add_key(vocab_buf *line, vocab_str name, bool is_number) {
     while (is_number && name.n > 1 && *name.at == '0' && name.at[1] != '.') name = vocab_str_from(name, 1);
     if (is_number)
         vocab_buf_add_str(line, name);
-    else if (name.n == strlen("true") && !strncasecmp(name.at, "true", name.n))
+    else if (vocab_str_is_in_any_case(name, "true"))
         vocab_buf_add_text(line, "True");
-    else if (name.n == strlen("false") && !strncasecmp(name.at, "false", name.n))
+    else if (vocab_str_is_in_any_case(name, "false"))
         vocab_buf_add_text(line, "False");
     else
         vocab_json_add_string(line, name);

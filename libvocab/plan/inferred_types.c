@@ -1,7 +1,6 @@
 #include "plan/inferred_types.h"
 
 #include <ctype.h>
-#include <strings.h>
 
 #include "encode/cells.h"
 
@@ -73,15 +72,11 @@ vocab_inferred_type vocab_infer_json_type(const vocab_cell *value) {
     }
 }
 
-static bool is_word_in_any_case(vocab_str text, const char *word) {
-    return text.n == strlen(word) && !strncasecmp(text.at, word, text.n);
-}
-
 vocab_inferred_type vocab_infer_csv_type(vocab_str cell) {
     vocab_inferred_type type = infer_number_type(cell, VOCAB_INFERS_TEXT);
     if (type != VOCAB_INFERS_TEXT) return type;
     if (vocab_is_null_text(cell)) return VOCAB_INFERS_NAN;
-    if (is_word_in_any_case(cell, "true") || is_word_in_any_case(cell, "false")) return VOCAB_INFERS_BOOLEAN;
+    if (vocab_str_is_in_any_case(cell, "true") || vocab_str_is_in_any_case(cell, "false")) return VOCAB_INFERS_BOOLEAN;
     return infer_number_type(vocab_str_trim(cell, " \t"), VOCAB_INFERS_TEXT);
 }
 

@@ -1,8 +1,6 @@
 /* A look at the start of a corpus before there is a plan: which columns it has, and what they hold. */
 #pragma once
 
-#include <strings.h>
-
 #include "diagnostics/faults.h"
 #include "formats/reader.h"
 #include "options/options.h"
@@ -46,8 +44,7 @@ static inline bool vocab_column_is_within(const char *name, const char *outer) {
 
 /* In any case and padding, as a table's header is matched. */
 static inline bool vocab_column_is_called(const char *name, const char *sought) {
-    vocab_str bare = vocab_str_trim(vocab_str_of(name), " \t");
-    return bare.n == strlen(sought) && !strncasecmp(bare.at, sought, bare.n);
+    return vocab_str_is_in_any_case(vocab_str_trim(vocab_str_of(name), " \t"), sought);
 }
 
 /* Whether the input that was looked at is a CSV or a TSV. */

@@ -3,7 +3,6 @@
 #include "formats/text/csv.h"
 
 #include <ctype.h>
-#include <strings.h>
 
 /* A quote counts only at the start of a cell, so 5" disk needs none around it. */
 bool vocab_csv_find_end(vocab_record_scan *scan, vocab_str text, vocab_csv_dialect dialect) {
@@ -88,7 +87,7 @@ static vocab_str as_json_spells_it(vocab_str text) {
         text.n = (const char *)memrchr(text.at, ',', text.n) - text.at;
     while (text.n > 1 && (*text.at == '+' || *text.at == '0') && isdigit((unsigned char)text.at[1]))
         text = vocab_str_from(text, 1);
-    return text.n == 3 && !strncasecmp(text.at, "nan", 3) ? vocab_str_of("NaN") : text;
+    return vocab_str_is_in_any_case(text, "nan") ? vocab_str_of("NaN") : text;
 }
 
 static vocab_json_list_need need_numbers(const void *context, const char *path, size_t n_bytes) {
