@@ -29,10 +29,17 @@ static bool take(vocab_str *text, char one, char other) {
     return is_there;
 }
 
+/* A larger integer loads as a float, or as an unsigned integer, and neither can be cast to a signed one. */
+static vocab_inferred_type infer_integer_type(vocab_str digits) {
+    const vocab_str largest = vocab_str_of("9223372036854775807");
+    bool fits = digits.n < largest.n || (digits.n == largest.n && memcmp(digits.at, largest.at, largest.n) <= 0);
+    return fits ? VOCAB_INFERS_INTEGER : VOCAB_INFERS_FLOAT;
+}
+
 static vocab_inferred_type infer_number_type(vocab_str text, vocab_inferred_type otherwise) {
     take(&text, '-', '+');
     vocab_str rest = skip(text, '0', '9');
-    if (!rest.n) return text.n ? VOCAB_INFERS_INTEGER : otherwise;
+    if (!rest.n) return text.n ? infer_integer_type(text) : otherwise;
     if (take(&rest, '.', '.') && !skip(rest, '0', '0').n) return VOCAB_INFERS_WHOLE_FLOAT;
     rest = skip(rest, '0', '9');
     if (rest.n < text.n && take(&rest, 'e', 'E')) take(&rest, '-', '+');

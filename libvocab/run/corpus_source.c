@@ -12,6 +12,7 @@
 #include "run/fingerprint_check.h"
 #include "run/late_columns.h"
 #include "run/unread.h"
+#include "run/widened_columns.h"
 #include "validate/dtypes.h"
 
 typedef struct {
@@ -216,7 +217,7 @@ static vocab_status warn_if_repaired(corpus_source *source, vocab_run_state *sta
     for (size_t i = 1; i < source->context.n_workers; i++)
         vocab_seen_columns_merge(seen, &source->workers[i].seen_columns);
     if (seen->columns.failed) return vocab_fail_memory(err);
-    const vocab_seen_column *widened = vocab_seen_columns_find_widened(seen);
+    const vocab_seen_column *widened = vocab_find_widened_column(seen);
     if (widened && !(state->repairs & VOCAB_REPAIR_OTHER_COLUMNS))
         source->loader_needs.widened = vocab_buf_str(&widened->name).at;
     vocab_warn_if_repaired(source->context.job, &source->corpus.plan, &source->loader_needs, state,

@@ -1,14 +1,13 @@
 #include "run/seen_columns.h"
 
-/* An object with more keys than this is taken for a mapping of data, whose keys would fill the memory. */
-enum { MOST_NESTED_KEYS = 256 };
+#include "encode/cells.h"
 
-/* Records mostly have their keys in one order, so the search starts at *next, past the one before. Gives NULL past
- * `most` members, and when out of memory. */
+enum { MOST_DIGITS_THAT_FIT = 18 }; /* of an integer of 64 bits */
+
+/* Records mostly have their keys in one order, so the search starts at *next, past the one before. Gives NULL when out
+ * of memory. */
 static vocab_seen_column *find_or_add(vocab_seen_columns *seen, vocab_seen_members *members, vocab_str name,
                                       size_t *next) {
-    size_t most = members == &seen->columns ? VOCAB_MAX_KEYS : MOST_NESTED_KEYS;
-    if (members->n > most) return NULL;
     for (size_t n_left = members->n; n_left; n_left--) {
         if (*next == members->n) *next = 0;
         vocab_seen_column *column = &members->at[(*next)++];
@@ -41,7 +40,9 @@ static void add_value(record_walk *walk, vocab_seen_column *column, const vocab_
 static void add_keys(record_walk *walk, vocab_seen_members *members, const vocab_cell *object) {
     size_t next = 0;
     uint64_t number = ++walk->seen->n_objects;
+    size_t most = members == &walk->seen->columns ? VOCAB_MAX_KEYS : VOCAB_MOST_NESTED_KEYS;
     VOCAB_JSON_KEYS(key, object) {
+        if (members->n > most) return;
         vocab_seen_column *member = find_or_add(walk->seen, members, vocab_json_string(key), &next);
         if (!member) return;
         if (!walk->batch) continue;
@@ -51,15 +52,27 @@ static void add_keys(record_walk *walk, vocab_seen_members *members, const vocab
     }
 }
 
-/* The first and the last item stand for a list of bare values, since lists of ids are too long to search. */
-static void add_items(record_walk *walk, vocab_seen_column *items, const vocab_cell *list) {
-    if (!list->n_inside) {
-        *types_in(items, walk->batch) |= VOCAB_INFERS_NULL;
-    } else if (list->n_inside == list->n) {
-        add_value(walk, items, list + 1);
-        add_value(walk, items, list + list->n);
-    } else {
-        VOCAB_JSON_ITEMS(item, list) add_value(walk, items, item);
+/* Lists of ids or features are long, so one pass over their text shows that the first item's type stands for all.
+ * Beside a fraction, other numbers change no type. */
+static bool holds_one_kind_of_number(const vocab_cell *list) {
+    const vocab_cell *first = list + 1;
+    if (!list->n_inside || first->type != VOCAB_JSON_NUMBER) return false;
+    bool is_fraction = vocab_infer_json_type(first) == VOCAB_INFERS_FLOAT;
+    if (first->text[strspn(first->text, is_fraction ? "0123456789-, .eE" : "0123456789-, ")] != ']') return false;
+    uint32_t longest = 0;
+    for (size_t i = 0; !is_fraction && i < list->n; i++) longest = VOCAB_MAX(longest, first[i].n);
+    return longest <= MOST_DIGITS_THAT_FIT;
+}
+
+static void add_items(record_walk *walk, vocab_seen_column *column, const vocab_cell *list) {
+    unsigned *types = types_in(column, walk->batch);
+    vocab_items items;
+    vocab_items_open_cell(&items, list, NULL);
+    if (!items.n) *types |= VOCAB_INFERS_NULL;
+    if (holds_one_kind_of_number(list)) items.n = 1;
+    while (items.n_taken < items.n) {
+        const vocab_cell *item = vocab_items_take(&items);
+        if (item->type != VOCAB_JSON_STRING || !(*types & VOCAB_INFERS_TEXT)) add_value(walk, column, item);
     }
 }
 
@@ -97,7 +110,7 @@ void vocab_seen_columns_open(vocab_seen_columns *seen, const vocab_chunk *chunk)
     seen->header.n = 0;
     bool may_have_late_names = chunk->input->table && !chunk->is_first;
     if (chunk->input->container != &vocab_container_text && !may_have_late_names) return;
-    for (vocab_str names = vocab_buf_str(&chunk->names); names.n;) {
+    for (vocab_str names = vocab_buf_str(&chunk->names); names.n && seen->columns.n <= VOCAB_MAX_KEYS;) {
         vocab_seen_column *column = find_or_add(seen, &seen->columns, vocab_take_name(&names), &next);
         if (!column) break;
         VOCAB_PUSH(&seen->header, column - seen->columns.at);
@@ -121,34 +134,6 @@ static void merge_members(vocab_seen_columns *seen, vocab_seen_members *members,
 
 void vocab_seen_columns_merge(vocab_seen_columns *seen, const vocab_seen_columns *other) {
     merge_members(seen, &seen->columns, &other->columns);
-}
-
-/* Objects whose keys are none, or differ within the first batch, are kept as JSON, and so take anything. */
-static bool is_kept_as_json(const vocab_seen_column *column) {
-    size_t n_keys = 0;
-    for (size_t i = 0; i < column->members.n; i++) n_keys += column->members.at[i].first_types != 0;
-    return !column->fewest_keys || column->fewest_keys < n_keys || column->members.n > MOST_NESTED_KEYS;
-}
-
-static bool widens(const vocab_seen_column *column) {
-    if (is_kept_as_json(column)) return false;
-    if (column->later_types & ~vocab_castable_types(column->first_types)) return true;
-    bool is_nested = vocab_infers_only(column->first_types, VOCAB_INFERS_LIST) ||
-                     vocab_infers_only(column->first_types, VOCAB_INFERS_OBJECT);
-    for (size_t i = 0; is_nested && i < column->members.n; i++)
-        if (widens(&column->members.at[i])) return true;
-    return false;
-}
-
-/* By name, since the order depends on the threads. */
-const vocab_seen_column *vocab_seen_columns_find_widened(const vocab_seen_columns *seen) {
-    const vocab_seen_column *first = NULL;
-    for (size_t i = 0; i < seen->columns.n; i++) {
-        const vocab_seen_column *column = &seen->columns.at[i];
-        if (!widens(column)) continue;
-        if (!first || strcmp(vocab_buf_str(&column->name).at, vocab_buf_str(&first->name).at) < 0) first = column;
-    }
-    return first;
 }
 
 static void free_members(vocab_seen_members *members) {

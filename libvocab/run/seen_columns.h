@@ -5,6 +5,10 @@
 #include "formats/chunk.h"
 #include "plan/inferred_types.h"
 
+/* Objects with more different keys than this are followed no further, since those of a mapping would fill the memory.
+ */
+enum { VOCAB_MOST_NESTED_KEYS = 256 };
+
 typedef struct vocab_seen_column vocab_seen_column;
 typedef VOCAB_VEC(vocab_seen_column) vocab_seen_members;
 
@@ -34,8 +38,5 @@ void vocab_seen_columns_add(vocab_seen_columns *seen, vocab_record *record, voca
 
 /* Adds what another thread has seen. */
 void vocab_seen_columns_merge(vocab_seen_columns *seen, const vocab_seen_columns *other);
-
-/* The first that load_dataset cannot give the type that it has in the first batch; or NULL. */
-const vocab_seen_column *vocab_seen_columns_find_widened(const vocab_seen_columns *seen);
 
 void vocab_seen_columns_free(vocab_seen_columns *seen);

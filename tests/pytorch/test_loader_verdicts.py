@@ -32,7 +32,18 @@ def with_notes(first, later):
 PLAIN, TOLD, UNTIDY = "loads as it is", "loads with the printed arguments", "must be mended"
 TYPED = "loads with features that the user writes"
 CASTS = [("a", 1), ("", "-1e-3"), (1, ""), (1, "NA"), (1, " 2"), (1, 2.0), (2.0, 0.5)]
+
+
+def keys(numbers, last=1):
+    return json.dumps({f"k{i}": 1 for i in numbers} | {"last": last})
+
+
 NESTED_CASTS = [
+    ("[1, 0.5, 3]", "[0.5, 2, 1e+30]"),
+    ("[1, 2, 3]", "[1, null, 2.0, -3]"),
+    ('["2020-01-01", "soon", "2020-01-01"]', '["a"]'),
+    (f"[{keys(range(200))}, {keys(range(200, 400))}]", f"[{keys([900], 0.5)}]"),
+    (keys(range(300)), "null"),
     ('["a"]', "[]"),
     ("[0.5, 1]", "[1, 2]"),
     ('{"a": 1, "b": 2}', '{"a": 1}'),
@@ -44,6 +55,14 @@ NESTED_CASTS = [
 NESTED_CHANGES = [
     ("[]", '["a"]'),
     ("[1]", "[1, 0.5]"),
+    ("[1, 2, 3]", "[1, 0.5, 3]"),
+    ("[1, 2, 3]", '[1, "a", 3]'),
+    ("[0.5, 2, 3]", "[0.5, [], 3]"),
+    ('["2020-01-01"]', '["2020-01-01", "soon", "2020-01-01"]'),
+    ("1", 2**63),
+    ("[1]", f"[1, {2**63}, 1]"),
+    (keys(range(3)), keys(range(300))),
+    (keys(range(300)), keys(range(300), "a")),
     ("[[1], []]", '[[], ["a"]]'),
     ('{"a": 1}', '{"a": 1, "b": 2}'),
     ('{"a": {"b": null}}', '{"a": {"b": "c"}}'),
@@ -73,7 +92,7 @@ FILES = [
     ("carriage return.csv", TABLE.replace(" ", "\r"), UNTIDY),
     ("joined.csv", TABLE.replace("w8", "\ufeffw8"), UNTIDY),
     *((f"{first} then {later}.csv", noted(first, later), PLAIN) for first, later in CASTS),
-    *((f"{first} then {later}.csv", noted(first, later), TOLD) for first, later in [("", "a"), (1, "1-2"), (1, 0.5)]),
+    *((f"{first} then {later}.csv", noted(first, later), TOLD) for first, later in [("", "a"), (1, "1-2"), (1, 0.5), (1, 2**63)]),
     ("a boolean then text.csv", noted("True", "a"), TOLD),
     ("booleans.csv", noted("True", "false"), PLAIN),
     ("both.csv", noted("", "a").replace(",", ";"), TOLD),
