@@ -24,6 +24,8 @@
     X(VOCAB_BAD_SPAN)                                                                                                  \
     X(VOCAB_PLACEHOLDER_COUNT)                                                                                         \
     X(VOCAB_BLANK_IN_TARGET)                                                                                           \
+    X(VOCAB_BAD_TENSOR)                                                                                                \
+    X(VOCAB_UNUSUAL_TENSOR)                                                                                            \
     X(VOCAB_AUDIO_TOO_SHORT)                                                                                           \
     X(VOCAB_TAGS_AS_TOKENS)                                                                                            \
     X(VOCAB_TEMPLATE_ERROR)                                                                                            \

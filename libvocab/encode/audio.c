@@ -1,15 +1,8 @@
-/* Counts the frames that a record's audio gives a CTC model. Audio is not stored, so this fills no field. */
+#include "encode/audio.h"
+
 #include <inttypes.h>
 
 #include "encode/cells.h"
-
-/* The cell is the model's input, or the length of that. */
-static bool get_length(const vocab_record *record, size_t column, uint64_t *n_inputs) {
-    vocab_items inputs;
-    if (!vocab_items_open(&inputs, record, column)) return vocab_json_u64(record->cells[column], UINT64_MAX, n_inputs);
-    *n_inputs = inputs.n;
-    return true;
-}
 
 /* A blank must part equal neighbours. */
 static size_t count_needed_frames(const vocab_batch *batch, size_t field) {
@@ -24,7 +17,7 @@ static size_t count_needed_frames(const vocab_batch *batch, size_t field) {
     return n_frames;
 }
 
-static void compare(const char *column, uint64_t n_inputs, size_t field, vocab_batch *batch) {
+void vocab_check_audio_frames(const char *column, uint64_t n_inputs, size_t field, vocab_batch *batch) {
     const vocab_audio_frames *frames = &batch->fields[field].frames;
     uint64_t n_frames = n_inputs < frames->window ? 0 : (n_inputs - frames->window) / frames->stride + 1;
     if (n_inputs < frames->n_fewest_inputs) {
@@ -33,6 +26,7 @@ static void compare(const char *column, uint64_t n_inputs, size_t field, vocab_b
                          column, n_inputs, frames->n_fewest_inputs);
         return;
     }
+    if (!vocab_field_is_targets(&batch->fields[field])) return;
     /* Most audio has frames enough even if every label is repeated. */
     if (!vocab_entry_is_sound_list(batch, field) || n_frames >= 2 * vocab_entry_length(batch, field)) return;
     size_t n_needed = count_needed_frames(batch, field);
@@ -47,12 +41,11 @@ static bool encode(const vocab_encoder *encoder, void *worker, const vocab_recor
     (void)worker;
     const char *column = vocab_encoder_column(encoder, 0);
     uint64_t n_inputs;
-    if (get_length(record, encoder->columns[0], &n_inputs))
-        compare(column, n_inputs, encoder->fields[0], batch);
+    if (vocab_json_u64(record->cells[encoder->columns[0]], UINT64_MAX, &n_inputs))
+        vocab_check_audio_frames(column, n_inputs, encoder->fields[0], batch);
     else
-        vocab_faults_add(&batch->faults, VOCAB_BAD_RECORD, VOCAB_NO_FIELD, batch->place,
-                         "\"%s\" is neither a list nor a length", column);
+        vocab_faults_add(&batch->faults, VOCAB_BAD_RECORD, VOCAB_NO_FIELD, batch->place, "\"%s\" is no length", column);
     return true;
 }
 
-const vocab_encoder_kind vocab_encode_audio = {.encode = encode};
+const vocab_encoder_kind vocab_encode_audio_length = {.encode = encode};

@@ -33,6 +33,7 @@ struct vocab_encoder {
     const vocab_tokenizer *tokenizer; /* for ids it is optional, and says which are special */
     size_t n_cache_bytes;
     const vocab_chat_format *chat_format;
+    const vocab_tensor_input *tensor;
     const struct vocab_symbols *symbols;
     vocab_str separator; /* for joining a list of strings */
 
@@ -84,8 +85,11 @@ extern const vocab_encoder_kind vocab_encode_position;
 /* Each sets a column of images, or of their grids, against the placeholders in its field, which is filled already. */
 extern const vocab_encoder_kind vocab_encode_images, vocab_encode_image_grids;
 
-/* Sets a column of audio, or of its length, against the CTC target in its field, which is filled already. */
-extern const vocab_encoder_kind vocab_encode_audio;
+/* Sets the length of a record's audio against the CTC target in its field, which is filled already. */
+extern const vocab_encoder_kind vocab_encode_audio_length;
+
+/* Sets a sound or a picture against the model's input, and a sound also against such a target. */
+extern const vocab_encoder_kind vocab_encode_tensor;
 
 /* As many floats as the field's table has rows. */
 extern const vocab_encoder_kind vocab_encode_floats;

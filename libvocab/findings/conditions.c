@@ -45,7 +45,8 @@ static void list_missing_decoder(const vocab_run_state *state, vocab_strings *ou
     if (state->request.shape != VOCAB_MODEL_ENCODER) return;
     for (size_t i = 0; i < state->n_fields; i++) {
         const vocab_field *field = &state->fields[i];
-        if (!vocab_field_is_targets(field) || field->alignment.kind != VOCAB_UNALIGNED) continue;
+        bool is_ctc = field->model_ids.blank.is_known || field->frames.stride;
+        if (!vocab_field_is_targets(field) || field->alignment.kind != VOCAB_UNALIGNED || is_ctc) continue;
         vocab_strings_take(out, strdup("your code gives the model a decoder for the targets, since it has none"));
         return;
     }
@@ -57,6 +58,12 @@ static void list_unrelated_labels(const vocab_run_state *state, vocab_strings *o
         vocab_strings_take(out, strdup("the labels are meant to be other tokens than the decoder's inputs"));
         return;
     }
+}
+
+static void list_unusual_tensors(const vocab_run_state *state, vocab_strings *out) {
+    const vocab_fault *fault = vocab_faults_find(&state->faults, VOCAB_UNUSUAL_TENSOR);
+    if (fault && fault->n_examples)
+        vocab_strings_take(out, vocab_format("your code takes the tensors as they are (%s)", fault->examples->detail));
 }
 
 static bool has_too_long_warning(const vocab_run_state *state, size_t field) {
@@ -112,6 +119,7 @@ void vocab_list_conditions(const vocab_run_state *state, vocab_strings *out) {
     list_leftover_label(state, out);
     list_missing_decoder(state, out);
     list_unrelated_labels(state, out);
+    list_unusual_tensors(state, out);
     vocab_list_padding_conditions(state, out);
     list_packing(state, out);
     list_lone_ids(state, out);

@@ -10,8 +10,8 @@ typedef vocab_json vocab_cell;
 
 typedef struct {
     const char *names[VOCAB_MAX_FIELDS];
-    bool holds_numbers[VOCAB_MAX_FIELDS];   /* else text. Lists of numbers must be read with vocab_items */
-    bool is_only_counted[VOCAB_MAX_FIELDS]; /* so a reader may give a list with its length alone */
+    bool holds_numbers[VOCAB_MAX_FIELDS]; /* else text. Lists of numbers must be read with vocab_items */
+    bool is_tensor[VOCAB_MAX_FIELDS];     /* so a reader may give a list of finite floats with its length alone */
     size_t n;
 } vocab_column_names;
 

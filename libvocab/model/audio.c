@@ -40,11 +40,10 @@ static uint32_t count_masked_frames(const vocab_json *root) {
 
 void vocab_read_audio_frames(vocab_model_reading *reading) {
     const vocab_json *root = reading->config.json.root;
-    vocab_audio_frames frames = {.window = 1,
-                                 .stride = 1,
-                                 .takes_features = vocab_str_is(vocab_config_type(&reading->config), "wav2vec2-bert"),
-                                 .zeroes_infinity = vocab_json_flag(root, "ctc_zero_infinity", false)};
-    if (!frames.takes_features && !add_feature_encoder(&frames, root)) return;
+    vocab_audio_frames frames = {
+        .window = 1, .stride = 1, .zeroes_infinity = vocab_json_flag(root, "ctc_zero_infinity", false)};
+    bool takes_features = vocab_str_is(vocab_config_type(&reading->config), "wav2vec2-bert");
+    if (!takes_features && !add_feature_encoder(&frames, root)) return;
     uint64_t n_masked = count_masked_frames(root); /* before any adapter */
     if (n_masked) frames.n_fewest_inputs = frames.window + (n_masked - 1) * frames.stride;
     if (!vocab_json_flag(root, "add_adapter", false) || add_adapter(&frames, root)) reading->model->frames = frames;

@@ -62,9 +62,31 @@ typedef struct {
 typedef struct {
     uint32_t window, stride;  /* the inputs that the first frame takes, and each further frame */
     uint64_t n_fewest_inputs; /* SpecAugment crashes on a batch that is shorter than one of its masks */
-    bool takes_features;      /* its input is input_features, and not input_values */
     bool zeroes_infinity;     /* ctc_zero_infinity */
 } vocab_audio_frames;
+
+/* Which lengths a model takes on an axis, given the axis's `n`. */
+typedef enum {
+    VOCAB_AXIS_FIXED,  /* that alone */
+    VOCAB_AXIS_USUAL,  /* that, and perhaps others */
+    VOCAB_AXIS_FROM,   /* any from that on, and perhaps less */
+    VOCAB_AXIS_PADDED, /* any, and they may differ between records */
+} vocab_axis_kind;
+
+typedef struct {
+    vocab_axis_kind kind;
+    uint32_t n;
+    uint32_t n_in_first_record; /* in a plan, where all records must agree with that; or 0 */
+} vocab_axis;
+
+enum { VOCAB_MAX_AXES = 4 };
+
+/* The tensor that a model takes for one record's sound or picture. Zeroed, it is unknown or there is none. */
+typedef struct {
+    const char *column; /* static */
+    size_t n_axes;
+    vocab_axis axes[VOCAB_MAX_AXES];
+} vocab_tensor_input;
 
 typedef enum { VOCAB_TASK_CLASSES, VOCAB_TASK_MULTI_LABEL, VOCAB_TASK_REGRESSION, VOCAB_TASK_UNSTATED } vocab_task;
 
@@ -98,6 +120,7 @@ typedef struct {
     vocab_objective objective;
     vocab_image_placeholder image;
     vocab_audio_frames frames;
+    vocab_tensor_input tensor;
     uint32_t blank_id;          /* for CTC */
     bool is_classifier;         /* its architecture ends in Classification, or its weights hold a class head */
     bool classifies_tokens;     /* its architecture ends in ForTokenClassification, so labels are lists */

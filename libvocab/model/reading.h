@@ -30,6 +30,7 @@ vocab_status vocab_read_tables(vocab_model_reading *reading);
 void vocab_read_objective(vocab_model_reading *reading);
 void vocab_read_image_placeholder(vocab_model_reading *reading);
 void vocab_read_audio_frames(vocab_model_reading *reading);
+void vocab_read_tensor_input(vocab_model_reading *reading);
 
 /* Each needs the model's shape to be known. */
 vocab_status vocab_read_classes(vocab_model_reading *reading);

@@ -158,6 +158,7 @@ static vocab_status run_steps(vocab_model_reading *reading) {
     bool is_transformers = reading->config.input.type.n || vocab_json_get(reading->config.json.root, "architectures");
     if (!model->library && is_transformers) model->library = VOCAB_LIBRARY_TRANSFORMERS;
     vocab_read_objective(reading);
+    vocab_read_tensor_input(reading);
     VOCAB_TRY(reading->has_no_embedding ? read_head_alone(reading) : read_text_model(reading));
     bool failed = model->declared.failed || model->conflicts.failed || model->not_checked.failed;
     return failed || reading->reported.failed ? vocab_fail_memory(reading->err) : VOCAB_OK;

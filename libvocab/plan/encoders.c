@@ -129,14 +129,17 @@ static void add_field(builder *b, size_t index) {
 static void add_media_column(vocab_encoders *encoders, const vocab_plan *plan) {
     static const vocab_encoder_kind *const media_kinds[] = {[VOCAB_IMAGES] = &vocab_encode_images,
                                                             [VOCAB_IMAGE_GRIDS] = &vocab_encode_image_grids,
-                                                            [VOCAB_AUDIO] = &vocab_encode_audio};
+                                                            [VOCAB_AUDIO_LENGTH] = &vocab_encode_audio_length,
+                                                            [VOCAB_TENSOR] = &vocab_encode_tensor};
     vocab_encoder *encoder = &encoders->at[encoders->n++];
     *encoder = (vocab_encoder){.kind = media_kinds[plan->media.kind],
                                .fields = {vocab_plan_main_field(plan)},
                                .column_names = &encoders->columns,
+                               .tensor = &plan->media.tensor,
                                .skips_absent = plan->media.may_be_absent};
-    encoders->columns.is_only_counted[encoders->columns.n] = plan->media.kind == VOCAB_AUDIO;
-    read_column(encoders, encoder, (vocab_source_column){.name = plan->media.column, .is_optional = true}, true);
+    bool is_tensor = plan->media.kind == VOCAB_TENSOR;
+    encoders->columns.is_tensor[encoders->columns.n] = is_tensor;
+    read_column(encoders, encoder, (vocab_source_column){.name = plan->media.column, .is_optional = true}, !is_tensor);
 }
 
 vocab_status vocab_encoders_build(vocab_encoders *encoders, const vocab_plan *plan, const vocab_run_context *context,

@@ -97,12 +97,10 @@ static void take_implied_label(vocab_planner *p) {
 /* Speech and vision models have token ids only on their decoder's side, or in their labels. One with a decoder may
  * also be given plain text for it. */
 static bool has_no_text_input(const vocab_planner *p) {
-    static const char *const inputs[] = {"input_features", "input_values", "pixel_values"};
     if (names_text(p) || vocab_planner_has_token_ids(p)) return false;
     bool lacks_text = p->probe->is_known && !vocab_schema_probe_has(p->probe, "text");
     if (p->model->reads_no_text && (!p->model->embedding.n || lacks_text)) return true;
-    bool has_other_input = p->model->reads_no_text;
-    for (size_t i = 0; i < VOCAB_COUNT(inputs); i++) has_other_input |= vocab_schema_probe_has(p->probe, inputs[i]);
+    bool has_other_input = p->model->reads_no_text || vocab_planner_find_tensor(p);
     bool has_labels = vocab_planner_has_label_column(p) && !vocab_planner_is_given(p, VOCAB_OPT_NO_LABEL);
     bool has_targets = has_labels || (p->target && p->model->reads_no_text);
     return has_other_input && has_targets && p->model->shape == VOCAB_MODEL_ENCODER_DECODER;
@@ -230,6 +228,7 @@ vocab_status vocab_plan_from_flags(vocab_plan *plan, const vocab_run_context *co
     VOCAB_TRY(find_columns(&p, err));
     VOCAB_TRY(take_implied_columns(&p, err));
     take_implied_label(&p);
+    VOCAB_TRY(vocab_planner_add_tensor(&p, err));
     VOCAB_TRY(add_fields(&p, err));
     VOCAB_TRY(check_spans_suit_head(&p, err));
     VOCAB_TRY(check_pairs_suit_head(&p, err));

@@ -70,10 +70,11 @@ typedef struct {
     const char *forbidden_columns[VOCAB_MAX_FIELDS];
     size_t n_forbidden_columns;
 
-    /* A column that is stored in no field, but set against the main field's ids. */
+    /* A column that is stored in no field, but set against the main field's ids or the model's input. */
     struct {
         const char *column; /* or NULL */
-        enum { VOCAB_IMAGES, VOCAB_IMAGE_GRIDS, VOCAB_AUDIO } kind;
+        enum { VOCAB_IMAGES, VOCAB_IMAGE_GRIDS, VOCAB_AUDIO_LENGTH, VOCAB_TENSOR } kind;
+        vocab_tensor_input tensor;
         bool may_be_absent; /* the first records lack it, so a record without it may have its media elsewhere */
     } media;
 

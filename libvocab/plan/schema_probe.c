@@ -177,3 +177,17 @@ vocab_status vocab_schema_probe_sample_all(const vocab_schema_probe *probe, voca
     free_chunk(&s);
     return rc;
 }
+
+vocab_status vocab_schema_probe_tensor(const vocab_schema_probe *probe, const char *name, vocab_tensor_shape *shape,
+                                       vocab_error *err) {
+    const vocab_column_names columns = {.names = {name}, .is_tensor = {true}, .n = 1};
+    first_chunk s = {0};
+    vocab_status rc = read_first_chunk(probe, probe->input, &columns, &s, err);
+    *shape = (vocab_tensor_shape){0};
+    for (vocab_record record; !rc && !shape->n_axes && vocab_records_take(&s.reader, &record);) {
+        if (record.state == VOCAB_RECORD_NO_MEMORY) rc = vocab_fail_memory(err);
+        if (record.state == VOCAB_RECORD_READ) *shape = vocab_tensor_shape_of(record.cells[0]);
+    }
+    free_chunk(&s);
+    return rc;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "diagnostics/faults.h"
+#include "encode/tensor.h"
 #include "formats/reader.h"
 #include "options/options.h"
 
@@ -71,6 +72,10 @@ static inline vocab_status vocab_schema_probe_sample(const vocab_schema_probe *p
                                                      vocab_column_sample *sample, vocab_error *err) {
     return vocab_schema_probe_sample_all(probe, (vocab_column_names){.names = {name}, .n = 1}, sample, err);
 }
+
+/* The shape of the first list in a column of tensors. It has no axis if none was seen. */
+vocab_status vocab_schema_probe_tensor(const vocab_schema_probe *probe, const char *name, vocab_tensor_shape *shape,
+                                       vocab_error *err);
 
 /* The error for a chunk that is too long, given how many lines precede its last record. */
 vocab_status vocab_fail_too_long(const vocab_chunk *chunk, uint64_t n_lines_before, vocab_error *err);

@@ -183,7 +183,7 @@ static void add_models_ids(const vocab_binder *b, vocab_field *field) {
     bool is_targets = vocab_field_is_targets(field);
     if (is_targets && model->objective == VOCAB_OBJECTIVE_CTC)
         field->model_ids.blank = (vocab_special_id){.is_known = true, .id = model->blank_id};
-    if (is_targets) field->frames = model->frames;
+    if (field->role == VOCAB_ROLE_LABEL) field->frames = model->frames;
     if (field->role == VOCAB_ROLE_INPUT && vocab_field_is_tokens(field)) field->model_ids.image = model->image;
     field->is_causal =
         vocab_sizes_is_decoder_only(b->sizes) && (is_targets || field->table.kind == VOCAB_TABLE_LOSS_MASK);

@@ -152,7 +152,7 @@ typedef struct {
     /* Of labels. */
     uint32_t n_embedding_rows; /* beside a language-model head: the model's embedding, or 0 if unknown */
     vocab_tagger tagger;       /* beside a language-model head too */
-    vocab_audio_frames frames; /* of a CTC target */
+    vocab_audio_frames frames; /* of a speech encoder */
     vocab_shape shape;         /* where it decides between the heads, every record must have it */
     bool takes_models_task;    /* the model's task decides whether they are classes or floats */
     bool is_causal;        /* a decoder predicts each id from those before, so never the first; of a loss mask too */

@@ -18,13 +18,28 @@ def is_from(module: str, value: object, *kinds: str) -> bool:
     return module in sys.modules and isinstance(value, tuple(getattr(sys.modules[module], kind) for kind in kinds))
 
 
+def _as_numpy(values: Any) -> Any:
+    return values.numpy(force=True) if is_from("torch", values, "Tensor") else values
+
+
+def _nested(array: Any) -> pa.Array:
+    """A list for each axis after the first."""
+    items = pa.array(array.ravel())
+    for length in reversed(array.shape[1:]):
+        items = pa.FixedSizeListArray.from_arrays(items, length)
+    return items
+
+
 def _of_one_type(values: Any) -> Any:
     if is_from("polars", values, "Series"):
         return values.to_arrow()
-    if is_from("torch", values, "Tensor"):
-        values = values.numpy(force=True)
-    if is_from("numpy", values, "ndarray") and values.ndim == 2:  # a padded batch
-        return pa.FixedSizeListArray.from_arrays(pa.array(values.ravel()), values.shape[1])
+    values = _as_numpy(values)
+    if is_from("numpy", values, "ndarray") and values.ndim > 1:  # a padded batch
+        return _nested(values)
+    if isinstance(values, list) and values and all(getattr(value, "ndim", 0) for value in values):
+        values = [_as_numpy(value) for value in values]  # as lists, sounds and pictures would fill the memory
+        if values[0].ndim > 1:
+            return pa.concat_arrays([_nested(value[None]) for value in values])
     return pa.array(values, from_pandas=True)
 
 

@@ -425,6 +425,21 @@ def audio_too_short():
     return "check", write_jsonl([{"input_length": 40, "labels": ids("a b b")}]), *flags
 
 
+def heard(features):
+    config = {"model_type": "whisper", "vocab_size": ROWS, "num_mel_bins": 2, "max_source_positions": 1}
+    return "check", write_jsonl([{"input_features": features, "labels": ids("a b")}]), *model(config)
+
+
+@case
+def bad_tensor():
+    return heard([[0.5, 0.5]] * 3)
+
+
+@case
+def unusual_tensor():
+    return heard([[[0.5, 0.5]] * 2])
+
+
 @case
 def misaligned_labels():
     return "check", write_jsonl([{"input_ids": ids("a b c d"), "labels": ids("b c d [SEP]")}]), *model(DECODER)

@@ -1,6 +1,8 @@
 """`vocabc check data --model folder` says ok exactly where a step of the real Trainer runs."""
 
 import dataclasses
+import math
+import random
 
 import datasets
 import pyarrow as pa
@@ -8,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 from support import run, write_jsonl
 from tiny_models import CLASSES, END, PAD, POSITIONS, ROWS, SEGMENTS, TARGETS
-from trainer_setups import FAILS, IMAGE, N_CHOICES, NAMES, REPAIRED, RUNS, SETUPS
+from trainer_setups import FAILS, IMAGE, N_CHOICES, NAMES, REPAIRED, RUNS, SETUPS, noise
 
 pytestmark = [pytest.mark.filterwarnings("ignore"), pytest.mark.usefixtures("frozen_imports")]
 
@@ -76,6 +78,14 @@ def spoken(n_frames, labels, **columns):
     return make_rows
 
 
+def shaped(*shape):
+    return noise(random.Random(0), *shape)
+
+
+def in_a_batch(column):
+    return each(**{column: lambda row: [row[column]]})
+
+
 def renamed(column, name):
     return lambda setup: [{name if key == column else key: value for key, value in r.items()} for r in setup.rows()]
 
@@ -99,7 +109,7 @@ TEXT = """causal causal-rotary completion positions masked classes classes-decod
     regression-decoder multi-label multi-label-unstated tags tags-decoder boxes seq2seq seq2seq-relative answers
     sft-masks"""
 FIXED_POSITIONS = "causal completion masked classes classes-decoder classes-seq2seq pairs tags seq2seq answers choices"
-CLASSIFIERS = "classes classes-decoder classes-seq2seq images"
+CLASSIFIERS = "classes classes-decoder classes-seq2seq images sounds"
 TARGETED = "completion seq2seq seq2seq-relative whisper ctc llava"
 
 # The setups, the case's name, its rows, and what the Trainer does.
@@ -255,6 +265,26 @@ TABLE = [
     ("ctc", "input_length in seconds", spoken(12, [7, 8] * 6, input_length=2.0), RUNS),
     ("ctc", "as long as a mask", spoken(10, [7]), RUNS),
     ("ctc", "shorter than a mask", spoken(9, [7]), FAILS),
+    ("ctc", "input_length from before a cut", spoken(11, [7, 8] * 6, input_length=400), FAILS),
+    ("sounds", "shorter than a mask", each(input_values=shaped(90)), FAILS),
+    ("sounds", "as long as a mask", each(input_values=shaped(100)), RUNS),
+    ("sounds", "audio in a batch of one", in_a_batch("input_values"), FAILS),
+    ("ctc sounds", "two channels", each(input_values=shaped(2, 400)), FAILS),
+    ("ctc", "audio as integers", cast("input_values", round), FAILS),
+    ("ctc", "NaN in the audio", holding("input_values", math.nan), FAILS),
+    ("ctc", "null in the audio", holding("input_values", None), FAILS),
+    ("ctc", "audio as input_features", renamed("input_values", "input_features"), FAILS),
+    ("whisper", "another checkpoint's mel bins", each(input_features=shaped(5, 12)), FAILS),
+    ("whisper", "audio not padded", each(input_features=shaped(4, 11)), FAILS),
+    ("whisper", "one clip not cut", last(input_features=shaped(4, 13)), FAILS),
+    ("whisper", "a short row", holding("input_features", shaped(11)), FAILS),
+    ("whisper", "no audio", last(input_features=None), FAILS),
+    ("images images-any-size", "a grey picture", last(pixel_values=shaped(1, 4, 4)), FAILS),
+    ("images", "another size", each(pixel_values=shaped(3, 6, 6)), FAILS),
+    ("images", "channels last", each(pixel_values=shaped(4, 4, 3)), FAILS),
+    ("images", "pictures in a batch of one", in_a_batch("pixel_values"), FAILS),
+    ("images-any-size", "another size", each(pixel_values=shaped(3, 32, 40)), RUNS),
+    ("images-any-size", "two sizes", last(pixel_values=shaped(3, 32, 40)), FAILS),
     ("whisper", "longest", length(TARGETS), RUNS),
     ("whisper", "too long", length(TARGETS + 1), FAILS),
     ("llava qwen2-vl", "a placeholder too many", holding("input_ids", IMAGE), FAILS),
@@ -290,6 +320,17 @@ def test_the_verdict_is_the_trainers(setup, make_rows, verdict, saved):
         assert ("fits-only-compiled" in outcome.stderr) == (verdict == REPAIRED)
     if verdict == REPAIRED and setup.model.main_input_name == "input_ids":
         assert not setup.failure(exported(saved(setup)))
+
+
+@pytest.mark.parametrize(("name", "column"), [("ctc", "input_values"), ("whisper", "input_features")])
+def test_speech_in_a_batch_of_one_needs_the_collator_that_unpacks_it(name, column, saved):
+    setup, rows = SETUPS[name], in_a_batch(column)(SETUPS[name])
+    dataset, pad = datasets.Dataset.from_list(rows), setup.collator(None)
+    assert setup.failure(dataset)
+    assert not setup.failure(dataset, data_collator=lambda some: pad([row | {column: row[column][0]} for row in some]))
+    for outcome in check(rows, "--model", saved(setup), "--json"):
+        (condition,) = outcome.report["conditions"]
+        assert outcome.status == 0 and "batch of one" in condition
 
 
 @pytest.mark.parametrize("name", ["causal", "masked"])

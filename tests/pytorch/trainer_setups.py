@@ -132,6 +132,10 @@ def spelt(rng, _, n_ids):
     return {"input_values": noise(rng, 400), "labels": words(rng, n_ids)}
 
 
+def heard(rng, i, _):
+    return {"input_values": noise(rng, 400), "label": i % CLASSES}
+
+
 def transcribed(rng, _, n_ids):
     return {"input_features": noise(rng, 4, 12), "labels": [*words(rng, n_ids - 1), END]}
 
@@ -295,6 +299,7 @@ MULTI_LABEL = {**NAMED, "problem_type": "multi_label_classification"}
 CONVOLUTIONS = {"conv_dim": [8], "conv_kernel": [10], "conv_stride": [10], "num_conv_pos_embedding_groups": 2}
 ADAPTER = {"conv_dim": [8, 8], "conv_kernel": [4, 3], "conv_stride": [3, 2], "num_feat_extract_layers": 2}
 ADAPTER |= {"add_adapter": True, "num_adapter_layers": 1, "output_hidden_size": 32, "layerdrop": 0.0}
+ONE_STAGE = {"hidden_sizes": [8], "depths": [1]}
 KEEP_COLUMNS = {"remove_unused_columns": False}
 
 SETUPS = {
@@ -322,8 +327,10 @@ SETUPS = {
     "choices": Setup("bert", "BertForMultipleChoice", choices, padding(DataCollatorForMultipleChoice)),
     "ctc": Setup("wav2vec2", "Wav2Vec2ForCTC", spelt, pad_targets, CONVOLUTIONS),
     "ctc-adapter": Setup("wav2vec2", "Wav2Vec2ForCTC", spelt, pad_targets, CONVOLUTIONS | ADAPTER),
+    "sounds": Setup("wav2vec2", "Wav2Vec2ForSequenceClassification", heard, settings=NAMED | CONVOLUTIONS),
     "whisper": Setup("whisper", "WhisperForConditionalGeneration", transcribed, pad_targets),
     "images": Setup("vit", "ViTForImageClassification", pictured, settings={**NAMED, "image_size": 4, "patch_size": 2}),
+    "images-any-size": Setup("resnet", "ResNetForImageClassification", pictured, settings=NAMED | ONE_STAGE),
     "llava": Setup(
         "llava",
         "LlavaForConditionalGeneration",

@@ -1,4 +1,4 @@
-/* Findings on what a record teaches, and on the inputs that go with its ids. */
+/* Findings on what a record teaches, and on the spans and boxes that go with its ids. */
 #include "findings/catalogue.h"
 
 static bool is_about_boxes(const vocab_wording *w) {
@@ -36,21 +36,6 @@ VOCAB_DESCRIBE(VOCAB_BAD_SPAN) = {
     .symptoms = {VOCAB_LOOKUP_FAILS},
 };
 
-VOCAB_DESCRIBE(VOCAB_PLACEHOLDER_COUNT) = {
-    .name = "placeholder-count",
-    .severity = VOCAB_SEVERITY_ERROR,
-    .counts = "record",
-    .is_droppable = true,
-    .message = "the image placeholders do not match the images",
-    .help = "make the ids with the model's processor, from the record's own images, and do not truncate them",
-    .summary = "a record has too few or too many image placeholders",
-    .causes = "A vision-language model replaces each placeholder id with a piece of an image, and needs exactly as "
-              "many as its images have pieces. Truncation is the usual cause; so is a tokenizer used without its "
-              "processor.",
-    .fixes = "Make the ids with the model's processor and no truncation, and leave out the records that are too long.",
-    .symptoms = {{VOCAB_ON_CPU, "ValueError: Image features and image tokens do not match, tokens: 12, features: 16"}},
-};
-
 VOCAB_DESCRIBE(VOCAB_BLANK_IN_TARGET) = {
     .name = "blank-in-target",
     .severity = VOCAB_SEVERITY_ERROR,
@@ -63,22 +48,6 @@ VOCAB_DESCRIBE(VOCAB_BLANK_IN_TARGET) = {
     .causes = "The CTC loss keeps one id, the model's `pad_token_id`, for its blank. A target that holds it gives a "
               "wrong or infinite loss, and PyTorch raises no error.",
     .fixes = "Pad the labels with -100, and make sure that `pad_token_id` is not the id of a character.",
-};
-
-VOCAB_DESCRIBE(VOCAB_AUDIO_TOO_SHORT) = {
-    .name = "audio-too-short",
-    .severity = VOCAB_SEVERITY_ERROR,
-    .counts = "record",
-    .is_droppable = true,
-    .message = "the audio has too few frames",
-    .help = "check that the audio is whole and at the model's sampling rate, or leave those records out",
-    .repair = "--drop-bad",
-    .summary = "a CTC target needs more frames than its audio gives",
-    .causes = "CTC needs a frame for each label, and one more between equal neighbours. The audio was cut, is at too "
-              "low a sampling rate, or has another clip's transcript. The loss is infinite, and PyTorch raises no "
-              "error. With `ctc_zero_infinity` the record teaches nothing, which is a warning. SpecAugment crashes on "
-              "a batch with fewer frames than `mask_time_length`.",
-    .fixes = "Mend or leave out those records. An integer `input_length` must be the length of the model's input.",
 };
 
 static void advise_misaligned_labels(const vocab_wording *w) {

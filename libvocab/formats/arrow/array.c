@@ -79,6 +79,13 @@ double vocab_arrow_float_at(vocab_arrow_array array, int64_t row) {
     }
 }
 
+bool vocab_arrow_holds_finite_floats(vocab_arrow_range range) {
+    bool is_finite = range.array.layout == VOCAB_LAYOUT_FLOAT;
+    for (int64_t i = range.start; is_finite && i < range.end; i++)
+        is_finite = !vocab_arrow_is_null(range.array, i) && isfinite(vocab_arrow_float_at(range.array, i));
+    return is_finite;
+}
+
 vocab_integers vocab_arrow_integers(vocab_arrow_array array) {
     ptrdiff_t index = strchr(integer_formats, *array.schema->format) - integer_formats;
     vocab_dtype dtype = {.width = 1 << index / 2, .is_signed = index % 2};

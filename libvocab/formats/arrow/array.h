@@ -52,6 +52,9 @@ bool vocab_arrow_is_null(vocab_arrow_array array, int64_t row);
 bool vocab_arrow_boolean_at(vocab_arrow_array array, int64_t row);
 double vocab_arrow_float_at(vocab_arrow_array array, int64_t row);
 
+/* Whether it is a range of floats with no null, NaN or infinity. */
+bool vocab_arrow_holds_finite_floats(vocab_arrow_range range);
+
 /* All of its integers, or of a dictionary's indexes. */
 vocab_integers vocab_arrow_integers(vocab_arrow_array array);
 

@@ -15,7 +15,7 @@ typedef struct {
     vocab_column_state *state;
     const char *name;
     vocab_record *record;
-    bool holds_numbers, is_only_counted, has_floats, is_in_struct;
+    bool holds_numbers, is_tensor, has_floats, is_in_struct;
 } builder;
 
 static bool is_record_valid(const builder *b) {
@@ -146,8 +146,10 @@ static void end_nested(builder *b, size_t at, int64_t n_members) {
 static void add_list(builder *b, vocab_arrow_range items) {
     size_t at = b->state->cells.n;
     add_cell_cstr(b, VOCAB_JSON_ARRAY, "");
-    for (int64_t i = items.start; !b->is_only_counted && i < items.end && is_record_valid(b); i++)
-        add_value(b, items.array, i);
+    if (b->is_tensor && vocab_arrow_holds_finite_floats(items))
+        b->has_floats = true;
+    else
+        for (int64_t i = items.start; i < items.end && is_record_valid(b); i++) add_value(b, items.array, i);
     end_nested(b, at, items.end - items.start);
 }
 
@@ -226,7 +228,7 @@ static void read_column(vocab_record_reader *reader, size_t column, vocab_arrow_
                  .name = reader->columns->names[column],
                  .record = out,
                  .holds_numbers = reader->columns->holds_numbers[column],
-                 .is_only_counted = reader->columns->is_only_counted[column]};
+                 .is_tensor = reader->columns->is_tensor[column]};
     state->cells.n = state->text.n = 0;
     if (b.holds_numbers) reader->packed[column] = packed_list(array, row);
     if (reader->packed[column].dtype.width)

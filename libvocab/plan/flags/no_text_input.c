@@ -35,19 +35,21 @@ static vocab_status add_labels(const vocab_planner *p, vocab_error *err) {
                                               : "the column of transcripts with --target, or of ids with --label");
 }
 
-/* Tutorials keep each input's length in a column, which spares reading the audio. A float there is in seconds. */
-static vocab_status choose_audio_column(const vocab_planner *p, vocab_error *err) {
-    const char *input = p->model->frames.takes_features ? "input_features" : "input_values";
+/* Tutorials keep each input's length in a column, which serves where the audio is absent. A float there is in seconds.
+ */
+static vocab_status find_audio_length(const vocab_planner *p, vocab_error *err) {
     vocab_column_sample lengths = {0};
-    if (vocab_schema_probe_has(p->probe, "input_length"))
+    bool has_frames = p->model->frames.stride;
+    if (has_frames && p->plan->media.column) return VOCAB_OK;
+    if (has_frames && vocab_schema_probe_has(p->probe, "input_length"))
         VOCAB_TRY(vocab_schema_probe_sample(p->probe, "input_length", &lengths, err));
-    const char *column = lengths.is_integer && !lengths.has_floats ? "input_length" : input;
-    p->plan->media.kind = VOCAB_AUDIO;
-    if (p->model->frames.stride && vocab_schema_probe_has(p->probe, column))
-        p->plan->media.column = column;
-    else if (p->probe->is_known)
+    if (lengths.is_integer && !lengths.has_floats) {
+        p->plan->media.kind = VOCAB_AUDIO_LENGTH;
+        p->plan->media.column = "input_length";
+    } else if (p->probe->is_known) {
         vocab_strings_take(&p->context->state->not_checked,
                            strdup("the frames of the audio are not known, so a target may be too long for them"));
+    }
     return VOCAB_OK;
 }
 
@@ -58,5 +60,5 @@ vocab_status vocab_plan_no_text_input(const vocab_planner *p, vocab_error *err) 
     if (model->is_classifier || (model->objective != VOCAB_OBJECTIVE_CTC && !model->frames.stride)) return VOCAB_OK;
     /* A pretrained speech encoder may be given a class head too. */
     if (!p->target) VOCAB_TRY(vocab_schema_probe_sample(p->probe, p->plan->sources->columns->name, &labels, err));
-    return labels.shape == VOCAB_LISTS ? choose_audio_column(p, err) : VOCAB_OK;
+    return labels.shape == VOCAB_LISTS ? find_audio_length(p, err) : VOCAB_OK;
 }

@@ -54,6 +54,12 @@ vocab_status vocab_planner_forbid_text_flags(const vocab_planner *p, vocab_error
 /* Makes it an error if the column starts later. */
 void vocab_planner_forbid(const vocab_planner *p, const char *column);
 
+/* The corpus's column of sounds or pictures as a processor names it; or NULL. */
+const char *vocab_planner_find_tensor(const vocab_planner *p);
+
+/* Has that column checked against the model's input, or notes why it is not. */
+vocab_status vocab_planner_add_tensor(const vocab_planner *p, vocab_error *err);
+
 /* For a corpus of text; for one that has ids already; and for a model that reads sound or pictures. */
 vocab_status vocab_plan_text(const vocab_planner *p, vocab_error *err);
 vocab_status vocab_plan_tokenized(const vocab_planner *p, vocab_error *err);

@@ -40,7 +40,7 @@ def test_snapshot(case):
 
 OF_ONE_RECORD = """id-range.no-token unknown-symbol bad-label bad-record bad-utf8 too-long no-targets length-mismatch
     skipped-symbol special-in-text double-bos truncated replaced bad-span placeholder-count blank-in-target
-    audio-too-short misaligned-labels unmasked-padding"""
+    audio-too-short bad-tensor unusual-tensor misaligned-labels unmasked-padding"""
 
 
 @pytest.mark.parametrize("case", OF_ONE_RECORD.split())
