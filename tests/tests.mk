@@ -166,6 +166,11 @@ bench-warnings: all $(BUILD)/vocabc-without-warnings python-packages ## time wha
 	$(RUN_PYTHON) -m bench.warning_cost --program $(BUILD)/vocabc --without $(BUILD)/vocabc-without-warnings \
 	    --scratch $(BUILD) --corpus $(FIRST_CORPUS)
 
+bench-checks: all python-packages ## time clean checks beside the build at BASELINE, such as the last release's
+	$(SUBMAKE) arrow-plugin
+	$(RUN_PYTHON) -m bench.check_cost --program $(BUILD)/vocabc --without $(BASELINE) \
+	    --scratch $(BUILD) --corpus $(FIRST_CORPUS)
+
 bench-model: all python-packages ## time --model on a small weights file and on a sparse one of 10 GB
 	$(RUN_PYTHON) -m bench.model_headers --program $(BUILD)/vocabc --scratch $(BUILD) --vocab testdata/tokenizer.json
 

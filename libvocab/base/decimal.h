@@ -7,7 +7,7 @@ enum { VOCAB_DECIMAL_LIMIT = 100 * 1000 * 1000 };
 
 /* Writes what printf's %u would, for a number below the limit, and gives the end. It may overwrite eight bytes. */
 static inline char *vocab_put_decimal(char *out, uint32_t number) {
-    /* Each step halves every worker of a word, dividing by multiplication: four digits a worker, then two, then one. */
+    /* Each step halves every lane of a word, dividing by multiplication: four digits a lane, then two, then one. */
     uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
     uint64_t hundreds = fours * 10486 >> 20 & 0x0000007F0000007F;
     uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;

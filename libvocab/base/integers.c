@@ -5,12 +5,13 @@
 #include <stdio.h>
 
 #include "base/cpu.h"
+#include "base/decimal.h"
 
 #if VOCAB_X86
 #include <immintrin.h>
 #endif
 
-enum { BLOCK = 32 };
+enum { BLOCK = 16 };
 
 static const struct {
     const char *name, *code, *big_endian_name;
@@ -46,7 +47,13 @@ static uint64_t bits_at(vocab_integers integers, size_t index) {
     vocab_dtype dtype = integers.dtype;
     int n_spare_bits = 64 - 8 * dtype.width;
     uint64_t bits = 0;
-    memcpy(&bits, integers.at + index * dtype.width, dtype.width);
+    const char *bytes = integers.at + index * dtype.width;
+    switch (dtype.width) { /* a copy of a constant size is one instruction, and any other a call */
+    case 1: memcpy(&bits, bytes, 1); break;
+    case 2: memcpy(&bits, bytes, 2); break;
+    case 4: memcpy(&bits, bytes, 4); break;
+    default: memcpy(&bits, bytes, 8);
+    }
     bits = dtype.is_big_endian ? __builtin_bswap64(bits) : bits << n_spare_bits;
     return dtype.is_signed ? (uint64_t)((int64_t)bits >> n_spare_bits) : bits >> n_spare_bits;
 }
@@ -57,7 +64,11 @@ int64_t vocab_integer_at(vocab_integers integers, size_t index) {
 }
 
 void vocab_integer_spell(vocab_integers integers, size_t index, char *out, size_t capacity) {
-    snprintf(out, capacity, integers.dtype.is_signed ? "%" PRId64 : "%" PRIu64, bits_at(integers, index));
+    uint64_t bits = bits_at(integers, index);
+    if (bits < VOCAB_DECIMAL_LIMIT && capacity > sizeof bits)
+        *vocab_put_decimal(out, bits) = '\0';
+    else
+        snprintf(out, capacity, integers.dtype.is_signed ? "%" PRId64 : "%" PRIu64, bits);
 }
 
 bool vocab_integers_load_scalar(vocab_integers integers, uint32_t *out) {
@@ -69,24 +80,30 @@ bool vocab_integers_load_scalar(vocab_integers integers, uint32_t *out) {
     return true;
 }
 
-/* Defines a function that loads one block, and gives 0 if all of it fits. */
-#define BLOCK_LOADER(type, misfit)                                                                                     \
-    static uint32_t load_##type(const char *restrict bytes, uint32_t *restrict out) {                                  \
+/* Defines a function that loads values of one type, and gives 0 if all of them fit. */
+#define LOADER(type, misfit)                                                                                           \
+    VOCAB_INLINE uint32_t load_some_##type(const char *restrict bytes, size_t n_values, uint32_t *restrict out) {      \
         uint32_t misfits = 0;                                                                                          \
-        for (size_t i = 0; i < BLOCK; i++) {                                                                           \
+        for (size_t i = 0; i < n_values; i++) {                                                                        \
             type value;                                                                                                \
             memcpy(&value, bytes + i * sizeof value, sizeof value);                                                    \
             out[i] = value;                                                                                            \
             misfits |= (misfit);                                                                                       \
         }                                                                                                              \
         return misfits;                                                                                                \
+    }                                                                                                                  \
+    static uint32_t load_##type(const char *bytes, size_t n_values, uint32_t *out) {                                   \
+        uint32_t misfits = 0;                                                                                          \
+        for (; n_values >= BLOCK; n_values -= BLOCK, bytes += BLOCK * sizeof(type), out += BLOCK)                      \
+            misfits |= load_some_##type(bytes, BLOCK, out);                                                            \
+        return misfits | load_some_##type(bytes, n_values, out);                                                       \
     }
 
-BLOCK_LOADER(int8_t, 0) /* NOLINT(bugprone-signed-char-misuse,cert-str34-c): `datasets` stores masks so */
-BLOCK_LOADER(uint16_t, 0)
-BLOCK_LOADER(int32_t, 0)
-BLOCK_LOADER(uint32_t, value >> 31)
-BLOCK_LOADER(int64_t, ((uint64_t)value + 0x80000000U) >> 32)
+LOADER(int8_t, 0) /* NOLINT(bugprone-signed-char-misuse,cert-str34-c): `datasets` stores masks so */
+LOADER(uint16_t, 0)
+LOADER(int32_t, 0)
+LOADER(uint32_t, value >> 31)
+LOADER(int64_t, ((uint64_t)value + 0x80000000U) >> 32)
 
 #if VOCAB_X86
 /* The commonest case by far. Gives how many it has loaded. */
@@ -101,22 +118,19 @@ VOCAB_AVX2 static size_t widen_avx2(const char *bytes, size_t n_values, uint32_t
 
 bool vocab_integers_load(vocab_integers integers, uint32_t *out) {
     vocab_dtype dtype = integers.dtype;
-    uint32_t (*load)(const char *, uint32_t *) = vocab_dtype_equal(dtype, VOCAB_UINT16)   ? load_uint16_t
-                                                 : vocab_dtype_equal(dtype, VOCAB_INT32)  ? load_int32_t
-                                                 : vocab_dtype_equal(dtype, VOCAB_UINT32) ? load_uint32_t
-                                                 : vocab_dtype_equal(dtype, VOCAB_INT64)  ? load_int64_t
-                                                 : dtype.width == 1 && dtype.is_signed    ? load_int8_t
-                                                                                          : NULL;
+    uint32_t (*load)(const char *, size_t, uint32_t *) = vocab_dtype_equal(dtype, VOCAB_UINT16)   ? load_uint16_t
+                                                         : vocab_dtype_equal(dtype, VOCAB_INT32)  ? load_int32_t
+                                                         : vocab_dtype_equal(dtype, VOCAB_UINT32) ? load_uint32_t
+                                                         : vocab_dtype_equal(dtype, VOCAB_INT64)  ? load_int64_t
+                                                         : dtype.width == 1 && dtype.is_signed    ? load_int8_t
+                                                                                                  : NULL;
 #if VOCAB_X86
     if (load == load_uint16_t && vocab_cpu_has_avx2()) {
         size_t n_done = widen_avx2(integers.at, integers.n, out);
-        return vocab_integers_load_scalar((vocab_integers){integers.at + 2 * n_done, integers.n - n_done, dtype},
-                                          out + n_done);
+        return !load(integers.at + 2 * n_done, integers.n - n_done, out + n_done);
     }
 #endif
-    for (; load && integers.n >= BLOCK; integers.n -= BLOCK, integers.at += BLOCK * dtype.width, out += BLOCK)
-        if (load(integers.at, out)) return false;
-    return vocab_integers_load_scalar(integers, out);
+    return load ? !load(integers.at, integers.n, out) : vocab_integers_load_scalar(integers, out);
 }
 
 void vocab_integers_store(vocab_buf *out, vocab_dtype dtype, const uint32_t *values, size_t n_values) {

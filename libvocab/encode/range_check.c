@@ -30,16 +30,19 @@ VOCAB_AVX2 static vocab_id_bounds id_bounds_avx2(const uint32_t *ids, size_t n_i
         low = _mm256_min_epu32(low, eight);
         high = _mm256_max_epu32(high, eight);
     }
-    uint32_t lanes[16];
-    _mm256_storeu_si256((void *)lanes, low);
-    _mm256_storeu_si256((void *)(lanes + 8), high);
-    return vocab_id_bounds_scalar(lanes, 16);
+    /* The largest is the complement of the least complement, so one reduction serves both. */
+    high = _mm256_xor_si256(high, _mm256_set1_epi32(-1));
+    __m256i both =
+        _mm256_min_epu32(_mm256_permute2x128_si256(low, high, 0x20), _mm256_permute2x128_si256(low, high, 0x31));
+    both = _mm256_min_epu32(both, _mm256_shuffle_epi32(both, _MM_SHUFFLE(1, 0, 3, 2)));
+    both = _mm256_min_epu32(both, _mm256_shuffle_epi32(both, _MM_SHUFFLE(2, 3, 0, 1)));
+    return (vocab_id_bounds){.min = _mm256_extract_epi32(both, 0), .max = ~(uint32_t)_mm256_extract_epi32(both, 4)};
 }
 #endif
 
 vocab_id_bounds vocab_id_bounds_fast(const uint32_t *ids, size_t n_ids) {
 #if VOCAB_X86
-    if (n_ids > 32 && vocab_cpu_has_avx2()) return id_bounds_avx2(ids, n_ids);
+    if (n_ids >= 8 && vocab_cpu_has_avx2()) return id_bounds_avx2(ids, n_ids);
 #endif
     return vocab_id_bounds_scalar(ids, n_ids);
 }

@@ -4,15 +4,8 @@
 
 enum { MOST_DIGITS_THAT_FIT = 18 }; /* of an integer of 64 bits */
 
-/* Records mostly have their keys in one order, so the search starts at *next, past the one before. Gives NULL when out
- * of memory. */
-static vocab_seen_column *find_or_add(vocab_seen_columns *seen, vocab_seen_members *members, vocab_str name,
-                                      size_t *next) {
-    for (size_t n_left = members->n; n_left; n_left--) {
-        if (*next == members->n) *next = 0;
-        vocab_seen_column *column = &members->at[(*next)++];
-        if (vocab_str_equal(vocab_buf_str(&column->name), name)) return column;
-    }
+/* Gives NULL when out of memory. */
+static vocab_seen_column *add_member(vocab_seen_columns *seen, vocab_seen_members *members, vocab_str name) {
     seen->columns.failed |= !VOCAB_RESERVE(members, 1);
     if (members->failed) return NULL;
     vocab_seen_column *column = &members->at[members->n++];
@@ -21,6 +14,17 @@ static vocab_seen_column *find_or_add(vocab_seen_columns *seen, vocab_seen_membe
     vocab_buf_terminated(&column->name);
     seen->columns.failed |= column->name.failed;
     return column;
+}
+
+/* Records mostly have their keys in one order, so the search starts at *next, past the one before. */
+static inline vocab_seen_column *find_or_add(vocab_seen_columns *seen, vocab_seen_members *members, vocab_str name,
+                                             size_t *next) {
+    for (size_t n_left = members->n; n_left; n_left--) {
+        if (*next == members->n) *next = 0;
+        vocab_seen_column *column = &members->at[(*next)++];
+        if (vocab_str_equal(vocab_buf_str(&column->name), name)) return column;
+    }
+    return add_member(seen, members, name);
 }
 
 /* ---- Records ---- */
@@ -35,7 +39,15 @@ static unsigned *types_in(vocab_seen_column *column, vocab_loader_batch batch) {
     return batch == VOCAB_FIRST_BATCH ? &column->first_types : &column->later_types;
 }
 
-static void add_value(record_walk *walk, vocab_seen_column *column, const vocab_cell *value);
+static void add_members(record_walk *walk, vocab_seen_column *column, const vocab_cell *nested);
+
+/* Beside text, a timestamp changes no type. */
+static inline void add_value(record_walk *walk, vocab_seen_column *column, const vocab_cell *value) {
+    unsigned *types = types_in(column, walk->batch);
+    if (value->type == VOCAB_JSON_STRING && *types & VOCAB_INFERS_TEXT) return;
+    *types |= vocab_infer_json_type(value);
+    if (value->type == VOCAB_JSON_OBJECT || value->type == VOCAB_JSON_ARRAY) add_members(walk, column, value);
+}
 
 static void add_keys(record_walk *walk, vocab_seen_members *members, const vocab_cell *object) {
     size_t next = 0;
@@ -65,25 +77,20 @@ static bool holds_one_kind_of_number(const vocab_cell *list) {
 }
 
 static void add_items(record_walk *walk, vocab_seen_column *column, const vocab_cell *list) {
-    unsigned *types = types_in(column, walk->batch);
     vocab_items items;
     vocab_items_open_cell(&items, list, NULL);
-    if (!items.n) *types |= VOCAB_INFERS_NULL;
+    if (!items.n) *types_in(column, walk->batch) |= VOCAB_INFERS_NULL;
     if (holds_one_kind_of_number(list)) items.n = 1;
-    while (items.n_taken < items.n) {
-        const vocab_cell *item = vocab_items_take(&items);
-        if (item->type != VOCAB_JSON_STRING || !(*types & VOCAB_INFERS_TEXT)) add_value(walk, column, item);
-    }
+    while (items.n_taken < items.n) add_value(walk, column, vocab_items_take(&items));
 }
 
-static void add_value(record_walk *walk, vocab_seen_column *column, const vocab_cell *value) {
-    *types_in(column, walk->batch) |= vocab_infer_json_type(value);
-    if (value->type == VOCAB_JSON_OBJECT) {
-        if (walk->batch == VOCAB_FIRST_BATCH) column->fewest_keys = VOCAB_MIN(column->fewest_keys, value->n);
-        add_keys(walk, &column->members, value);
-    } else if (value->type == VOCAB_JSON_ARRAY) {
+static void add_members(record_walk *walk, vocab_seen_column *column, const vocab_cell *nested) {
+    if (nested->type == VOCAB_JSON_OBJECT) {
+        if (walk->batch == VOCAB_FIRST_BATCH) column->fewest_keys = VOCAB_MIN(column->fewest_keys, nested->n);
+        add_keys(walk, &column->members, nested);
+    } else {
         vocab_seen_column *items = find_or_add(walk->seen, &column->members, vocab_str_of(""), &(size_t){0});
-        if (items) add_items(walk, items, value);
+        if (items) add_items(walk, items, nested);
     }
 }
 

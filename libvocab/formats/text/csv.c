@@ -95,9 +95,20 @@ static vocab_json_list_need need_numbers(const void *context, const char *path, 
     return VOCAB_JSON_NEED_NUMBERS;
 }
 
+/* Nearly every label is one, and needs no parser. */
+static bool is_plain_integer(vocab_str text) {
+    size_t n_digits = 0;
+    while (n_digits < text.n && isdigit((unsigned char)text.at[n_digits])) n_digits++;
+    return n_digits && n_digits == text.n && (*text.at != '0' || n_digits == 1);
+}
+
 /* A number, or a list of them as pandas writes it. Anything else stays text, for the encoder to name. */
 static const vocab_cell *number_cell(vocab_column_state *state, vocab_csv_cell cell) {
     cell.text = trim_cell(cell.text);
+    if (is_plain_integer(cell.text)) {
+        state->cell = (vocab_cell){.type = VOCAB_JSON_NUMBER, .text = cell.text.at, .n = cell.text.n};
+        return &state->cell;
+    }
     state->text.n = 0;
     bool is_list = vocab_str_starts(cell.text, vocab_str_of("["));
     if (!is_list) VOCAB_PUSH(&state->text, '['); /* the parser takes no bare number */
