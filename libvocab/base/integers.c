@@ -106,13 +106,28 @@ LOADER(uint32_t, value >> 31)
 LOADER(int64_t, ((uint64_t)value + 0x80000000U) >> 32)
 
 #if VOCAB_X86
-/* The commonest case by far. Gives how many it has loaded. */
-VOCAB_AVX2 static size_t widen_avx2(const char *bytes, size_t n_values, uint32_t *out) {
+/* The commonest types: uint16 in token files, and int64 in Parquet. */
+VOCAB_AVX2 static uint32_t load_uint16_avx2(const char *bytes, size_t n_values, uint32_t *out) {
     size_t i = 0;
 #pragma GCC unroll 4
     for (; i + 8 <= n_values; i += 8)
         _mm256_storeu_si256((void *)(out + i), _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)(bytes + 2 * i))));
-    return i;
+    return load_some_uint16_t(bytes + 2 * i, n_values - i, out + i);
+}
+
+/* A value fits if its high half repeats the sign of its low half. */
+VOCAB_AVX2 static uint32_t load_int64_avx2(const char *bytes, size_t n_values, uint32_t *out) {
+    __m256i misfits = _mm256_setzero_si256();
+    size_t i = 0;
+    for (; i + 8 <= n_values; i += 8) {
+        __m256 first = _mm256_loadu_ps((const void *)(bytes + 8 * i)),
+               second = _mm256_loadu_ps((const void *)(bytes + 8 * i + 32));
+        __m256i lows = _mm256_castps_si256(_mm256_shuffle_ps(first, second, _MM_SHUFFLE(2, 0, 2, 0)));
+        __m256i highs = _mm256_castps_si256(_mm256_shuffle_ps(first, second, _MM_SHUFFLE(3, 1, 3, 1)));
+        misfits = _mm256_or_si256(misfits, _mm256_xor_si256(highs, _mm256_srai_epi32(lows, 31)));
+        _mm256_storeu_si256((void *)(out + i), _mm256_permute4x64_epi64(lows, _MM_SHUFFLE(3, 1, 2, 0)));
+    }
+    return !_mm256_testz_si256(misfits, misfits) || load_some_int64_t(bytes + 8 * i, n_values - i, out + i);
 }
 #endif
 
@@ -125,10 +140,8 @@ bool vocab_integers_load(vocab_integers integers, uint32_t *out) {
                                                          : dtype.width == 1 && dtype.is_signed    ? load_int8_t
                                                                                                   : NULL;
 #if VOCAB_X86
-    if (load == load_uint16_t && vocab_cpu_has_avx2()) {
-        size_t n_done = widen_avx2(integers.at, integers.n, out);
-        return !load(integers.at + 2 * n_done, integers.n - n_done, out + n_done);
-    }
+    if (load == load_uint16_t && vocab_cpu_has_avx2()) load = load_uint16_avx2;
+    if (load == load_int64_t && vocab_cpu_has_avx2()) load = load_int64_avx2;
 #endif
     return load ? !load(integers.at, integers.n, out) : vocab_integers_load_scalar(integers, out);
 }
