@@ -123,7 +123,8 @@ static bool encode(const vocab_encoder *encoder, void *worker, const vocab_recor
                          vocab_json_describe(cell), cell ? ", not a list" : "");
         return true;
     }
-    bool has_floats = record->float_columns >> encoder->columns[0] & 1 || !shape.lengths[shape.n_axes - 1];
+    bool is_empty = !shape.lengths[shape.n_axes - 1] && !vocab_record_packed(record, encoder->columns[0]);
+    bool has_floats = is_empty || record->float_columns >> encoder->columns[0] & 1;
     const char *problem = find_bad_value(cell, &shape, 0, &has_floats);
     if (!problem && !has_floats) problem = "holds integers, and the model takes the processor's floats";
     if (problem)

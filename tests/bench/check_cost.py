@@ -3,14 +3,13 @@
 import argparse
 import csv
 import json
-import tempfile
 from pathlib import Path
 
 import pyarrow.json
 import pyarrow.parquet
 from tokenizers import Tokenizer
 
-from bench.warning_cost import N_CLASSES, compare, write_corpus, write_vocab
+from bench.warning_cost import N_CLASSES, compare, main, read_texts, write_corpus, write_vocab
 
 
 def write_model(folder: Path, texts: list[str]) -> Path:
@@ -32,15 +31,16 @@ def rewrite(corpus: Path, model: Path) -> dict[str, Path]:
     encodings = Tokenizer.from_file(str(model / "tokenizer.json")).encode_batch_fast([row["text"] for row in rows])
     with tokenized.open("w") as file:
         for row, made in zip(rows, encodings, strict=True):
-            file.write(json.dumps({"input_ids": made.ids, "attention_mask": made.attention_mask, "label": row["label"]}))
+            file.write(
+                json.dumps({"input_ids": made.ids, "attention_mask": made.attention_mask, "label": row["label"]})
+            )
             file.write("\n")
     pyarrow.parquet.write_table(pyarrow.json.read_json(tokenized), columnar)
     return {"JSONL": corpus, "CSV": table, "ids in JSONL": tokenized, "ids in Parquet": columnar}
 
 
 def compare_all(arguments: argparse.Namespace, folder: Path) -> None:
-    with arguments.corpus.open("rb") as file:
-        texts = [json.loads(line)["text"].replace("<", "(") for line in file.readlines(20_000_000)]
+    texts = read_texts(arguments.corpus)
     model = write_model(folder / "model", texts)
     words = [word for text in texts for word in text.split()]
     print("| clean check | CPU seconds | × the other build | quartiles |\n|---|---|---|---|")
@@ -50,18 +50,5 @@ def compare_all(arguments: argparse.Namespace, folder: Path) -> None:
             compare(f"{name}, {form}", ["check", str(path), "--model", str(model)], arguments)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", required=True)
-    parser.add_argument("--without", required=True, help="the other build")
-    parser.add_argument("--scratch", type=Path, required=True)
-    parser.add_argument("--corpus", type=Path, required=True, help='a JSONL file with a column "text"')
-    parser.add_argument("--bytes", type=int, default=40_000_000)
-    parser.add_argument("--runs", type=int, default=20)
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory(dir=arguments.scratch) as folder:
-        compare_all(arguments, Path(folder))
-
-
 if __name__ == "__main__":
-    main()
+    main(__doc__, compare_all, 40_000_000)

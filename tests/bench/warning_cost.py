@@ -11,6 +11,7 @@ import resource
 import statistics
 import subprocess
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
@@ -62,8 +63,7 @@ def compare(name: str, job: list[str], arguments: argparse.Namespace) -> None:
 
 
 def compare_all(arguments: argparse.Namespace, folder: Path) -> None:
-    with arguments.corpus.open("rb") as file:
-        texts = [json.loads(line)["text"].replace("<", "(") for line in file.readlines(20_000_000)]
+    texts = read_texts(arguments.corpus)
     words = [word for text in texts for word in text.split()]
     flags = ["--vocab", str(write_vocab(folder / "vocab.json", texts)), "--embedding-size", "32768"]
     flags += ["--label", "label", "--head-size", str(N_CLASSES), "--force", "-o", str(folder / "out")]
@@ -74,18 +74,24 @@ def compare_all(arguments: argparse.Namespace, folder: Path) -> None:
         compare("verify their shards", ["verify", *[str(folder / "out")] * 4], arguments)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def read_texts(corpus: Path) -> list[str]:
+    """With nothing that spells a special token."""
+    with corpus.open("rb") as file:
+        return [json.loads(line)["text"].replace("<", "(") for line in file.readlines(20_000_000)]
+
+
+def main(description: str | None, run_all: Callable[[argparse.Namespace, Path], None], n_bytes: int) -> None:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--program", required=True)
-    parser.add_argument("--without", required=True, help="the program linked with without_warnings.c")
+    parser.add_argument("--without", required=True, help="a build that lacks the checks")
     parser.add_argument("--scratch", type=Path, required=True)
     parser.add_argument("--corpus", type=Path, required=True, help='a JSONL file with a column "text"')
-    parser.add_argument("--bytes", type=int, default=10_000_000)
+    parser.add_argument("--bytes", type=int, default=n_bytes)
     parser.add_argument("--runs", type=int, default=40)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=arguments.scratch) as folder:
-        compare_all(arguments, Path(folder))
+        run_all(arguments, Path(folder))
 
 
 if __name__ == "__main__":
-    main()
+    main(__doc__, compare_all, 10_000_000)

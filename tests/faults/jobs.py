@@ -92,6 +92,7 @@ JOBS = {
     "a rebuilt tokenizer": Job("check a.txt --model rebuilt --json"),
     "an adapter": Job("check corpus/0.jsonl --model adapter --json"),
     "nested columns": Job("check nested.jsonl --model model --json"),
+    "pictures": Job("check pictures.jsonl --model vit --json"),
     "CoNLL": Job(f"check a.conll {WORDS} --head-size 2 --classes O,B --json"),
     "SQuAD": Job(f"check squad.json {WORDS} --json"),
     "a dataset's splits": Job(f"check splits --split train {WORDS} --json"),
@@ -143,6 +144,8 @@ def write_corpora():
     write_jsonl([{"words": ["thes", "a"], "label": [0, 2]}], "tagged.jsonl")
     write_jsonl([{"input_ids": [[1, 2], [3]], "label": 1, "idx": 0}], "choices.jsonl")
     write_jsonl([row | {"meta": {"tags": [{"name": "a"}]}} for row in ROWS], "nested.jsonl")
+    write_jsonl([{"pixel_values": [[[0.5]]], "label": 0}], "pictures.jsonl")
+    write("vit/config.json", json.dumps({"model_type": "vit", "num_labels": 2, "num_channels": 1, "image_size": 1}))
     write("a.conll", "the O\nthes B\n\na O\n")
     question = {"id": "1", "question": "the", "answers": [{"text": "a", "answer_start": 4}]}
     write("squad.json", json.dumps({"data": [{"paragraphs": [{"context": "the a.", "qas": [question]}]}]}))

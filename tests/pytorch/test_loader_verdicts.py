@@ -92,7 +92,10 @@ FILES = [
     ("carriage return.csv", TABLE.replace(" ", "\r"), UNTIDY),
     ("joined.csv", TABLE.replace("w8", "\ufeffw8"), UNTIDY),
     *((f"{first} then {later}.csv", noted(first, later), PLAIN) for first, later in CASTS),
-    *((f"{first} then {later}.csv", noted(first, later), TOLD) for first, later in [("", "a"), (1, "1-2"), (1, 0.5), (1, 2**63)]),
+    *(
+        (f"{first} then {later}.csv", noted(first, later), TOLD)
+        for first, later in [("", "a"), (1, "1-2"), (1, 0.5), (1, 2**63)]
+    ),
     ("a boolean then text.csv", noted("True", "a"), TOLD),
     ("booleans.csv", noted("True", "false"), PLAIN),
     ("both.csv", noted("", "a").replace(",", ";"), TOLD),

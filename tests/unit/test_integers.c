@@ -1,4 +1,6 @@
 /* Stored integers: the fast load against the scalar one, and the round trip through every type. */
+#include <stdio.h>
+
 #include "base/integers.h"
 #include "tests/unit/unit.h"
 
@@ -53,6 +55,17 @@ static void what_is_stored_loads_again(void **state) {
     }
 }
 
+static void spelling_equals_printf(void **state) {
+    const int64_t values[] = {0, 9, 10, 99999999, 100000000, -1, INT64_MIN, INT64_MAX};
+    char spelt[24], printed[24];
+    (void)state;
+    for (size_t i = 0; i < VOCAB_COUNT(values); i++) {
+        vocab_integer_spell((vocab_integers){(const char *)values, i + 1, VOCAB_INT64}, i, spelt, sizeof spelt);
+        snprintf(printed, sizeof printed, "%lld", (long long)values[i]);
+        assert_string_equal(spelt, printed);
+    }
+}
+
 static void a_type_holds_a_table_up_to_its_last_value(void **state) {
     (void)state;
     assert_true(vocab_dtype_holds(VOCAB_UINT16, 65536));
@@ -65,6 +78,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_fast_load_equals_the_scalar_one_wherever_a_large_value_lies),
         cmocka_unit_test(what_is_stored_loads_again),
+        cmocka_unit_test(spelling_equals_printf),
         cmocka_unit_test(a_type_holds_a_table_up_to_its_last_value),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

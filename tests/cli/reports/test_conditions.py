@@ -71,6 +71,10 @@ def test_texts_that_load_as_booleans_or_timestamps():
         ([{"tags": []}], {"tags": ["a"]}, False),
         ([{"tags": []}, {"tags": ["a"]}], {"tags": ["b"]}, True),
         ([{"a": 1}], {"a": 1, "b": 2}, False),
+        ([[1, 2, 3]], [1, 0.5, 3], False),
+        ([[1, 0.5, 3]], [0.5], True),
+        ([{"a": 1}], dict.fromkeys(range(300), 1), False),
+        ([{i: 1} for i in range(300)], dict.fromkeys(range(300, 600), 1), True),
         ([{"a": 1}, {"c": 1}], {"a": 1, "b": 2}, True),
     ],
 )
