@@ -4,20 +4,6 @@
 
 #include "encode/cells.h"
 
-enum { FIRST_JSON_BYTES = 10 << 20, FIRST_CSV_ROWS = 10000 }; /* load_dataset's `chunksize` */
-
-/* A JSON array is one batch, however long. */
-vocab_loader_batch vocab_loader_batch_of(const vocab_input *first, const vocab_chunk *chunk, uint64_t record) {
-    const vocab_corpus_format *format = chunk->input->format;
-    bool is_first = chunk->input == first;
-    if (!first || format != first->format || !vocab_loader_infers_types(format)) return VOCAB_NO_BATCH;
-    if (format == &vocab_format_jsonl)
-        is_first &= chunk->text.offset < FIRST_JSON_BYTES;
-    else if (vocab_format_is_delimited(format))
-        is_first &= chunk->text.n_rows_before + record < FIRST_CSV_ROWS;
-    return is_first ? VOCAB_FIRST_BATCH : VOCAB_LATER_BATCH;
-}
-
 static vocab_str skip(vocab_str text, char first, char last) {
     while (text.n && first <= *text.at && *text.at <= last) text = vocab_str_from(text, 1);
     return text;

@@ -10,8 +10,21 @@ static inline bool vocab_loader_infers_types(const vocab_corpus_format *format) 
 
 typedef enum { VOCAB_NO_BATCH, VOCAB_FIRST_BATCH, VOCAB_LATER_BATCH } vocab_loader_batch;
 
-/* For a chunk's record, where `first` is the input that load_dataset starts with, or NULL. None in other formats. */
-vocab_loader_batch vocab_loader_batch_of(const vocab_input *first, const vocab_chunk *chunk, uint64_t record);
+enum { VOCAB_FIRST_JSON_BYTES = 10 << 20, VOCAB_FIRST_CSV_ROWS = 10000 }; /* load_dataset's `chunksize` */
+
+/* For a chunk's record, where `first` is the input that load_dataset starts with, or NULL. None in other formats. A
+ * JSON array is one batch, however long. */
+static inline vocab_loader_batch vocab_loader_batch_of(const vocab_input *first, const vocab_chunk *chunk,
+                                                       uint64_t record) {
+    const vocab_corpus_format *format = chunk->input->format;
+    bool is_first = chunk->input == first;
+    if (!first || format != first->format || !vocab_loader_infers_types(format)) return VOCAB_NO_BATCH;
+    if (format == &vocab_format_jsonl)
+        is_first &= chunk->text.offset < VOCAB_FIRST_JSON_BYTES;
+    else if (vocab_format_is_delimited(format))
+        is_first &= chunk->text.n_rows_before + record < VOCAB_FIRST_CSV_ROWS;
+    return is_first ? VOCAB_FIRST_BATCH : VOCAB_LATER_BATCH;
+}
 
 /* One value's type. A column's values make a set of these bits, which is empty if the column is absent. */
 typedef enum {

@@ -1,6 +1,7 @@
 #include "run/seen_columns.h"
 
 #include "encode/cells.h"
+#include "tokenizer/bytes16.h"
 
 enum { MOST_DIGITS_THAT_FIT = 18 }; /* of an integer of 64 bits */
 
@@ -16,13 +17,14 @@ static vocab_seen_column *add_member(vocab_seen_columns *seen, vocab_seen_member
     return column;
 }
 
-/* Records mostly have their keys in one order, so the search starts at *next, past the one before. */
+/* Records mostly have their keys in one order, so the search starts at *next, past the one before. The name is
+ * padded, unless it is empty. */
 static inline vocab_seen_column *find_or_add(vocab_seen_columns *seen, vocab_seen_members *members, vocab_str name,
                                              size_t *next) {
     for (size_t n_left = members->n; n_left; n_left--) {
         if (*next == members->n) *next = 0;
         vocab_seen_column *column = &members->at[(*next)++];
-        if (vocab_str_equal(vocab_buf_str(&column->name), name)) return column;
+        if (column->name.n == name.n && (!name.n || vocab_padded_starts(column->name.at, name))) return column;
     }
     return add_member(seen, members, name);
 }

@@ -4,13 +4,23 @@
 enum { ARROW_LONGEST_LINE = 1000000 }; /* in pyarrow 27; earlier releases take several megabytes */
 
 /* "meta.text" is the key of that name or, if there is none, "text" within "meta". */
-static const vocab_cell *find_column(const vocab_cell *object, vocab_str name) {
+static const vocab_cell *find_dotted_column(const vocab_cell *object, vocab_str name) {
     const vocab_cell *cell = vocab_json_find(object, name), *inner;
-    if (object->n_inside == 2 * object->n) return cell; /* only keys and bare values, so no object to look into */
     for (size_t i = 0; !cell && i < name.n; i++)
         if (name.at[i] == '.' && (inner = vocab_json_find(object, vocab_str_slice(name, 0, i))))
-            cell = find_column(inner, vocab_str_from(name, i + 1));
+            cell = find_dotted_column(inner, vocab_str_from(name, i + 1));
     return cell;
+}
+
+/* Most records have only keys and bare values, and so no object to look into. Their keys' first letters mostly differ.
+ */
+static const vocab_cell *find_column(const vocab_cell *object, const char *name) {
+    if (object->n_inside != 2 * object->n || !*name) return find_dotted_column(object, vocab_str_of(name));
+    for (size_t i = object->n; i--;) {
+        const vocab_cell *key = object + 1 + 2 * i;
+        if (*key->text == *name && vocab_str_is(vocab_json_string(key), name)) return key + 1;
+    }
+    return NULL;
 }
 
 /* What the columns need of the list at that path. */
@@ -48,8 +58,7 @@ void vocab_read_json_object(vocab_record_reader *reader, vocab_str text, vocab_r
     out->state = VOCAB_RECORD_READ;
     out->whole = parsed.root;
     out->needs_python = parsed.needs_python;
-    for (size_t i = 0; i < reader->columns->n; i++)
-        out->cells[i] = find_column(parsed.root, vocab_str_of(reader->columns->names[i]));
+    for (size_t i = 0; i < reader->columns->n; i++) out->cells[i] = find_column(parsed.root, reader->columns->names[i]);
 }
 
 static bool is_blank(vocab_str line) {
