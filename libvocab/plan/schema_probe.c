@@ -156,8 +156,12 @@ static vocab_status sample_records(vocab_record_reader *reader, vocab_column_sam
     bool is_table = vocab_format_is_delimited(reader->chunk->input->format);
     for (vocab_record record; vocab_records_take(reader, &record);) {
         if (record.state == VOCAB_RECORD_NO_MEMORY) return vocab_fail_memory(err);
-        for (size_t i = 0; record.state == VOCAB_RECORD_READ && i < reader->columns->n; i++)
+        bool are_all_texts = record.state == VOCAB_RECORD_READ;
+        for (size_t i = 0; record.state == VOCAB_RECORD_READ && i < reader->columns->n; i++) {
             sample_cell(&record, i, is_table, &samples[i]);
+            are_all_texts &= samples[i].shape == VOCAB_SCALARS && samples[i].types & VOCAB_INFERS_TEXT;
+        }
+        if (are_all_texts) break; /* no later value makes such a column one of numbers */
     }
     return VOCAB_OK;
 }

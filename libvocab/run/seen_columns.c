@@ -43,11 +43,11 @@ static unsigned *types_in(vocab_seen_column *column, vocab_loader_batch batch) {
 
 static void add_members(record_walk *walk, vocab_seen_column *column, const vocab_cell *nested);
 
-/* Beside text, a timestamp changes no type. */
+/* Beside text, a timestamp changes no type. A number of two characters, as most classes are, is an integer. */
 static inline void add_value(record_walk *walk, vocab_seen_column *column, const vocab_cell *value) {
     unsigned *types = types_in(column, walk->batch);
     if (value->type == VOCAB_JSON_STRING && *types & VOCAB_INFERS_TEXT) return;
-    *types |= vocab_infer_json_type(value);
+    *types |= value->type == VOCAB_JSON_NUMBER && value->n <= 2 ? VOCAB_INFERS_INTEGER : vocab_infer_json_type(value);
     if (value->type == VOCAB_JSON_OBJECT || value->type == VOCAB_JSON_ARRAY) add_members(walk, column, value);
 }
 
