@@ -28,9 +28,8 @@ static const struct {
     {"blip", "pixel_values", {PICTURE(USUAL("image_size", 384))}},
     {"donut-swin mobilevitv2 swin", "pixel_values", {PICTURE(USUAL("image_size", 224))}},
     {"align beit bit convnext convnextv2 cvt data2vec-vision dinov2 dinov2_with_registers efficientnet focalnet "
-     "hgnet_v2 "
-     "mobilenet_v1 mobilenet_v2 mobilevit poolformer pp_lcnet pvt_v2 regnet resnet segformer swiftformer swinv2 "
-     "textnet",
+     "hgnet_v2 mobilenet_v1 mobilenet_v2 mobilevit poolformer pp_lcnet pvt_v2 regnet resnet segformer swiftformer "
+     "swinv2 textnet",
      "pixel_values",
      {PICTURE(FROM(32))}},
     {"videomae vivit", "pixel_values", {FIXED("num_frames", 16), PICTURE(FIXED("image_size", 224))}},
