@@ -106,8 +106,9 @@ def test_the_search_in_a_huge_record_is_bounded(n_words, kind):
 
 
 def test_a_label_is_marked_only_where_it_is_certain():
-    corpus = write("a.csv", "n,text,label\n17,a,7\r\n7,a, 7\r\n")
-    assert [quote["at"] for quote in quotes(refusal("check", corpus, *model())["id-range"])] == ["7", ""]
+    corpus = write("a.csv", "n,text,label\n17,a,7.0\r\n7,a, 7\r\n7,a,+7\r\n")
+    marks = quotes(refusal("check", corpus, *model())["id-range"])
+    assert [quote["at"] for quote in marks] == ["7.0", "7", ""] and marks[1]["before"] == "7,a, "
 
 
 def test_a_report_is_the_same_on_any_number_of_threads():
