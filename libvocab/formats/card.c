@@ -52,24 +52,29 @@ static bool matches(vocab_str folder, vocab_str pattern, const char *path) {
 }
 
 /* `patterns` is one, or a list of them. */
-static bool matches_any(vocab_str folder, const vocab_value *patterns, const char *path) {
-    if (!vocab_value_is(patterns, VOCAB_VALUE_LIST)) return matches(folder, vocab_value_string(patterns), path);
-    for (size_t i = 0; i < patterns->n_items; i++)
-        if (matches(folder, vocab_value_string(patterns->items[i]), path)) return true;
+static bool matches_any(vocab_str folder, const vocab_value *patterns, const char *path, bool *is_first) {
+    bool is_list = vocab_value_is(patterns, VOCAB_VALUE_LIST);
+    for (size_t i = 0; i < (is_list ? patterns->n_items : 1); i++) {
+        *is_first = !i;
+        if (matches(folder, vocab_value_string(is_list ? patterns->items[i] : patterns), path)) return true;
+    }
     return false;
 }
 
-vocab_str vocab_card_split_of(const vocab_card *card, const char *path, size_t *config) {
+vocab_card_listing vocab_card_find(const vocab_card *card, const char *path) {
     const vocab_value *entry, *split;
-    for (*config = 0; (entry = vocab_value_item(card->configs, *config)); ++*config) {
+    bool is_first;
+    for (size_t config = 0; (entry = vocab_value_item(card->configs, config)); config++) {
         const vocab_value *files = vocab_value_get(entry, "data_files");
         vocab_str folder = vocab_str_trim(vocab_value_string(vocab_value_get(entry, "data_dir")), "./");
-        if (matches_any(folder, files, path)) return vocab_str_of("train");
+        if (matches_any(folder, files, path, &is_first))
+            return (vocab_card_listing){vocab_str_of("train"), config, is_first};
         for (size_t i = 0; (split = vocab_value_item(files, i)); i++)
-            if (matches_any(folder, vocab_value_get(split, "path"), path))
-                return vocab_value_string(vocab_value_get(split, "split"));
+            if (matches_any(folder, vocab_value_get(split, "path"), path, &is_first))
+                return (vocab_card_listing){vocab_value_string(vocab_value_get(split, "split")), config,
+                                            is_first && !i};
     }
-    return vocab_str_of("");
+    return (vocab_card_listing){.split = vocab_str_of("")};
 }
 
 /* ---- Features ---- */
@@ -84,10 +89,10 @@ static const vocab_value *find_item(const vocab_value *list, const char *key, vo
 
 /* With several configurations, `dataset_info` is a list. */
 static const vocab_value *info_of(const vocab_card *card, const char *path) {
-    size_t config;
     if (!vocab_value_is(card->info, VOCAB_VALUE_LIST)) return card->info;
-    if (!vocab_card_split_of(card, path, &config).n) return card->info->n_items == 1 ? card->info->items[0] : NULL;
-    const vocab_value *name = vocab_value_get(vocab_value_item(card->configs, config), "config_name");
+    vocab_card_listing listing = vocab_card_find(card, path);
+    if (!listing.split.n) return card->info->n_items == 1 ? card->info->items[0] : NULL;
+    const vocab_value *name = vocab_value_get(vocab_value_item(card->configs, listing.config), "config_name");
     return find_item(card->info, "config_name", vocab_value_string(name));
 }
 

@@ -15,9 +15,15 @@ typedef struct {
 vocab_status vocab_card_read(const char *dir, vocab_card *card, vocab_error *err);
 void vocab_card_free(vocab_card *card);
 
-/* The split that the card lists a file under, given its path from the card's folder; empty if there is none. Sets
- * *config to the index of the first configuration that has it. */
-vocab_str vocab_card_split_of(const vocab_card *card, const char *path, size_t *config);
+/* Where a card lists a file. */
+typedef struct {
+    vocab_str split; /* empty if it lists it nowhere */
+    size_t config;   /* the index of the first configuration that has it */
+    bool is_first;   /* under that configuration's first pattern */
+} vocab_card_listing;
+
+/* For a path from the card's folder. */
+vocab_card_listing vocab_card_find(const vocab_card *card, const char *path);
 
 /* The `names` of a column's ClassLabel, in the configuration that has that path; or NULL. */
 const vocab_value *vocab_card_class_names(const vocab_card *card, const char *path, const char *column);

@@ -42,6 +42,7 @@ struct vocab_chunk {
             vocab_str records;        /* after loading; followed by NUL and padding */
             uint64_t n_lines_skipped; /* before the records: a header, or the lines before a read error */
             uint64_t n_rows_before;   /* in a CSV: the records of earlier chunks, blank ones too */
+            bool has_bom;             /* before the records or the header */
             vocab_csv_dialect dialect;
         } text;
         struct {

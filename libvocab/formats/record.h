@@ -15,6 +15,8 @@ typedef struct {
     size_t n;
 } vocab_column_names;
 
+enum { VOCAB_ARROW_LONGEST_LINE = 1000000 }; /* of JSON, in pyarrow 27; earlier releases take several megabytes */
+
 typedef enum {
     VOCAB_RECORD_READ,
     VOCAB_RECORD_BLANK, /* a line, but no record */
@@ -33,7 +35,7 @@ typedef struct {
     int64_t line;        /* on which that starts, from 1 in its chunk; 0 if there are none */
     const vocab_cell *cells[VOCAB_MAX_FIELDS]; /* NULL where the record lacks the column */
     const vocab_cell *whole;                   /* an object of all its columns, if no header names them */
-    bool needs_python;                         /* of `whole`: as in vocab_json_result */
+    unsigned json_extensions;                  /* of `whole`: VOCAB_JSON_HAS_ bits */
     const vocab_str *row;                      /* of a CSV: the text of each cell, read or not */
     uint64_t float_columns;                    /* a bit for each whose numbers are stored as floats, whole or not */
 

@@ -69,7 +69,7 @@ static bool is_left_out(const folder *f, size_t file) {
     static const char *const anywhere[] = {"*.py", "*.pyc", "*.sh", "*.ipynb", "*.md", "*.png", "*.jpg", "*.svg"};
     static const char *const at_the_top[] = {"*.yaml", "*.yml", "*.cff", "*.bib", "config.json", "requirements.txt"};
     const char *path = path_within(f, file);
-    if (f->is_listed) return !vocab_card_split_of(&f->card, path, &(size_t){0}).n;
+    if (f->is_listed) return !vocab_card_find(&f->card, path).split.n;
     if (f->is_cache) return !vocab_path_has_suffix(path, ".arrow");
     if (!f->is_dataset || split_by_path(path, false).n) return f->is_dataset && vocab_path_has_suffix(path, ".py");
     for (size_t i = 0; i < VOCAB_COUNT(anywhere); i++)
@@ -81,23 +81,24 @@ static bool is_left_out(const folder *f, size_t file) {
 
 static vocab_str split_of(const folder *f, size_t file) {
     const char *path = path_within(f, file);
-    return f->is_listed ? vocab_card_split_of(&f->card, path, &(size_t){0}) : split_by_path(path, f->is_cache);
+    return f->is_listed ? vocab_card_find(&f->card, path).split : split_by_path(path, f->is_cache);
 }
 
 /* ---- The folder ---- */
 
 static vocab_status classify(folder *f, bool is_named, vocab_error *err) {
     bool has_info, has_arrow = false, has_shards = false, has_other_config = false;
-    size_t first_config = 0, config;
+    size_t first_config = 0;
     VOCAB_TRY(vocab_card_read(f->dir, &f->card, err));
     VOCAB_TRY(vocab_folder_has(f->dir, VOCAB_DATASETS_INFO, &has_info, err));
     for (size_t i = 0; i < f->n_files; i++) {
         const char *path = path_within(f, i);
         has_arrow |= !fnmatch("*-*.arrow", path, FNM_PATHNAME);
         has_shards |= is_named && find_keyword(split_of_shard(vocab_path_name(path), false)).n;
-        if (!vocab_card_split_of(&f->card, path, &config).n) continue;
-        if (!f->is_listed) first_config = config;
-        has_other_config |= config != first_config;
+        vocab_card_listing listing = vocab_card_find(&f->card, path);
+        if (!listing.split.n) continue;
+        if (!f->is_listed) first_config = listing.config;
+        has_other_config |= listing.config != first_config;
         f->is_listed = true;
     }
     f->is_cache = has_info && has_arrow;
@@ -144,6 +145,25 @@ static size_t keep_wanted(const folder *f, const char *split) {
     return n_kept;
 }
 
+/* Lower for the files that load_dataset reads sooner. */
+static int rank_of(const folder *f, const vocab_input *file) {
+    const char *path = path_within(f, file - f->files);
+    if (f->is_listed) return !vocab_card_find(&f->card, path).is_first;
+    vocab_str split = split_by_path(path, f->is_cache);
+    return vocab_str_is(split, "train") ? 0 : vocab_str_is(split, "validation") ? 1 : 2;
+}
+
+/* load_dataset takes the columns and their types from the file that it reads first. */
+static vocab_status order_as_loaded(const folder *f, vocab_error *err) {
+    vocab_inputs ordered = {0};
+    for (int rank = 0; rank <= 2; rank++)
+        for (const vocab_input *file = f->files; file < f->files + f->n_files; file++)
+            if (rank_of(f, file) == rank) VOCAB_PUSH(&ordered, *file);
+    if (ordered.n && !ordered.failed) memcpy(f->files, ordered.at, ordered.n * sizeof *ordered.at);
+    free(ordered.at);
+    return ordered.failed ? vocab_fail_memory(err) : VOCAB_OK;
+}
+
 vocab_status vocab_splits_select(const char *dir, bool is_named, vocab_inputs *inputs, size_t first, bool *has_splits,
                                  vocab_error *err) {
     if (inputs->n == first) return VOCAB_OK;
@@ -153,6 +173,7 @@ vocab_status vocab_splits_select(const char *dir, bool is_named, vocab_inputs *i
     vocab_status rc = classify(&f, is_named, err);
     if (!rc && (f.is_dataset || is_named)) rc = list_splits(&f, &splits, err);
     if (!rc && splits.n) rc = vocab_datasets_check_split(dir, &splits, reading, err);
+    if (!rc && splits.n && !reading->needs_one_split) rc = order_as_loaded(&f, err);
     if (!rc) inputs->n = first + keep_wanted(&f, splits.n ? reading->split : NULL);
     for (size_t i = first; !rc && f.card.info && i < inputs->n; i++)
         if (!inputs->at[i].card_dir && !(inputs->at[i].card_dir = strdup(dir))) rc = vocab_fail_memory(err);

@@ -27,13 +27,12 @@ struct vocab_json_parser {
     const void *context;
     VOCAB_VEC(char) path; /* while there is a `need`: the keys that lead to the current value, each followed by a dot */
     bool discards_items;  /* each is checked, and then dropped */
-    bool needs_python;
+    unsigned extensions;
 };
 
 namespace {
 
 constexpr size_t MAX_KEPT_TEXT_BYTES = 16 << 20;
-constexpr size_t LONGEST_64_BIT_INTEGER = 20;
 
 inline bool skip(std::string_view &text, char wanted) {
     if (text.empty() || text[0] != wanted) return false;
@@ -51,15 +50,23 @@ bool skip_digits(std::string_view &text) {
     return text.size() < n_before;
 }
 
-bool is_number(std::string_view text) {
-    if (text == "NaN") return true;
-    skip(text, '-');
-    if (text == "Infinity") return true;
-    if (!skip(text, '0') && !skip_digits(text)) return false;
-    if (skip(text, '.') && !skip_digits(text)) return false;
-    if (!skip(text, 'e') && !skip(text, 'E')) return text.empty();
+bool is_exponent(std::string_view text) {
+    if (!skip(text, 'e') && !skip(text, 'E')) return false;
     if (!skip(text, '+')) skip(text, '-');
     return skip_digits(text) && text.empty();
+}
+
+bool is_finite_number(vocab_json_parser *p, od::value &value, std::string_view text) {
+    bool is_negative = skip(text, '-');
+    const char *digits = text.data();
+    if (!skip(text, '0') && !skip_digits(text)) return false;
+    if (vocab_digits_exceed(digits, text.data() - digits, is_negative ? "9223372036854775808" : "18446744073709551615"))
+        p->extensions |= VOCAB_JSON_HAS_HUGE_NUMBER;
+    if (skip(text, '.') && !skip_digits(text)) return false;
+    if (text.empty()) return true;
+    if (!is_exponent(text)) return false;
+    if (text[1] != '-' && value.get_double().error()) p->extensions |= VOCAB_JSON_HAS_HUGE_NUMBER;
+    return true;
 }
 
 /* The closing quote of a string, or nullptr if one of its escapes is malformed. */
@@ -104,7 +111,7 @@ error_code add_unescaped(vocab_json_parser *p, od::raw_json_string raw) {
     }
     const char *end = past_escapes(raw.raw());
     if (!end) return simdjson::STRING_ERROR;
-    p->needs_python = true;
+    p->extensions |= VOCAB_JSON_HAS_SURROGATE;
     return add(p, VOCAB_JSON_SURROGATE_STRING, {raw.raw(), static_cast<size_t>(end - raw.raw())});
 }
 
@@ -113,19 +120,15 @@ inline error_code add_string(vocab_json_parser *p, od::raw_json_string raw) {
     return n_bytes == SIZE_MAX ? add_unescaped(p, raw) : add(p, VOCAB_JSON_STRING, {raw.raw(), n_bytes});
 }
 
-error_code add_number(vocab_json_parser *p, std::string_view token) {
-    bool is_huge = token.size() > LONGEST_64_BIT_INTEGER && token.find_first_of(".eE") == std::string_view::npos;
-    if (is_huge || token.back() > '9') p->needs_python = true;
-    return add(p, VOCAB_JSON_NUMBER, token);
-}
-
-error_code add_atom(vocab_json_parser *p, std::string_view token) {
+error_code add_atom(vocab_json_parser *p, od::value &value, std::string_view token) {
     while (!token.empty() && is_space(token.back())) token.remove_suffix(1);
-    if (is_number(token)) return add_number(p, token);
+    if (is_finite_number(p, value, token)) return add(p, VOCAB_JSON_NUMBER, token);
     if (token == "null") return add(p, VOCAB_JSON_NULL, token);
     if (token == "true") return add(p, VOCAB_JSON_TRUE, token);
     if (token == "false") return add(p, VOCAB_JSON_FALSE, token);
-    return simdjson::NUMBER_ERROR;
+    if (token != "NaN" && token != "Infinity" && token != "-Infinity") return simdjson::NUMBER_ERROR;
+    p->extensions |= VOCAB_JSON_HAS_NAN;
+    return add(p, VOCAB_JSON_NUMBER, token);
 }
 
 error_code add_value(vocab_json_parser *p, od::value &value, int depth);
@@ -198,7 +201,7 @@ error_code add_value(vocab_json_parser *p, od::value &value, int depth) {
     char first = *token.data();
     if (first == '[' && p->need) return add_list_as_needed(p, value, depth + 1, token.data());
     if (first == '{' || first == '[') return add_container(p, value, depth + 1, first == '{');
-    if (first != '"') return add_atom(p, token);
+    if (first != '"') return add_atom(p, value, token);
     od::raw_json_string raw;
     if (error_code error = value.get_raw_json_string().get(raw)) return error;
     return add_string(p, raw);
@@ -210,7 +213,8 @@ error_code add_document(vocab_json_parser *p, const char *text, size_t n_bytes) 
     VOCAB_REUSE(&p->values);
     VOCAB_REUSE(&p->strings);
     p->path.n = 0;
-    p->discards_items = p->needs_python = false;
+    p->discards_items = false;
+    p->extensions = 0;
     if (!VOCAB_RESERVE(&p->strings, n_bytes + VOCAB_PADDING)) return simdjson::MEMALLOC;
     if (error_code error = p->parser.iterate(text, n_bytes, n_bytes + VOCAB_PADDING).get(document)) return error;
     char first = text[std::string_view(text, n_bytes).find_first_not_of(" \t\r\n")];
@@ -260,10 +264,10 @@ vocab_json_result vocab_json_parse_record(vocab_json_parser *parser, const char 
     error_code error = add_document(parser, text, n_bytes);
     /* simdjson's buffers take several times the text, and keep their old size after a failure to grow. */
     if (n_bytes > MAX_KEPT_TEXT_BYTES || error == simdjson::MEMALLOC) parser->parser = od::parser();
-    if (!error) return {VOCAB_JSON_PARSED, parser->values.at, nullptr, parser->needs_python};
-    if (error == simdjson::MEMALLOC) return {VOCAB_JSON_NO_MEMORY, nullptr, "out of memory", false};
-    if (error == simdjson::UTF8_ERROR) return {VOCAB_JSON_NOT_UTF8, nullptr, "it is not UTF-8", false};
-    return {VOCAB_JSON_MALFORMED, nullptr, problem(error), false};
+    if (!error) return {VOCAB_JSON_PARSED, parser->values.at, nullptr, parser->extensions};
+    if (error == simdjson::MEMALLOC) return {VOCAB_JSON_NO_MEMORY, nullptr, "out of memory", 0};
+    if (error == simdjson::UTF8_ERROR) return {VOCAB_JSON_NOT_UTF8, nullptr, "it is not UTF-8", 0};
+    return {VOCAB_JSON_MALFORMED, nullptr, problem(error), 0};
 }
 
 bool vocab_utf8_valid(const char *text, size_t n_bytes) {

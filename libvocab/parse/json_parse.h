@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -32,11 +33,18 @@ typedef struct {
 
 typedef enum { VOCAB_JSON_PARSED, VOCAB_JSON_MALFORMED, VOCAB_JSON_NOT_UTF8, VOCAB_JSON_NO_MEMORY } vocab_json_outcome;
 
+/* What Python takes, and other parsers refuse. */
+enum {
+    VOCAB_JSON_HAS_NAN = 1 << 0, /* or Infinity */
+    VOCAB_JSON_HAS_SURROGATE = 1 << 1,
+    VOCAB_JSON_HAS_HUGE_NUMBER = 1 << 2, /* past a double, or with digits before its point that are past 64 bits */
+};
+
 typedef struct {
     vocab_json_outcome outcome;
     const vocab_json *root; /* valid until the next parse, while the text lives; strings are followed by padding */
     const char *problem;    /* static text, when it did not parse */
-    bool needs_python;      /* it has NaN, Infinity, a lone surrogate or a huge integer, which other parsers refuse */
+    unsigned extensions;    /* the VOCAB_JSON_HAS_ bits */
 } vocab_json_result;
 
 typedef struct vocab_json_parser vocab_json_parser; /* one thread at a time; keeps its buffers between documents */
@@ -63,6 +71,11 @@ enum { VOCAB_JSON_LARGE_BYTES = 1 << 20 };
 /* As vocab_json_parse, but saves memory on a large text by asking what is needed of each outermost list. */
 vocab_json_result vocab_json_parse_record(vocab_json_parser *parser, const char *text, size_t n_bytes,
                                           vocab_json_list_need_fn *need, const void *context);
+
+/* For two decimal numbers with no leading zeros. */
+static inline bool vocab_digits_exceed(const char *digits, size_t n_digits, const char *limit) {
+    return n_digits == strlen(limit) ? memcmp(digits, limit, n_digits) > 0 : n_digits > strlen(limit);
+}
 
 /* Whether these bytes are well-formed UTF-8. */
 bool vocab_utf8_valid(const char *text, size_t n_bytes);

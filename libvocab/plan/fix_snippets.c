@@ -13,20 +13,31 @@ static void add_line(vocab_run_state *state, const char *text) {
     vocab_strings_take(&state->python, strdup(text));
 }
 
-static void add_load(const char *arguments, const char *widened, vocab_run_state *state) {
+static void add_load(const char *arguments, const vocab_loader_needs *needs, vocab_run_state *state) {
     vocab_buf line = {0};
+    bool needs_features = needs->remedy == VOCAB_GIVE_FEATURES;
     vocab_buf_printf(&line, "dataset = load_dataset(...%s", arguments);
     if (state->repairs & VOCAB_REPAIR_NULL_TEXT) vocab_buf_add_text(&line, ", keep_default_na=False");
-    vocab_buf_add_text(&line, widened ? ", features=features)  # a type for each column, such as " : ")");
-    if (widened) vocab_json_add_text(&line, widened);
+    if (needs->is_agent_trace) vocab_buf_add_text(&line, ", parse_agent_traces=False");
+    vocab_buf_add_text(&line, needs_features ? ", features=features)  # a type for each column, such as " : ")");
+    if (needs_features) vocab_json_add_text(&line, needs->column.at);
+    end_line(&line, state);
+}
+
+static void add_column_mending(const char *column, vocab_run_state *state) {
+    vocab_buf line = {0};
+    vocab_buf_add_text(&line, "# first write the files again, with this column dropped, renamed or cast: ");
+    vocab_json_add_text(&line, column);
     end_line(&line, state);
 }
 
 static void add_loading(const vocab_loader_needs *needs, vocab_run_state *state) {
     if (needs->tidied) add_line(state, "# first mend the file, there and wherever else that is so");
-    for (size_t i = 0; i < needs->arguments.n; i++) add_load(needs->arguments.at[i], needs->widened, state);
-    if (!needs->arguments.n && (needs->widened || state->repairs & VOCAB_REPAIR_NULL_TEXT))
-        add_load("", needs->widened, state);
+    if (needs->remedy == VOCAB_MEND_COLUMN) add_column_mending(needs->column.at, state);
+    for (size_t i = 0; i < needs->arguments.n; i++) add_load(needs->arguments.at[i], needs, state);
+    if (!needs->arguments.n &&
+        (needs->remedy == VOCAB_GIVE_FEATURES || needs->is_agent_trace || state->repairs & VOCAB_REPAIR_NULL_TEXT))
+        add_load("", needs, state);
     if (state->repairs & VOCAB_REPAIR_DATE_TEXT)
         add_line(state, "dataset = Dataset.from_list(records)  # as the json module reads them");
     if (state->repairs & VOCAB_REPAIR_OTHER_COLUMNS)
@@ -183,13 +194,14 @@ static void add_fault(vocab_faults *faults, vocab_place place, const char *detai
 }
 
 static void add_loader_faults(const vocab_loader_needs *needs, const char *path, vocab_faults *faults) {
-    if (needs->tidied) add_fault(faults, needs->tidied_place, needs->tidied);
+    if (needs->tidied)
+        add_fault(faults, needs->tidied_place.file ? needs->tidied_place : vocab_whole_file(path), needs->tidied);
     if (needs->arguments.n)
         add_fault(faults, vocab_whole_file(needs->file),
                   "load_dataset must be told the delimiter, header, quoting or encoding");
-    if (needs->widened)
-        add_fault(faults, vocab_whole_file(path),
-                  "a column starts or changes its type after the batch from which load_dataset infers types");
+    if (needs->is_agent_trace)
+        add_fault(faults, vocab_whole_file(path), "load_dataset takes a file with these columns for an agent's trace");
+    if (needs->column_problem) add_fault(faults, vocab_whole_file(path), needs->column_problem);
 }
 
 void vocab_warn_if_repaired(const vocab_job *job, const vocab_plan *plan, const vocab_loader_needs *needs,

@@ -75,7 +75,7 @@ static bool load_together(const vocab_schema_probe *first, const vocab_schema_pr
     if (vocab_schema_probe_is_table(first) && found->n != expected->n) return false;
     for (size_t i = 0; i < found->n; i++)
         if (vocab_schema_probe_is_table(first) ? strcmp(expected->at[i], found->at[i]) != 0
-                                               : !vocab_strings_has(expected, found->at[i]))
+                                               : !vocab_schema_probe_has(first, found->at[i]))
             return false;
     return true;
 }

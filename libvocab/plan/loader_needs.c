@@ -38,3 +38,16 @@ void vocab_note_loader_arguments(vocab_loader_needs *needs, const vocab_chunk *c
     needs->arguments.failed |= arguments.failed;
     free(arguments.at);
 }
+
+void vocab_note_column_problem(vocab_loader_needs *needs, const char *column, vocab_column_remedy remedy,
+                               const char *problem) {
+    if (needs->column_problem) return;
+    needs->column_problem = problem;
+    needs->remedy = remedy;
+    vocab_buf_add(&needs->column, column, strlen(column) + 1);
+}
+
+void vocab_loader_needs_free(vocab_loader_needs *needs) {
+    vocab_strings_free(&needs->arguments);
+    free(needs->column.at);
+}

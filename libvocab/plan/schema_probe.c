@@ -133,7 +133,7 @@ static bool holds_float(const vocab_cell *cell, vocab_items *items) {
     return false;
 }
 
-static vocab_inferred_type infer_type(const vocab_cell *cell, bool is_list, bool is_table) {
+static unsigned infer_type(const vocab_cell *cell, bool is_list, bool is_table) {
     if (is_list) return VOCAB_INFERS_LIST;
     return is_table && cell->type == VOCAB_JSON_STRING ? vocab_infer_csv_type(vocab_json_string(cell))
                                                        : vocab_infer_json_type(cell);

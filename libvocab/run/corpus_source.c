@@ -11,8 +11,8 @@
 #include "run/corpus.h"
 #include "run/fingerprint_check.h"
 #include "run/late_columns.h"
+#include "run/load_failures.h"
 #include "run/unread.h"
-#include "run/widened_columns.h"
 #include "validate/dtypes.h"
 
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     vocab_record_reader reader;
     vocab_encoders_worker encoders;
-    vocab_seen_columns seen_columns;
+    vocab_loader_batches loader_batches;
 } worker_state;
 
 typedef struct {
@@ -68,14 +68,13 @@ static bool add_record(const vocab_encoders *encoders, worker_state *worker, con
 
 static bool add_records(const corpus_source *source, worker_state *worker, slot_state *unit, vocab_batch *batch) {
     const vocab_encoders *encoders = &source->corpus.encoders;
-    const vocab_input *loaded_first = vocab_is_loaded_by_datasets(&source->context) ? source->corpus.first : NULL;
+    const vocab_corpus *loaded = vocab_is_loaded_by_datasets(&source->context) ? &source->corpus : NULL;
     bool needs_rollback = vocab_rollback_is_needed(&batch->handling), is_done = false;
     unit->tidied = NULL;
-    vocab_seen_columns_open(&worker->seen_columns, &unit->chunk);
+    vocab_loader_batches_open(&worker->loader_batches, &worker->reader, loaded);
     for (vocab_record record; !is_done && vocab_records_take(&worker->reader, &record);) {
         batch->place.line = record.line ? record.line : VOCAB_NOWHERE;
-        vocab_seen_columns_add(&worker->seen_columns, &record,
-                               vocab_loader_batch_of(loaded_first, &unit->chunk, batch->place.record));
+        vocab_loader_batches_add(&worker->loader_batches, &record);
         if (record.tidied && !unit->tidied) {
             unit->tidied = record.tidied;
             unit->tidied_line = record.line;
@@ -87,6 +86,7 @@ static bool add_records(const corpus_source *source, worker_state *worker, slot_
         batch->place.record += record.state != VOCAB_RECORD_BLANK;
     }
     vocab_rollback_finish(batch);
+    vocab_loader_batches_close(&worker->loader_batches, &worker->reader);
     return true;
 }
 
@@ -129,8 +129,8 @@ static vocab_status fill(vocab_source *base, size_t worker, size_t slot, vocab_b
     unit->n_records = batch->place.record;
     unit->n_lines = reader->n_lines;
     unit->has_offenders = batch->stats[0].n_offenders;
-    return vocab_judge_late_columns(&source->workers[worker].seen_columns, chunk, &source->corpus, &source->context,
-                                    batch, err);
+    return vocab_judge_late_columns(&source->workers[worker].loader_batches.seen, chunk, &source->corpus,
+                                    &source->context, batch, err);
 }
 
 /* A record of many mebibytes is followed by as many chunks inside it. If those held their slots until it was done, the
@@ -196,7 +196,8 @@ static vocab_status locate(vocab_source *base, size_t slot, vocab_unit_extent *e
                                   .n_records_before = position->n_records,
                                   .n_lines_before = position->n_lines};
     move_resume_position(source, unit);
-    if (source->context.state->caveats.failed || source->loader_needs.arguments.failed) return vocab_fail_memory(err);
+    if (source->context.state->caveats.failed || vocab_loader_needs_failed(&source->loader_needs))
+        return vocab_fail_memory(err);
     return chunk->is_too_long ? vocab_fail_too_long(chunk, position->n_lines, err) : VOCAB_OK;
 }
 
@@ -213,13 +214,14 @@ static uint64_t describe(const vocab_source *base, vocab_strings *paths) {
 }
 
 static vocab_status warn_if_repaired(corpus_source *source, vocab_run_state *state, vocab_error *err) {
-    vocab_seen_columns *seen = &source->workers[0].seen_columns;
+    vocab_loader_batches *batches = &source->workers[0].loader_batches;
     for (size_t i = 1; i < source->context.n_workers; i++)
-        vocab_seen_columns_merge(seen, &source->workers[i].seen_columns);
-    if (seen->columns.failed) return vocab_fail_memory(err);
-    const vocab_seen_column *widened = vocab_find_widened_column(seen);
-    if (widened && !(state->repairs & VOCAB_REPAIR_OTHER_COLUMNS))
-        source->loader_needs.widened = vocab_buf_str(&widened->name).at;
+        vocab_loader_batches_merge(batches, &source->workers[i].loader_batches);
+    if (batches->seen.columns.failed) return vocab_fail_memory(err);
+    bool is_one_load = source->corpus.first && vocab_is_loaded_by_datasets(&source->context) &&
+                       !(state->repairs & VOCAB_REPAIR_OTHER_COLUMNS);
+    if (is_one_load && !vocab_faults_first_error(&state->faults, state->policy))
+        VOCAB_TRY(vocab_foresee_load_failures(batches, &source->corpus, &source->loader_needs, err));
     vocab_warn_if_repaired(source->context.job, &source->corpus.plan, &source->loader_needs, state,
                            state->request.input);
     return VOCAB_OK;
@@ -246,12 +248,12 @@ static void free_source(vocab_source *base) {
     for (size_t i = 0; i < vocab_pipeline_slots(n_workers); i++) vocab_chunk_free(&source->slots[i].chunk);
     for (size_t i = 0; i < n_workers; i++) {
         vocab_records_free(&source->workers[i].reader);
-        vocab_seen_columns_free(&source->workers[i].seen_columns);
+        vocab_seen_columns_free(&source->workers[i].loader_batches.seen);
         vocab_encoders_worker_free(&source->corpus.encoders, &source->workers[i].encoders);
     }
     free(source->slots);
     free(source->workers);
-    vocab_strings_free(&source->loader_needs.arguments);
+    vocab_loader_needs_free(&source->loader_needs);
     vocab_chunker_free(&source->chunker);
     vocab_corpus_free(&source->corpus);
     free(source);

@@ -3,8 +3,6 @@
 #include "encode/cells.h"
 #include "tokenizer/bytes16.h"
 
-enum { MOST_DIGITS_THAT_FIT = 18 }; /* of an integer of 64 bits */
-
 /* Gives NULL when out of memory. */
 static vocab_seen_column *add_member(vocab_seen_columns *seen, vocab_seen_members *members, vocab_str name) {
     seen->columns.failed |= !VOCAB_RESERVE(members, 1);
@@ -37,17 +35,12 @@ typedef struct {
     bool repeats_key;
 } record_walk;
 
-static unsigned *types_in(vocab_seen_column *column, vocab_loader_batch batch) {
-    return batch == VOCAB_FIRST_BATCH ? &column->first_types : &column->later_types;
-}
-
 static void add_members(record_walk *walk, vocab_seen_column *column, const vocab_cell *nested);
 
-/* Beside text, a timestamp changes no type. A number of two characters, as most classes are, is an integer. */
+/* Beside text, a timestamp changes no type. */
 static inline void add_value(record_walk *walk, vocab_seen_column *column, const vocab_cell *value) {
-    unsigned *types = types_in(column, walk->batch);
-    if (value->type == VOCAB_JSON_STRING && *types & VOCAB_INFERS_TEXT) return;
-    *types |= value->type == VOCAB_JSON_NUMBER && value->n <= 2 ? VOCAB_INFERS_INTEGER : vocab_infer_json_type(value);
+    if (value->type == VOCAB_JSON_STRING && column->types & VOCAB_INFERS_TEXT) return;
+    column->types |= vocab_infer_json_type(value);
     if (value->type == VOCAB_JSON_OBJECT || value->type == VOCAB_JSON_ARRAY) add_members(walk, column, value);
 }
 
@@ -75,13 +68,13 @@ static bool holds_one_kind_of_number(const vocab_cell *list) {
     if (first->text[strspn(first->text, is_fraction ? "0123456789-, .eE" : "0123456789-, ")] != ']') return false;
     uint32_t longest = 0;
     for (size_t i = 0; !is_fraction && i < list->n; i++) longest = VOCAB_MAX(longest, first[i].n);
-    return longest <= MOST_DIGITS_THAT_FIT;
+    return longest <= VOCAB_EXACT_DIGITS;
 }
 
 static void add_items(record_walk *walk, vocab_seen_column *column, const vocab_cell *list) {
     vocab_items items;
     vocab_items_open_cell(&items, list, NULL);
-    if (!items.n) *types_in(column, walk->batch) |= VOCAB_INFERS_NULL;
+    if (!items.n) column->types |= VOCAB_INFERS_NULL;
     if (holds_one_kind_of_number(list)) items.n = 1;
     while (items.n_taken < items.n) add_value(walk, column, vocab_items_take(&items));
 }
@@ -96,22 +89,36 @@ static void add_members(record_walk *walk, vocab_seen_column *column, const voca
     }
 }
 
-static void add_row(vocab_seen_columns *seen, const vocab_record *record, vocab_loader_batch batch) {
+static void add_row(vocab_seen_columns *seen, const vocab_record *record) {
     for (size_t i = 0; i < seen->header.n; i++) {
         vocab_seen_column *column = &seen->columns.at[seen->header.at[i]];
-        unsigned *types = types_in(column, batch);
-        if (!((column->first_types | *types) & VOCAB_INFERS_TEXT)) *types |= vocab_infer_csv_type(record->row[i]);
+        if (!(column->types & VOCAB_INFERS_TEXT)) column->types |= vocab_infer_csv_type(record->row[i]);
     }
 }
 
-void vocab_seen_columns_add(vocab_seen_columns *seen, vocab_record *record, vocab_loader_batch batch) {
-    record_walk walk = {.seen = seen, .batch = batch};
+void vocab_seen_columns_add(vocab_seen_columns *seen, vocab_record *record) {
+    record_walk walk = {.seen = seen, .batch = seen->batch};
     if (record->state != VOCAB_RECORD_READ) return;
     if (record->whole)
         add_keys(&walk, &seen->columns, record->whole);
-    else if (batch)
-        add_row(seen, record, batch);
+    else if (seen->batch)
+        add_row(seen, record);
     if (walk.repeats_key) record->tidied = "the last of two equal keys was read, on which datasets may fail";
+}
+
+static void end_batch(vocab_seen_members *members, vocab_loader_batch batch, bool is_csv) {
+    for (size_t i = 0; i < members->n; i++) {
+        vocab_seen_column *column = &members->at[i];
+        if (!column->types) continue;
+        unsigned *ended = batch == VOCAB_FIRST_BATCH ? &column->first_types : &column->later_types;
+        *ended |= vocab_promote_types(column->types, is_csv);
+        column->types = 0;
+        end_batch(&column->members, batch, is_csv);
+    }
+}
+
+void vocab_seen_columns_end_batch(vocab_seen_columns *seen, bool is_csv) {
+    end_batch(&seen->columns, seen->batch, is_csv);
 }
 
 void vocab_seen_columns_open(vocab_seen_columns *seen, const vocab_chunk *chunk) {

@@ -21,6 +21,7 @@ arrow::Result<Reader> open_reader(vocab_arrow_source *source, const Metadata &me
     reading.set_page_checksum_verification(true);
     parquet::ArrowReaderProperties converting(/*use_threads=*/false);
     converting.set_pre_buffer(false);
+    converting.set_arrow_extensions_enabled(true); /* as pyarrow does, so that a UUID shows as one */
     parquet::arrow::FileReaderBuilder builder;
     ARROW_RETURN_NOT_OK(builder.Open(wrap_source(source), reading, metadata));
     return builder.properties(converting)->Build();

@@ -56,8 +56,14 @@ def _open_parquet(source: Any, metadata: Any = None) -> Any:
     from pyarrow.parquet import ParquetReader
 
     reader = ParquetReader()
-    settings = {"buffer_size": 1 << 20, "pre_buffer": False, "page_checksum_verification": True}
-    reader.open(pa.PythonFile(_SourceFile(source), "r"), metadata=metadata, **settings)
+    reader.open(
+        pa.PythonFile(_SourceFile(source), "r"),
+        metadata=metadata,
+        buffer_size=1 << 20,
+        pre_buffer=False,
+        page_checksum_verification=True,
+        arrow_extensions_enabled=True,
+    )
     return reader
 
 

@@ -31,7 +31,28 @@ def with_notes(first, later):
 
 PLAIN, TOLD, UNTIDY = "loads as it is", "loads with the printed arguments", "must be mended"
 TYPED = "loads with features that the user writes"
-CASTS = [("a", 1), ("", "-1e-3"), (1, ""), (1, "NA"), (1, " 2"), (1, 2.0), (2.0, 0.5)]
+CASTS = [("a", 1), ("", "-1e-3"), (1, ""), (1, "NA"), (1, " 2"), (1, 2.0), (2.0, 0.5), (1, 2**60 + 1)]
+CASTS += [(2**63, 1), (0.5, 2**53), (0.5, "-inf"), (1, "0" * 25 + "1"), ("a", 2**63)]
+CHANGES = [("", "a"), (1, "1-2"), (1, 0.5), (1, 2**63), (2**63, -1), (2**63, 0.5), (0.5, 2**53 + 1), ("", 2**60 + 1)]
+CHANGES += [(0.5, "."), (0.5, "1e"), ("inf", "a"), (1, f"{2**63}.0"), (2**64, 1), ("a", 2**64), (1, -(2**63) - 1)]
+
+
+def wide(n_columns, first, later):
+    """pandas types the last row apart from the others, if there are 64 columns or more."""
+    names, rest = "".join(f",c{i}" for i in range(n_columns - 3)), ",1" * (n_columns - 3)
+    return f"text,label,note{names}\n" + f"w7 é,0,{first}{rest}\n" * 8192 + f"w8,1,{later}{rest}\n"
+
+
+def array(lines):
+    return "[" + ",".join(lines.splitlines()) + "]"
+
+
+def with_columns(first, last):
+    return FIRST_LINE.replace("}", f", {first}}}") + LAST_LINE.replace("}", f", {last}}}")
+
+
+MIXED = with_columns('"note": 1', '"note": "a"')
+OTHER_KEYS = with_columns('"note": {"a": 1}', '"note": {"b": 1}')
 
 
 def keys(numbers, last=1):
@@ -51,6 +72,9 @@ NESTED_CASTS = [
     ('[{"a": 1}, {"b": 1}]', '[{"c": [1]}]'),
     ('"a"', "true"),
     ('"a"', '"2020-01-01"'),
+    ('"2021-02-29"', '"soon"'),
+    ('"2020-02-29"', '"2020-01-01T10:11+0130"'),
+    ("[0.5]", f"[{2**60 + 1}, 0.5]"),
 ]
 NESTED_CHANGES = [
     ("[]", '["a"]'),
@@ -71,6 +95,12 @@ NESTED_CHANGES = [
     ('"a"', "[1]"),
     ("true", '"a"'),
     ('"2020-01-01"', '"soon"'),
+    *(('"2020-01-01"', f'"{day}"') for day in ["0000-00-00", "2021-02-29", "2020-01-01T24", "2020-01-01T10+1"]),
+    ('"0000-01-01"', "null"),
+    ('"9999-12-31T23:59:59-05:00"', "null"),
+    ("0.5", 2**60 + 1),
+    ("[0.5]", f"[1, {2**53 + 1}]"),
+    ("1", f"{2**63}.0"),
 ]
 FILES = [
     ("clean.csv", TABLE, PLAIN),
@@ -92,10 +122,13 @@ FILES = [
     ("carriage return.csv", TABLE.replace(" ", "\r"), UNTIDY),
     ("joined.csv", TABLE.replace("w8", "\ufeffw8"), UNTIDY),
     *((f"{first} then {later}.csv", noted(first, later), PLAIN) for first, later in CASTS),
-    *(
-        (f"{first} then {later}.csv", noted(first, later), TOLD)
-        for first, later in [("", "a"), (1, "1-2"), (1, 0.5), (1, 2**63)]
-    ),
+    *((f"{first} then {later}.csv", noted(first, later), TOLD) for first, later in CHANGES),
+    ("63 columns.csv", wide(63, 1, "a"), PLAIN),
+    ("64 columns.csv", wide(64, 1, "a"), TYPED),
+    ("64 columns of numbers.csv", wide(64, 1, 0.5), PLAIN),
+    ("64 columns with gaps.csv", wide(64, "", "a"), PLAIN),
+    ("a long number among texts.csv", noted("a", f"{2**64}\nw8,1,b"), PLAIN),
+    ("large ids with gaps.csv", noted("", f"{2**60 + 1}\nw8,1,"), PLAIN),
     ("a boolean then text.csv", noted("True", "a"), TOLD),
     ("booleans.csv", noted("True", "false"), PLAIN),
     ("both.csv", noted("", "a").replace(",", ";"), TOLD),
@@ -111,6 +144,28 @@ FILES = [
     ("one key in two objects.jsonl", LINES.replace("}", ', "meta": [{"text": 1}, {"text": 2}]}'), PLAIN),
     ("surrogate.jsonl", LINES.replace("}", ', "title": "\\ud83d"}'), UNTIDY),
     ("hash.jsonl", LINES.replace("}", f', "hash": {2**127}}}'), UNTIDY),
+    *((f"number {n}.jsonl", LINES.replace("}", f', "n": {n}}}'), UNTIDY) for n in [2**64, -(2**63) - 1, "1e400"]),
+    *(
+        (f"number {n}.jsonl", LINES.replace("}", f', "n": {n}}}'), PLAIN)
+        for n in [2**64 - 1, -(2**63), "1.7e308", "1e-400"]
+    ),
+    ("hash.json", array(LINES.replace("}", f', "hash": {2**64}}}')), UNTIDY),
+    ("NUL in a key.jsonl", with_columns('"n\\u0000": 1', '"n": 1'), UNTIDY),
+    ("mixed.jsonl", MIXED.replace("\n", "\r\n"), PLAIN),
+    ("mixed with a blank line.jsonl", MIXED + "\n", UNTIDY),
+    ("mixed with two returns.jsonl", MIXED.replace("\n", "\r\r\n"), UNTIDY),
+    ("mixed after a space.json", " " + array(MIXED), UNTIDY),
+    ("other keys and long in escapes.jsonl", OTHER_KEYS.replace('"b": 1', f'"b": "{"é" * 200_000}"'), UNTIDY),
+    ("other keys and long.jsonl", OTHER_KEYS.replace('"b": 1', f'"b": "{"a" * 900_000}"'), PLAIN),
+    ("mixed far apart.jsonl", MIXED.replace("\n", "\n" + FIRST_LINE * 12_000, 1), UNTIDY),
+    ("mixed in a long batch.jsonl", MIXED.replace("\n", "\n" + FIRST_LINE * 260_000, 1), PLAIN),
+    ("a list far apart.jsonl", MIXED.replace('"a"', "[1]").replace("\n", "\n" + FIRST_LINE * 12_000, 1), PLAIN),
+    ("long.json", array(with_columns('"note": [1]', f'"note": {[0.5] * 300_000}')), PLAIN),
+    ("long and mixed.json", array(with_columns('"note": [1]', f'"note": {json.dumps(["a"] * 300_000)}')), UNTIDY),
+    ("other keys with a blank line.jsonl", OTHER_KEYS + "\n", PLAIN),
+    ("other keys and a late blank line.jsonl", with_notes("{}", "{}") + "\n", UNTIDY),
+    ("agent.jsonl", OTHER_KEYS.replace('"note"', '"type": "a", "payload"'), TOLD),
+    ("no agent.jsonl", with_columns(*['"type": "a", "payload": {"a": 1}'] * 2), PLAIN),
     ("long numbers.jsonl", LINES.replace("}", f', "hash": {2**63 - 1}, "p": -0.00012345678901234567}}'), PLAIN),
     ("text then a number.jsonl", with_notes('"a"', 1), PLAIN),
     ("a number then null.jsonl", with_notes(1, "null"), PLAIN),
@@ -128,9 +183,9 @@ def loaded_rows(path, *_, **arguments):
     builder = "json" if ".json" in path else "csv"
     try:
         dataset = datasets.load_dataset(builder, data_files=path, split="train", cache_dir="cache", **arguments)
-    except (datasets.exceptions.DatasetsError, ValueError):
+        return [(row.get("text"), row.get("label")) for row in (dataset[0], dataset[-1])], len(dataset)
+    except (datasets.exceptions.DatasetsError, ValueError, OverflowError, ImportError):
         return None
-    return [(row.get("text"), row.get("label")) for row in (dataset[0], dataset[-1])], len(dataset)
 
 
 @pytest.fixture(autouse=True)
@@ -172,6 +227,12 @@ def test_texts_that_load_as_another_type(texts, suffix, saved):
     loaded = datasets.load_dataset(builder, data_files=path, split="train", cache_dir="cache")
     conditions = run("check", path, "--model", saved(SETUPS["classes"]), "--json").report["conditions"]
     assert (not conditions) == isinstance(loaded[0]["text"], str)
+
+
+def test_texts_that_a_later_batch_respells(saved):
+    path = write("texts.csv", "text,label\n" + "w7,0\n" * 10_000 + "007,1\n")
+    assert loaded_rows(path)[0][-1] == ("7", 1)
+    assert run("check", path, "--model", saved(SETUPS["classes"]), "--json").report["conditions"]
 
 
 def test_a_line_past_what_pyarrow_27_reads(saved):

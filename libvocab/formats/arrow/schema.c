@@ -5,11 +5,6 @@
 
 #include "formats/arrow/array.h"
 
-/* Arrow allows a field to have none. */
-static const char *name_of(const struct ArrowSchema *field) {
-    return field->name ? field->name : "";
-}
-
 static bool is_struct(const struct ArrowSchema *field) {
     return vocab_arrow_layout_of(field) == VOCAB_LAYOUT_STRUCT;
 }
@@ -17,14 +12,15 @@ static bool is_struct(const struct ArrowSchema *field) {
 const struct ArrowSchema *vocab_arrow_find_column(const struct ArrowSchema *schema, const char *name,
                                                   vocab_u32s *path) {
     for (int64_t i = schema->n_children; i--;) {
-        if (strcmp(name_of(schema->children[i]), name) != 0) continue;
+        if (strcmp(vocab_arrow_name_of(schema->children[i]), name) != 0) continue;
         if (path) VOCAB_PUSH(path, i);
         return schema->children[i];
     }
     for (int64_t i = schema->n_children; i--;) {
         const struct ArrowSchema *parent = schema->children[i];
-        size_t n_prefix = strlen(name_of(parent));
-        if (!is_struct(parent) || strncmp(name, name_of(parent), n_prefix) != 0 || name[n_prefix] != '.') continue;
+        size_t n_prefix = strlen(vocab_arrow_name_of(parent));
+        if (!is_struct(parent) || strncmp(name, vocab_arrow_name_of(parent), n_prefix) != 0 || name[n_prefix] != '.')
+            continue;
         const struct ArrowSchema *found = vocab_arrow_find_column(parent, name + n_prefix + 1, path);
         if (!found) continue;
         if (path) VOCAB_PUSH(path, i);
@@ -36,7 +32,7 @@ const struct ArrowSchema *vocab_arrow_find_column(const struct ArrowSchema *sche
 static void add_names(const struct ArrowSchema *parent, vocab_buf *prefix, vocab_buf *out) {
     size_t n_prefix = prefix->n;
     for (int64_t i = 0; i < parent->n_children; i++, prefix->n = n_prefix) {
-        vocab_buf_add_text(prefix, name_of(parent->children[i]));
+        vocab_buf_add_text(prefix, vocab_arrow_name_of(parent->children[i]));
         if (is_struct(parent->children[i])) {
             VOCAB_PUSH(prefix, '.');
             add_names(parent->children[i], prefix, out);
@@ -121,7 +117,7 @@ vocab_status vocab_arrow_check_type(const struct ArrowSchema *column, const char
     const struct ArrowSchema *field = find_unreadable(column);
     char place[80] = "";
     if (!field) return VOCAB_OK;
-    if (field != column && *name_of(field)) snprintf(place, sizeof place, " in \"%.60s\"", field->name);
+    if (field != column && *vocab_arrow_name_of(field)) snprintf(place, sizeof place, " in \"%.60s\"", field->name);
     return vocab_fail(err, VOCAB_ERR_UNSUPPORTED,
                       "%s: the column \"%s\" holds %s%s, which cannot be read; cast that to text or a number", path,
                       name, describe_type(field), place);

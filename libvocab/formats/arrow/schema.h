@@ -4,6 +4,11 @@
 #include "formats/arrow/abi.h"
 #include "formats/record.h"
 
+/* Arrow allows a field to have none. */
+static inline const char *vocab_arrow_name_of(const struct ArrowSchema *field) {
+    return field->name ? field->name : "";
+}
+
 /* The column with a dotted name, or NULL. A field that has the dots in its own name comes first, and of two equal names
  * the last, as in JSON. Unless `path` is NULL, appends to it the column's index at each level, innermost first. */
 const struct ArrowSchema *vocab_arrow_find_column(const struct ArrowSchema *schema, const char *name, vocab_u32s *path);

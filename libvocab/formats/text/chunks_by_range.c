@@ -47,7 +47,8 @@ static vocab_status load_lines(const vocab_file *file, vocab_chunk *chunk, vocab
     }
     if (!chunk->is_too_long) VOCAB_TRY(vocab_file_pread(file, range_end, end - range_end, bytes, err));
     vocab_set_records(chunk, start, chunk->is_too_long ? last_line : bytes->n);
-    if (!offset) chunk->text.records = vocab_str_without_bom(chunk->text.records);
+    vocab_str past_bom = vocab_str_without_bom(chunk->text.records);
+    if ((chunk->text.has_bom = !offset && past_bom.n < chunk->text.records.n)) chunk->text.records = past_bom;
     return check_unchanged(file, input, err);
 }
 

@@ -24,6 +24,7 @@ static vocab_status read_preamble(vocab_input *input, vocab_chunk *chunk, size_t
     VOCAB_TRY(vocab_sniff_text(input, head, err));
     const vocab_text_syntax *syntax = input->format->syntax;
     vocab_str rest = vocab_str_without_bom(head);
+    chunk->text.has_bom = rest.n < head.n;
     chunk->text.dialect.line_end = '\n';
     if (syntax->take_header) VOCAB_TRY(syntax->take_header(&rest, chunk, err));
     if (syntax->take_header && !rest.n && head.n == VOCAB_CHUNK_BYTES)

@@ -21,8 +21,18 @@ bool vocab_find_json_item_end(vocab_record_scan *scan, vocab_str text, vocab_csv
     return false;
 }
 
+enum { LOADER_HEAD_BYTES = 100 }; /* datasets looks no further for the first object */
+
+/* `opening` runs from the file's start to its first item, and is empty for a later item. */
+static void note_tidying(vocab_str opening, vocab_record *out) {
+    if (opening.n && (*opening.at != '[' || opening.n >= LOADER_HEAD_BYTES))
+        out->tidied = "white space before the first record was skipped, on which datasets fails or infers other types";
+    else if (out->whole && out->json_extensions & ~VOCAB_JSON_HAS_NAN)
+        out->tidied = "a lone surrogate or a number past 64 bits was accepted, on which datasets fails";
+}
+
 static void read_item(vocab_record_reader *reader, vocab_record *out) {
-    vocab_str text = vocab_json_trim(out->source);
+    vocab_str source = out->source, text = vocab_json_trim(source);
     bool opens = vocab_str_starts(text, vocab_str_of("[")), must_close = reader->chunk->is_last && !reader->rest.n;
     bool closes = must_close && vocab_str_ends(text, vocab_str_of("]"));
     text = out->source = vocab_json_trim(vocab_str_slice(text, text.n > 0, text.n - closes));
@@ -36,6 +46,7 @@ static void read_item(vocab_record_reader *reader, vocab_record *out) {
         text = vocab_buf_terminated(&reader->copy);
         out->state = VOCAB_RECORD_NO_MEMORY;
         if (!reader->copy.failed) vocab_read_json_object(reader, text, out);
+        note_tidying(vocab_str_slice(source, 0, opens ? out->source.at - source.at : 0), out);
     }
 }
 

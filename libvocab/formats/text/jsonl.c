@@ -1,8 +1,6 @@
 /* JSON Lines: an object a line, which means what Python's json.loads says. */
 #include "formats/text/syntax.h"
 
-enum { ARROW_LONGEST_LINE = 1000000 }; /* in pyarrow 27; earlier releases take several megabytes */
-
 /* "meta.text" is the key of that name or, if there is none, "text" within "meta". */
 static const vocab_cell *find_dotted_column(const vocab_cell *object, vocab_str name) {
     const vocab_cell *cell = vocab_json_find(object, name), *inner;
@@ -25,9 +23,10 @@ static const vocab_cell *find_column(const vocab_cell *object, const char *name)
 
 /* What the columns need of the list at that path. */
 static vocab_json_list_need find_need(const void *context, const char *list_path, size_t n_bytes) {
-    const vocab_column_names *columns = context;
+    const vocab_record_reader *reader = context;
+    const vocab_column_names *columns = reader->columns;
     vocab_str path = {list_path, n_bytes};
-    vocab_json_list_need need = VOCAB_JSON_NEED_NOTHING;
+    vocab_json_list_need need = reader->keeps_unread_lists ? VOCAB_JSON_NEED_NUMBERS : VOCAB_JSON_NEED_NOTHING;
     for (size_t i = 0; i < columns->n; i++) {
         vocab_str name = vocab_str_of(columns->names[i]);
         if (!vocab_str_starts(path, name)) continue;
@@ -49,7 +48,7 @@ void vocab_read_json_object(vocab_record_reader *reader, vocab_str text, vocab_r
     };
     out->state = VOCAB_RECORD_NO_MEMORY;
     if (!reader->json && !(reader->json = vocab_json_parser_new())) return;
-    vocab_json_result parsed = vocab_json_parse_record(reader->json, text.at, text.n, find_need, reader->columns);
+    vocab_json_result parsed = vocab_json_parse_record(reader->json, text.at, text.n, find_need, reader);
     if (!vocab_json_is(parsed.root, VOCAB_JSON_OBJECT)) {
         out->state = vocab_utf8_valid(text.at, text.n) ? states[parsed.outcome] : VOCAB_RECORD_NOT_UTF8;
         out->problem = parsed.root ? "it is a list, not an object" : parsed.problem;
@@ -57,7 +56,7 @@ void vocab_read_json_object(vocab_record_reader *reader, vocab_str text, vocab_r
     }
     out->state = VOCAB_RECORD_READ;
     out->whole = parsed.root;
-    out->needs_python = parsed.needs_python;
+    out->json_extensions = parsed.extensions;
     for (size_t i = 0; i < reader->columns->n; i++) out->cells[i] = find_column(parsed.root, reader->columns->names[i]);
 }
 
@@ -73,10 +72,9 @@ static void read_line(vocab_record_reader *reader, vocab_record *out) {
     if (!is_blank(line)) vocab_read_json_object(reader, line, out);
     if (line.at != out->source.at)
         out->tidied = "a byte order mark inside the file was skipped, on which datasets fails";
-    else if (out->whole && out->needs_python)
-        out->tidied =
-            "NaN, Infinity, a lone surrogate or an integer past 64 bits was accepted, on which datasets fails";
-    else if (line.n > ARROW_LONGEST_LINE)
+    else if (out->whole && out->json_extensions)
+        out->tidied = "NaN, Infinity, a lone surrogate or a number past 64 bits was accepted, on which datasets fails";
+    else if (line.n > VOCAB_ARROW_LONGEST_LINE)
         out->tidied = "a line of over a megabyte was read, on which datasets fails with pyarrow 27";
 }
 

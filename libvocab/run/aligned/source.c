@@ -140,7 +140,7 @@ static bool take_from_corpus(const vocab_aligned_reader_unit *unit, worker_state
     int64_t line = worker->of_corpus.line;
     worker->in_corpus.line = line ? line + (int64_t)unit->n_lines_before : VOCAB_NOWHERE;
     batch->place = worker->in_corpus;
-    vocab_seen_columns_add(&worker->seen_columns, &worker->of_corpus, VOCAB_NO_BATCH);
+    vocab_seen_columns_add(&worker->seen_columns, &worker->of_corpus);
     return vocab_report_unread_record(&worker->of_corpus, batch);
 }
 
