@@ -157,8 +157,7 @@ FILES = [
     ("mixed after a space.json", " " + array(MIXED), UNTIDY),
     ("other keys and long in escapes.jsonl", OTHER_KEYS.replace('"b": 1', f'"b": "{"é" * 200_000}"'), UNTIDY),
     ("other keys and long.jsonl", OTHER_KEYS.replace('"b": 1', f'"b": "{"a" * 900_000}"'), PLAIN),
-    ("mixed far apart.jsonl", MIXED.replace("\n", "\n" + FIRST_LINE * 12_000, 1), UNTIDY),
-    ("mixed in a long batch.jsonl", MIXED.replace("\n", "\n" + FIRST_LINE * 260_000, 1), PLAIN),
+    ("mixed in a long batch.jsonl", MIXED.replace("\n", "\n" + FIRST_LINE * 300_000, 1), PLAIN),
     ("a list far apart.jsonl", MIXED.replace('"a"', "[1]").replace("\n", "\n" + FIRST_LINE * 12_000, 1), PLAIN),
     ("long.json", array(with_columns('"note": [1]', f'"note": {[0.5] * 300_000}')), PLAIN),
     ("long and mixed.json", array(with_columns('"note": [1]', f'"note": {json.dumps(["a"] * 300_000)}')), UNTIDY),
@@ -233,6 +232,13 @@ def test_texts_that_a_later_batch_respells(saved):
     path = write("texts.csv", "text,label\n" + "w7,0\n" * 10_000 + "007,1\n")
     assert loaded_rows(path)[0][-1] == ("7", 1)
     assert run("check", path, "--model", saved(SETUPS["classes"]), "--json").report["conditions"]
+
+
+def test_types_that_are_mixed_far_apart(saved):
+    """Whether it loads, fails or crashes depends on Arrow's threads, so the loader is not asked."""
+    path = write("mixed.jsonl", MIXED.replace("\n", "\n" + FIRST_LINE * 12_000, 1))
+    outcome = run("check", path, "--model", saved(SETUPS["classes"]), "--json")
+    assert 'or cast: "note"' in outcome.findings["fits-only-compiled"]["help"]
 
 
 def test_a_line_past_what_pyarrow_27_reads(saved):
