@@ -31,7 +31,10 @@ static const char *find_bad_number(const vocab_cell *cell, bool *has_floats) {
 static const char *find_bad_value(const vocab_cell *cell, const vocab_tensor_shape *shape, size_t axis,
                                   bool *has_floats) {
     if (axis == shape->n_axes) return find_bad_number(cell, has_floats);
-    if (cell->type != VOCAB_JSON_ARRAY || cell->n != shape->lengths[axis]) return "has rows of unequal lengths";
+    bool holds_only_floats = cell->n && !cell->n_inside; /* given by its length alone */
+    if (cell->type != VOCAB_JSON_ARRAY || cell->n != shape->lengths[axis] ||
+        (holds_only_floats && axis + 1 < shape->n_axes))
+        return "has rows of unequal lengths";
     VOCAB_JSON_ITEMS(item, cell) {
         const char *problem = find_bad_value(item, shape, axis + 1, has_floats);
         if (problem) return problem;
@@ -68,7 +71,7 @@ static shape_text spell_input(const vocab_tensor_input *input) {
     return spell(shape, open_axes);
 }
 
-typedef enum { FITS, UNUSUAL, UNLIKE_FIRST, MISFITS } shape_verdict;
+typedef enum { FITS, BATCHED, UNUSUAL, UNLIKE_FIRST, MISFITS } shape_verdict;
 
 static shape_verdict judge_axis(uint32_t length, const vocab_axis *axis) {
     if (!length || (axis->kind == VOCAB_AXIS_FIXED && length != axis->n)) return MISFITS;
@@ -92,24 +95,26 @@ static vocab_tensor_shape unbatched(vocab_tensor_shape shape, const vocab_tensor
 
 /* Speech recognition has no collator in transformers, and those of its tutorials take a sound out of its batch. */
 static void check_shape(const vocab_encoder *encoder, vocab_tensor_shape stored, vocab_batch *batch) {
+    static const char *const remarks[] = {
+        [BATCHED] = "a batch of one that the collator must unpack",
+        [UNUSUAL] = "on which the model is not known to run",
+        [UNLIKE_FIRST] = "which cannot be stacked with the first record's",
+    };
     const vocab_tensor_input *input = encoder->tensor;
     size_t field = encoder->fields[0];
-    bool is_speech = vocab_field_is_targets(&batch->fields[field]) && strcmp(input->column, "pixel_values") != 0;
+    bool is_speech = input->is_sound && vocab_field_is_targets(&batch->fields[field]);
     vocab_tensor_shape shape = is_speech ? unbatched(stored, input) : stored;
     shape_verdict verdict = judge_shape(shape, input);
-    const char *remark = NULL;
-    if (verdict == UNLIKE_FIRST) remark = "which cannot be stacked with the first record's";
-    if (verdict == UNUSUAL) remark = "on which the model is not known to run";
-    if (verdict == FITS && shape.n_axes < stored.n_axes) remark = "a batch of one that the collator must unpack";
+    if (verdict == FITS && shape.n_axes < stored.n_axes) verdict = BATCHED;
     if (verdict == MISFITS)
         vocab_faults_add(&batch->faults, VOCAB_BAD_TENSOR, VOCAB_NO_FIELD, batch->place,
                          "\"%s\" has the shape %s, and the model takes %s", input->column, spell(stored, 0).text,
                          spell_input(input).text);
-    else if (remark)
+    else if (verdict != FITS)
         vocab_faults_add(&batch->faults, verdict == UNLIKE_FIRST ? VOCAB_BAD_TENSOR : VOCAB_UNUSUAL_TENSOR,
                          VOCAB_NO_FIELD, batch->place, "\"%s\" has the shape %s, %s", input->column,
-                         spell(stored, 0).text, remark);
-    if (verdict == FITS && batch->fields[field].frames.stride)
+                         spell(stored, 0).text, remarks[verdict]);
+    if (verdict <= BATCHED && batch->fields[field].frames.stride)
         vocab_check_audio_frames(input->column, shape.lengths[0], field, batch);
 }
 

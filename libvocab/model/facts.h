@@ -84,6 +84,7 @@ enum { VOCAB_MAX_AXES = 4 };
 /* The tensor that a model takes for one record's sound or picture. Zeroed, it is unknown or there is none. */
 typedef struct {
     const char *column; /* static */
+    bool is_sound;
     size_t n_axes;
     vocab_axis axes[VOCAB_MAX_AXES];
 } vocab_tensor_input;

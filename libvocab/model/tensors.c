@@ -60,6 +60,7 @@ void vocab_read_tensor_input(vocab_model_reading *reading) {
     for (size_t i = 0; i < VOCAB_COUNT(inputs); i++) {
         if (!vocab_words_have(inputs[i].types, type)) continue;
         input->column = inputs[i].column;
+        input->is_sound = strcmp(input->column, "pixel_values") != 0;
         while (input->n_axes < VOCAB_MAX_AXES && inputs[i].axes[input->n_axes].key) input->n_axes++;
         for (size_t k = 0; k < input->n_axes; k++)
             input->axes[k] = read_axis(vision ? vision : section, &inputs[i].axes[k], k + 1 == input->n_axes);

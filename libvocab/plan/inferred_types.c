@@ -125,6 +125,15 @@ unsigned vocab_infer_csv_type(vocab_str cell) {
     return type ? type : VOCAB_INFERS_TEXT;
 }
 
+bool vocab_spells_json(vocab_str text) {
+    text = vocab_str_trim(text, " \t\r\n");
+    if (!text.n) return false;
+    char first = *text.at, last = text.at[text.n - 1];
+    if (first == '[' || first == '{' || first == '"') return last == (first == '[' ? ']' : first == '{' ? '}' : '"');
+    return infer_number_type(text) || vocab_str_is(text, "true") || vocab_str_is(text, "false") ||
+           vocab_str_is(text, "null") || vocab_str_is(text, "NaN") || is_infinity(text);
+}
+
 /* ---- Columns ---- */
 
 bool vocab_types_are_mixed(unsigned types) {

@@ -42,6 +42,9 @@ enum { VOCAB_EXACT_DIGITS = 15 }; /* a float holds every integer of so many */
 unsigned vocab_infer_json_type(const vocab_cell *value);
 unsigned vocab_infer_csv_type(vocab_str cell);
 
+/* Whether a string, as far as its ends show, is itself JSON. */
+bool vocab_spells_json(vocab_str text);
+
 /* Whether a column has values, and all that are not missing have one of the `wanted` types. */
 static inline bool vocab_infers_only(unsigned types, unsigned wanted) {
     return types & wanted && !(types & ~(wanted | VOCAB_INFERS_MISSING | VOCAB_INFERS_OVERFLOW));

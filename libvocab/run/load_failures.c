@@ -1,6 +1,7 @@
 #include "run/load_failures.h"
 
 #include "plan/loaded_schemas.h"
+#include "plan/schema_probe.h"
 
 typedef struct {
     const vocab_loader_batches *batches;
@@ -51,12 +52,29 @@ static bool widens(const vocab_seen_column *column, const load *l) {
     return false;
 }
 
+static bool is_read(const vocab_seen_column *column, const load *l) {
+    for (size_t i = 0; i < l->read->n; i++)
+        if (vocab_column_is_within(l->read->names[i], vocab_buf_str(&column->name).at)) return true;
+    return false;
+}
+
 /* Cast back to text, 007 would be 7. */
 static bool is_respelt(const vocab_seen_column *column, const load *l) {
-    bool is_read = false;
-    for (size_t i = 0; i < l->read->n; i++) is_read |= vocab_str_is(vocab_buf_str(&column->name), l->read->names[i]);
-    return is_read && column->first_types & VOCAB_INFERS_TEXT &&
-           column->later_types & ~(VOCAB_INFERS_TEXT | VOCAB_INFERS_MISSING);
+    return column->first_types & VOCAB_INFERS_TEXT &&
+           column->later_types & ~(VOCAB_INFERS_TEXT | VOCAB_INFERS_MISSING) && is_read(column, l);
+}
+
+static bool holds_decoded_text(const vocab_seen_column *column, const load *l) {
+    if (is_kept_as_json(column, l)) return false;
+    if (vocab_types_are_mixed(column->first_types)) return column->spells_json;
+    for (size_t i = 0; i < column->members.n; i++)
+        if (holds_decoded_text(&column->members.at[i], l)) return true;
+    return false;
+}
+
+/* Where types are mixed, the string "2" loads as a number. */
+static bool is_decoded(const vocab_seen_column *column, const load *l) {
+    return holds_decoded_text(column, l) && is_read(column, l);
 }
 
 /* ujson finds lists or objects among other values, but Arrow finds other mixed types only within one block. */
@@ -118,6 +136,8 @@ static void note_column_problems(const load *l, vocab_loader_needs *needs) {
          "a column starts or changes its type after the batch from which load_dataset infers types"},
         {is_respelt, AT_THE_TOP, VOCAB_GIVE_FEATURES,
          "a later batch of a column of text loads as another type, which changes its spelling"},
+        {is_decoded, AT_THE_TOP, VOCAB_MEND_COLUMN,
+         "a key has strings in some records and other types in others, so datasets decodes a string such as \"2\""},
         {mixes_arrow_blocks, AT_THE_TOP, VOCAB_MEND_COLUMN,
          "a column mixes numbers, booleans or strings, on which datasets fails if they lie far apart"},
         {mixes_pandas_blocks, AT_THE_TOP, VOCAB_GIVE_FEATURES,

@@ -44,6 +44,12 @@ static inline void add_value(record_walk *walk, vocab_seen_column *column, const
     if (value->type == VOCAB_JSON_OBJECT || value->type == VOCAB_JSON_ARRAY) add_members(walk, column, value);
 }
 
+/* For a chat's contents, which may be strings in some messages and lists in others. */
+static void note_spelling(vocab_seen_column *column, const vocab_cell *value) {
+    if (value->type == VOCAB_JSON_STRING && !column->spells_json)
+        column->spells_json = vocab_spells_json(vocab_json_string(value));
+}
+
 static void add_keys(record_walk *walk, vocab_seen_members *members, const vocab_cell *object) {
     size_t next = 0;
     uint64_t number = ++walk->seen->n_objects;
@@ -55,6 +61,7 @@ static void add_keys(record_walk *walk, vocab_seen_members *members, const vocab
         if (!walk->batch) continue;
         walk->repeats_key |= member->last_object == number;
         member->last_object = number;
+        if (members != &walk->seen->columns) note_spelling(member, key + 1);
         add_value(walk, member, key + 1);
     }
 }
@@ -143,6 +150,7 @@ static void merge_members(vocab_seen_columns *seen, vocab_seen_members *members,
         if (!ours) return;
         ours->first_types |= theirs->first_types;
         ours->later_types |= theirs->later_types;
+        ours->spells_json |= theirs->spells_json;
         ours->fewest_keys = VOCAB_MIN(ours->fewest_keys, theirs->fewest_keys);
         merge_members(seen, &ours->members, &theirs->members);
     }

@@ -102,6 +102,7 @@ JOBS = {
         f"{CHATS} --part 1/2 --resume", earlier=(f"{CHATS} --part 0/2",), recovery="--resume", later="merge w/a/out"
     ),
     "chats whose next turn stops them": Job("check chats.jsonl --model stopless --json"),
+    "splits that load together": Job("check splits --model model --json"),
     "chats with generation tags": Job("check chats.jsonl --model chat --chat-template tagged.jinja --train-on last"),
     "preference pairs": Job("check pairs.jsonl --model chat --max-length 14 --truncate --json"),
     "a page of chats": Job("check chats.jsonl --model chat --html w/page.html"),
@@ -123,6 +124,7 @@ COLUMNAR_JOBS = {
     "Arrow": Job(f"compile a.feather a.arrows {LABELLED} -o w/a/out", recovery="--force"),
     "chats in Parquet": Job("check chats.parquet --model chat --json"),
     "export to Arrow": Job("export compiled -o w/a/out --format arrow", recovery="--force"),
+    "Parquet files that load together": Job("check a.parquet a.parquet --model model --json"),
     "export to Parquet": Job("export compiled -o w/a/out --format parquet", recovery="--force"),
 }
 

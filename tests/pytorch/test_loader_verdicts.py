@@ -6,7 +6,8 @@ import json
 import datasets
 import pytest
 import vocabc
-from support import refusal, run, write
+from chat_models import assistant, chat_model, user
+from support import refusal, run, write, write_jsonl
 from trainer_setups import SETUPS
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -239,6 +240,16 @@ def test_types_that_are_mixed_far_apart(saved):
     path = write("mixed.jsonl", MIXED.replace("\n", "\n" + FIRST_LINE * 12_000, 1))
     outcome = run("check", path, "--model", saved(SETUPS["classes"]), "--json")
     assert 'or cast: "note"' in outcome.findings["fits-only-compiled"]["help"]
+
+
+@pytest.mark.parametrize("answer", ["2", " true", "[1]", "two", "[a] or b"])
+@pytest.mark.parametrize("question", ["Sky?", [{"type": "text", "text": "Sky?"}]], ids=["text", "parts"])
+def test_an_answer_that_loads_as_json(question, answer):
+    chat_model()
+    path = write_jsonl([{"messages": [user(question), assistant(answer)]}])
+    (row,) = datasets.load_dataset("json", data_files=path, split="train", cache_dir="cache")
+    outcome = run("check", path, "--model", "model", "--json")
+    assert (row["messages"][1]["content"] == answer) == ("fits-only-compiled" not in outcome.findings)
 
 
 def test_a_line_past_what_pyarrow_27_reads(saved):

@@ -84,6 +84,33 @@ def test_a_change_inside_a_column_after_the_first_batch(first, later, loads, thr
     assert ("changes its type" not in ending("check", corpus, *model(), "--threads", threads)) == loads
 
 
+@pytest.mark.parametrize("threads", [1, 4])
+@pytest.mark.parametrize(
+    "first, later, said",
+    [
+        (0.5, 2**53, ""),
+        (0.5, 2**53 + 1, "changes its type"),
+        (2**63, 1, ""),
+        (2**63, -1, "changes its type"),
+        (0.5, "1e", "changes its type"),
+        ("a", 2**64, "past 64 bits"),
+    ],
+)
+def test_numbers_after_the_first_batch_of_a_table(first, later, said, threads):
+    rows = [f"a,0,{note},{'p' * 200}\n" for note in [first] * 10_000 + [later]]
+    last = ending("check", write("a.csv", "text,label,note,padding\n" + "".join(rows)), *model(), "--threads", threads)
+    assert said in last and ("only if" in last) == bool(said)
+
+
+def test_a_folder_has_the_types_of_its_training_split():
+    def said(train, test):
+        for split, note in ("train", train), ("test", test):
+            write_jsonl([{"text": "a", "label": 0, "note": note}], f"set/{split}.jsonl")
+        return ending("check", "set", *model())
+
+    assert "only if" not in said(0.5, 1) and "changes its type" in said(1, 0.5)
+
+
 def test_packing_is_a_condition_only_past_a_position_table():
     packs, corpus = "the trainer packs or cuts the records to 12 ids", write_texts(["a " * 13])
     assert ending("check", corpus, *model(DECODER)).endswith(packs)

@@ -3,6 +3,7 @@
 import json
 import math
 
+import pyarrow as pa
 import pytest
 from small_models import model
 from support import refusal, run, write_jsonl
@@ -35,6 +36,17 @@ def pictures(*values, column="pixel_values"):
 def test_a_faulty_picture_after_a_sound_one(value, detail):
     (example,) = refusal("check", pictures(PICTURE, value), *model(VIT))["bad-tensor"]["examples"]
     assert example["record"] == 1 and detail in example["detail"]
+
+
+def test_floats_where_rows_belong_in_an_arrow_union():
+    """Arrow's lists of floats are given by their lengths alone."""
+    kinds, offsets = pa.array([0, 1], pa.int8()), pa.array([0, 0], pa.int32())
+    channels = pa.UnionArray.from_dense(kinds, offsets, [pa.array(PICTURE), pa.array([[0.5, 0.5]])])
+    rows = pa.table({"pixel_values": pa.ListArray.from_arrays([0, 2], channels), "label": [0]})
+    with pa.ipc.new_stream("pictures.arrow", rows.schema) as writer:
+        writer.write(rows)
+    found = refusal("check", "pictures.arrow", *model(VIT | {"num_channels": 2}))["bad-tensor"]
+    assert "has rows of unequal lengths" in found["examples"][0]["detail"]
 
 
 def test_a_sound_picture_is_listed_as_read():
