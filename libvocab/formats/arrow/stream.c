@@ -8,8 +8,9 @@
 #include "formats/arrow/schema.h"
 
 /* Parquet does not say how large rows are once decoded: a few bytes may repeat a long text any number of times. So each
- * batch is sized by the one before it, and has so few rows that a sudden run of long ones does little harm. */
-enum { BATCH_BYTES = 512 << 10, MAX_BATCH_ROWS = 256, MAX_GROWTH = 4, ROWS_WITHOUT_COLUMNS = 1 << 15 };
+ * batch is sized by the one before it, and has so few rows that a sudden run of long ones does little harm. One batch
+ * about fills a chunk, since Arrow grows and copies its buffers anew for each. */
+enum { BATCH_BYTES = 960 << 10, MAX_BATCH_ROWS = 256, MAX_GROWTH = 4, ROWS_WITHOUT_COLUMNS = 1 << 15 };
 
 static void drop_schema(vocab_stream_schema *shared) {
     if (!shared || --shared->n_holders) return;
