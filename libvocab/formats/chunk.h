@@ -41,7 +41,7 @@ struct vocab_chunk {
             uint64_t offset;          /* of its mebibyte in the text */
             vocab_str records;        /* after loading; followed by NUL and padding */
             uint64_t n_lines_skipped; /* before the records: a header, or the lines before a read error */
-            uint64_t n_rows_before;   /* in a CSV: the records of earlier chunks, blank ones too */
+            uint64_t n_rows_before;   /* in a CSV: the rows of earlier chunks that are not blank */
             bool has_bom;             /* before the records or the header */
             vocab_csv_dialect dialect;
         } text;

@@ -24,10 +24,9 @@ typedef VOCAB_VEC(vocab_squad_question) vocab_squad_questions;
 struct vocab_record_reader {
     const vocab_column_names *columns;
     const vocab_chunk *chunk;
-    vocab_str rest;          /* of the chunk's text or ids */
-    uint64_t n_taken;        /* of its rows */
-    uint64_t n_lines;        /* passed so far */
-    bool keeps_unread_lists; /* in a record's `whole`, however large it is */
+    vocab_str rest;   /* of the chunk's text or ids */
+    uint64_t n_taken; /* of its rows */
+    uint64_t n_lines; /* passed so far */
     vocab_json_parser *json;
     vocab_buf copy;    /* of a record that had to be rewritten */
     vocab_str article; /* of SQuAD: the text that `questions` were parsed from */

@@ -201,7 +201,8 @@ static void add_loader_faults(const vocab_loader_needs *needs, const char *path,
                   "load_dataset must be told the delimiter, header, quoting or encoding");
     if (needs->is_agent_trace)
         add_fault(faults, vocab_whole_file(path), "load_dataset takes a file with these columns for an agent's trace");
-    if (needs->column_problem) add_fault(faults, vocab_whole_file(path), needs->column_problem);
+    if (needs->column_problem)
+        add_fault(faults, vocab_whole_file(needs->column_file ? needs->column_file : path), needs->column_problem);
 }
 
 void vocab_warn_if_repaired(const vocab_job *job, const vocab_plan *plan, const vocab_loader_needs *needs,

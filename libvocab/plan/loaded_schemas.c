@@ -86,6 +86,7 @@ static bool can_cast(const struct ArrowSchema *from, const struct ArrowSchema *t
 
 static void note_file(const vocab_columnar_file *file, const vocab_columnar_file *first, vocab_loader_needs *needs) {
     const struct ArrowSchema *column;
+    if (!needs->column_problem) needs->column_file = file->input->path;
     if (file == first && (column = find_unloadable_child(&file->schema)))
         vocab_note_column_problem(needs, vocab_arrow_name_of(column), VOCAB_MEND_COLUMN,
                                   "a column has another's name, or a type that datasets lacks, such as a map or UUID");

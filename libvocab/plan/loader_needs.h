@@ -17,6 +17,7 @@ typedef struct {
 
     const char *column_problem; /* static text; or NULL */
     vocab_buf column;           /* the name of the column that has it, and a NUL */
+    const char *column_file;    /* that shows it; NULL for the corpus */
     vocab_column_remedy remedy;
 } vocab_loader_needs;
 

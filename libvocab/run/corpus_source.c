@@ -71,7 +71,7 @@ static bool add_records(const corpus_source *source, worker_state *worker, slot_
     const vocab_corpus *loaded = vocab_is_loaded_by_datasets(&source->context) ? &source->corpus : NULL;
     bool needs_rollback = vocab_rollback_is_needed(&batch->handling), is_done = false;
     unit->tidied = NULL;
-    vocab_loader_batches_open(&worker->loader_batches, &worker->reader, loaded);
+    vocab_loader_batches_open(&worker->loader_batches, &unit->chunk, loaded);
     for (vocab_record record; !is_done && vocab_records_take(&worker->reader, &record);) {
         batch->place.line = record.line ? record.line : VOCAB_NOWHERE;
         vocab_loader_batches_add(&worker->loader_batches, &record);

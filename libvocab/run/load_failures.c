@@ -82,6 +82,7 @@ static bool mixes_arrow_blocks(const vocab_seen_column *column, const load *l) {
     if (!(l->batches->met & VOCAB_MET_ARROW_BLOCKS) || is_kept_as_json(column, l)) return false;
     if (vocab_types_are_mixed(column->first_types))
         return !(column->first_types & VOCAB_INFERS_NESTED) && !(l->batches->met & VOCAB_MET_ONE_FIRST_BLOCK);
+    if (has_unseen_keys(column) && !(l->batches->met & VOCAB_MET_ONE_FIRST_BLOCK)) return true;
     for (size_t i = 0; i < column->members.n; i++)
         if (mixes_arrow_blocks(&column->members.at[i], l)) return true;
     return vocab_types_are_mixed(column->later_types);
@@ -139,7 +140,7 @@ static void note_column_problems(const load *l, vocab_loader_needs *needs) {
         {is_decoded, AT_THE_TOP, VOCAB_MEND_COLUMN,
          "a key has strings in some records and other types in others, so datasets decodes a string such as \"2\""},
         {mixes_arrow_blocks, AT_THE_TOP, VOCAB_MEND_COLUMN,
-         "a column mixes numbers, booleans or strings, on which datasets fails if they lie far apart"},
+         "a column may mix numbers, booleans or strings, on which datasets fails if they lie far apart"},
         {mixes_pandas_blocks, AT_THE_TOP, VOCAB_GIVE_FEATURES,
          "a column of a wide table changes its type between blocks of rows that pandas types apart"},
         {may_not_join, AT_THE_TOP, VOCAB_GIVE_FEATURES,
@@ -163,8 +164,8 @@ static const char *find_rewriting_problem(const load *l, const vocab_corpus *cor
     if (l->batches->met & VOCAB_MET_STRAY_SPACE && keeps_json)
         return "a blank line, a carriage return or a byte order mark was skipped, on which datasets fails if a column "
                "mixes types or keys";
-    if (l->batches->met & VOCAB_MET_LONG_RECORD && (keeps_json || (has_arrays && corpus->inputs.n > 1)))
-        return "a record was read that datasets rewrites to over a megabyte, on which it may fail with pyarrow 27";
+    if (l->batches->met & VOCAB_MET_LONG_RECORD && (keeps_json || has_arrays))
+        return "datasets may rewrite a record to over a megabyte, and with pyarrow 27 then fails or infers other types";
     return NULL;
 }
 

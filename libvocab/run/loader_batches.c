@@ -65,9 +65,8 @@ static bool has_builder_of(const vocab_input *first, const vocab_corpus_format *
     return format == first->format || (vocab_format_is_json(format) && vocab_format_is_json(first->format));
 }
 
-void vocab_loader_batches_open(vocab_loader_batches *batches, vocab_record_reader *reader, const vocab_corpus *corpus) {
+void vocab_loader_batches_open(vocab_loader_batches *batches, const vocab_chunk *chunk, const vocab_corpus *corpus) {
     const vocab_input *first = corpus ? corpus->first : NULL;
-    const vocab_chunk *chunk = reader->chunk;
     const vocab_corpus_format *format = chunk->input->format;
     vocab_seen_columns_open(&batches->seen, chunk);
     batches->corpus = !chunk->read_error.code && has_builder_of(first, format) ? corpus : NULL;
@@ -76,7 +75,6 @@ void vocab_loader_batches_open(vocab_loader_batches *batches, vocab_record_reade
     batches->seen.batch = !batches->corpus ? VOCAB_NO_BATCH : is_first ? VOCAB_FIRST_BATCH : VOCAB_LATER_BATCH;
     batches->row = batches->is_csv ? chunk->text.n_rows_before : 0;
     batches->block_end = batches->is_csv ? batches->row : UINT64_MAX;
-    reader->keeps_unread_lists = batches->corpus && format == &vocab_format_json; /* long lines fail anyway */
 }
 
 void vocab_loader_batches_close(vocab_loader_batches *batches, const vocab_record_reader *reader) {

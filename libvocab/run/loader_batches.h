@@ -33,7 +33,7 @@ typedef struct {
 enum { VOCAB_SHORT_RECORD_BYTES = VOCAB_ARROW_LONGEST_LINE / 4 }; /* escaping cannot make these too long */
 
 /* Before a chunk's records. `corpus` is NULL if load_dataset will not read it. */
-void vocab_loader_batches_open(vocab_loader_batches *batches, vocab_record_reader *reader, const vocab_corpus *corpus);
+void vocab_loader_batches_open(vocab_loader_batches *batches, const vocab_chunk *chunk, const vocab_corpus *corpus);
 
 /* Both are for vocab_loader_batches_add. */
 void vocab_loader_batches_start_block(vocab_loader_batches *batches);

@@ -149,6 +149,12 @@ def test_a_uuid_that_only_parquet_declares(is_plain, saved):
     assert 'or cast: "note"' in str(vocabc.check(path, model=saved(SETUPS["classes"])))
 
 
+def test_the_file_with_another_type_is_named(saved):
+    paths = [columnar(f"{name}.parquet", note) for name, note in zip("abc", [[1, 2], ["a", "b"], [1, 2]], strict=True)]
+    found = run("check", *paths, "--model", saved(SETUPS["classes"]), "--json").findings["fits-only-compiled"]
+    assert found["examples"][0]["file"] == "b.parquet"
+
+
 def test_a_repeated_name(is_plain):
     pq.write_table(pa.table([["w7"], [0], [1], [1]], names=["text", "label", "note", "note"]), "a.parquet")
     assert not loads("parquet", "a.parquet")

@@ -62,8 +62,9 @@ static vocab_status read_through(const vocab_segment *segment, vocab_chunk *chun
         size_t record_end;
         VOCAB_TRY(read_record(segment, chunk, *end, &record_end, err));
         if ((chunk->is_too_long = record_end - *end >= VOCAB_MAX_RECORD_BYTES)) break;
+        vocab_str record = vocab_str_slice(vocab_buf_str(&chunk->storage), *end, record_end);
+        ((vocab_text_segment *)segment->state)->n_rows += *record.at > ' ' || vocab_json_trim(record).n;
         *end = record_end;
-        ((vocab_text_segment *)segment->state)->n_rows++;
     }
     return VOCAB_OK;
 }

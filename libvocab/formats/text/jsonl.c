@@ -23,10 +23,9 @@ static const vocab_cell *find_column(const vocab_cell *object, const char *name)
 
 /* What the columns need of the list at that path. */
 static vocab_json_list_need find_need(const void *context, const char *list_path, size_t n_bytes) {
-    const vocab_record_reader *reader = context;
-    const vocab_column_names *columns = reader->columns;
+    const vocab_column_names *columns = context;
     vocab_str path = {list_path, n_bytes};
-    vocab_json_list_need need = reader->keeps_unread_lists ? VOCAB_JSON_NEED_NUMBERS : VOCAB_JSON_NEED_NOTHING;
+    vocab_json_list_need need = VOCAB_JSON_NEED_NOTHING;
     for (size_t i = 0; i < columns->n; i++) {
         vocab_str name = vocab_str_of(columns->names[i]);
         if (!vocab_str_starts(path, name)) continue;
@@ -48,7 +47,7 @@ void vocab_read_json_object(vocab_record_reader *reader, vocab_str text, vocab_r
     };
     out->state = VOCAB_RECORD_NO_MEMORY;
     if (!reader->json && !(reader->json = vocab_json_parser_new())) return;
-    vocab_json_result parsed = vocab_json_parse_record(reader->json, text.at, text.n, find_need, reader);
+    vocab_json_result parsed = vocab_json_parse_record(reader->json, text.at, text.n, find_need, reader->columns);
     if (!vocab_json_is(parsed.root, VOCAB_JSON_OBJECT)) {
         out->state = vocab_utf8_valid(text.at, text.n) ? states[parsed.outcome] : VOCAB_RECORD_NOT_UTF8;
         out->problem = parsed.root ? "it is a list, not an object" : parsed.problem;
