@@ -9,7 +9,8 @@ static bool starts(vocab_str text, const char *prefix) {
 
 /* ---- The first file's types ---- */
 
-/* pyarrow knows its own extension types and pandas's, and datasets has a feature only for JSON. */
+/* Of the extension types that pyarrow knows, datasets takes only JSON. It knows pandas's once pandas has read or
+ * written Parquet. */
 static bool is_unknown_type(const struct ArrowSchema *field) {
     vocab_str format = vocab_str_of(field->format), extension = vocab_arrow_metadata(field, "ARROW:extension:name");
     if (starts(extension, "pandas.") || (starts(extension, "arrow.") && !vocab_str_is(extension, "arrow.json")))
@@ -47,7 +48,6 @@ static const struct {
     {"g", {"b", "c", "C", "s", "S", "i", "I", "e", "f"}},
     {"u", {"b", "c", "C", "s", "S", "i", "I", "l", "L", "f", "g", "U", "vu"}},
     {"U", {"b", "c", "C", "s", "S", "i", "I", "l", "L", "f", "g", "u", "vu"}},
-    {"vu", {"u", "U"}},
     {"z", {"Z", "u", "U"}},
     {"Z", {"z", "u", "U"}},
     {"+l", {"+L", "+w"}},

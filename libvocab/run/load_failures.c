@@ -21,6 +21,10 @@ static bool is_kept_as_json(const vocab_seen_column *column, const load *l) {
     return !(l->batches->met & VOCAB_MET_UNSCANNED_KEYS) && (!column->fewest_keys || column->fewest_keys < n_keys);
 }
 
+static unsigned first_types_of(const vocab_seen_column *column, const load *l) {
+    return vocab_promote_types(column->first_types, l->is_csv);
+}
+
 static bool has_unseen_keys(const vocab_seen_column *column) {
     return column->members.n > VOCAB_MOST_NESTED_KEYS;
 }
@@ -33,7 +37,7 @@ static bool needs_ujson(const vocab_seen_column *column, const load *l) {
 
 static bool overflows(const vocab_seen_column *column, const load *l) {
     if (!l->is_csv && column->first_types & VOCAB_INFERS_TEXT) return false;
-    return (column->first_types | column->later_types) & VOCAB_INFERS_OVERFLOW;
+    return (first_types_of(column, l) | column->later_types) & VOCAB_INFERS_OVERFLOW;
 }
 
 static bool has_nul(const vocab_seen_column *column, const load *l) {
@@ -42,7 +46,7 @@ static bool has_nul(const vocab_seen_column *column, const load *l) {
 }
 
 static bool widens(const vocab_seen_column *column, const load *l) {
-    unsigned first_types = vocab_promote_types(column->first_types, l->is_csv);
+    unsigned first_types = first_types_of(column, l);
     unsigned later_types = column->later_types | vocab_promote_types(column->later_types, l->is_csv);
     if (is_kept_as_json(column, l)) return false;
     if (later_types & ~vocab_castable_types(first_types)) return true;
@@ -60,7 +64,7 @@ static bool is_read(const vocab_seen_column *column, const load *l) {
 
 /* Cast back to text, 007 would be 7. */
 static bool is_respelt(const vocab_seen_column *column, const load *l) {
-    return column->first_types & VOCAB_INFERS_TEXT &&
+    return first_types_of(column, l) & VOCAB_INFERS_TEXT &&
            column->later_types & ~(VOCAB_INFERS_TEXT | VOCAB_INFERS_MISSING) && is_read(column, l);
 }
 
@@ -89,8 +93,9 @@ static bool mixes_arrow_blocks(const vocab_seen_column *column, const load *l) {
 }
 
 static bool mixes_pandas_blocks(const vocab_seen_column *column, const load *l) {
-    return l->batches->met & VOCAB_MET_PANDAS_BLOCKS &&
-           vocab_types_are_mixed(column->first_types | column->later_types);
+    unsigned types = column->first_types | column->later_types; /* a block of unsigned integers with gaps is text */
+    bool may_be_text = types & VOCAB_INFERS_UNSIGNED && types & (VOCAB_INFERS_NEGATIVE | VOCAB_INFERS_NAN);
+    return l->batches->met & VOCAB_MET_PANDAS_BLOCKS && (may_be_text || vocab_types_are_mixed(types));
 }
 
 /* In JSON even the order of the keys must agree, and that is not followed. */

@@ -117,8 +117,11 @@ static void end_batch(vocab_seen_members *members, vocab_loader_batch batch, boo
     for (size_t i = 0; i < members->n; i++) {
         vocab_seen_column *column = &members->at[i];
         if (!column->types) continue;
-        unsigned *ended = batch == VOCAB_FIRST_BATCH ? &column->first_types : &column->later_types;
-        *ended |= vocab_promote_types(column->types, is_csv);
+        unsigned promoted = vocab_promote_types(column->types, is_csv);
+        if (batch == VOCAB_FIRST_BATCH) /* other threads may have more of it, which changes all but text */
+            column->first_types |= column->types & VOCAB_INFERS_TEXT ? promoted : column->types;
+        else
+            column->later_types |= promoted;
         column->types = 0;
         end_batch(&column->members, batch, is_csv);
     }

@@ -19,7 +19,7 @@ typedef VOCAB_VEC(vocab_seen_column) vocab_seen_members;
 struct vocab_seen_column {
     vocab_buf name;
     unsigned types;                    /* VOCAB_INFERS_ bits, in load_dataset's current batch */
-    unsigned first_types, later_types; /* those of its first batch and of the others, each promoted */
+    unsigned first_types, later_types; /* those of its first batch, and of the others, which are promoted */
     size_t fewest_keys;                /* of an object in the first batch */
     bool spells_json;                  /* for a key within a column: some string of it is itself JSON */
     uint64_t last_object;              /* the number of the last that had this key */

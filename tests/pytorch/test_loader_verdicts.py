@@ -38,6 +38,12 @@ CHANGES = [("", "a"), (1, "1-2"), (1, 0.5), (1, 2**63), (2**63, -1), (2**63, 0.5
 CHANGES += [(0.5, "."), (0.5, "1e"), ("inf", "a"), (1, f"{2**63}.0"), (2**64, 1), ("a", 2**64), (1, -(2**63) - 1)]
 
 
+def long_batch(*notes):
+    """Its first batch, of which each note fills an equal share, spans several mebibytes. Then comes a text."""
+    rows = [f"w7 é,0,{note},{'p' * 400}\n" for note in notes for _ in range(10_000 // len(notes))]
+    return "text,label,note,padding\n" + "".join(rows) + "w8,1,a,p\n"
+
+
 def wide(n_columns, first, later):
     """pandas types the last row apart from the others, if there are 64 columns or more."""
     names, rest = "".join(f",c{i}" for i in range(n_columns - 3)), ",1" * (n_columns - 3)
@@ -124,6 +130,9 @@ FILES = [
     ("joined.csv", TABLE.replace("w8", "\ufeffw8"), UNTIDY),
     *((f"{first} then {later}.csv", noted(first, later), PLAIN) for first, later in CASTS),
     *((f"{first} then {later}.csv", noted(first, later), TOLD) for first, later in CHANGES),
+    ("unsigned, negative, then floats.csv", long_batch(*[2**63, -1] * 5, *[0.5] * 10), TYPED),
+    ("unsigned and negative.csv", long_batch(2**63, -1), PLAIN),
+    ("past 64 bits, then text.csv", long_batch(2**64, "a"), PLAIN),
     ("63 columns.csv", wide(63, 1, "a"), PLAIN),
     ("64 columns.csv", wide(64, 1, "a"), TYPED),
     ("64 columns of numbers.csv", wide(64, 1, 0.5), PLAIN),
