@@ -168,7 +168,7 @@ bench-warnings: all $(BUILD)/vocabc-without-warnings python-packages ## time wha
 
 bench-checks: all python-packages ## time clean checks beside the build at BASELINE, such as the last release's
 	$(SUBMAKE) arrow-plugin
-	$(RUN_PYTHON) -m bench.check_cost --program $(BUILD)/vocabc --without $(BASELINE) \
+	$(RUN_PYTHON) -m bench.check_cost --program $(BUILD)/vocabc --without $(BASELINE) $(CHECKS_FLAGS) \
 	    --scratch $(BUILD) --corpus $(FIRST_CORPUS)
 
 bench-model: all python-packages ## time --model on a small weights file and on a sparse one of 10 GB
